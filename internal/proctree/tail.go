@@ -1,0 +1,44 @@
+package proctree
+
+import (
+	"io"
+	"strings"
+	"sync"
+)
+
+const (
+	tailBytes = 8 << 10
+	tailLines = 20
+)
+
+// Tail keeps the end of a process's output, for diagnostics. The zero value is ready to use.
+type Tail struct {
+	mu   sync.Mutex
+	data []byte
+}
+
+// Also returns a writer to both t and other, which may be nil.
+func (t *Tail) Also(other io.Writer) io.Writer {
+	if other == nil {
+		return t
+	}
+	return io.MultiWriter(t, other)
+}
+
+func (t *Tail) Write(data []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.data = append(t.data, data...)
+	if excess := len(t.data) - tailBytes; excess > 0 {
+		t.data = append(t.data[:0], t.data[excess:]...)
+	}
+	return len(data), nil
+}
+
+// String returns the last lines.
+func (t *Tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	lines := strings.Split(strings.TrimSpace(string(t.data)), "\n")
+	return strings.Join(lines[max(0, len(lines)-tailLines):], "\n")
+}

@@ -1,0 +1,187 @@
+package transport
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+// StreamOptions adjust a Stream or a Process. The zero value is ready to use.
+type StreamOptions struct {
+	// MaxMessageBytes bounds one line. Zero means DefaultMaxMessageBytes.
+	MaxMessageBytes int
+	// Tap, if set, records what crosses the stream.
+	Tap *transcript.Tap
+}
+
+// Stream carries one message a line over a pair of byte streams, as the stdio transport does.
+type Stream struct {
+	in      io.ReadCloser
+	out     io.WriteCloser
+	tap     *transcript.Tap
+	lines   chan []byte // closed when reading ends, after readErr is set
+	readErr error
+	writes  chan write
+	closed  chan struct{}
+	close   sync.Once
+}
+
+type write struct {
+	data []byte
+	mark transcript.Mark
+	done chan error
+}
+
+// NewStream returns a Stream that reads from in and writes to out. Close closes both.
+func NewStream(in io.ReadCloser, out io.WriteCloser, options StreamOptions) *Stream {
+	s := &Stream{
+		in: in, out: out, tap: options.Tap,
+		lines: make(chan []byte), writes: make(chan write), closed: make(chan struct{}),
+	}
+	go s.readLoop(cmp.Or(options.MaxMessageBytes, DefaultMaxMessageBytes))
+	go s.writeLoop()
+	return s
+}
+
+// Pipe returns the two ends of a connection in memory.
+func Pipe() (client, server *Stream) {
+	clientIn, serverOut := io.Pipe()
+	serverIn, clientOut := io.Pipe()
+	return NewStream(clientIn, clientOut, StreamOptions{}), NewStream(serverIn, serverOut, StreamOptions{})
+}
+
+// Send writes message as one line. JSON has line breaks only as white space, so they become spaces.
+func (s *Stream) Send(ctx context.Context, message []byte) error {
+	line := append(append(make([]byte, 0, len(message)+1), message...), '\n')
+	for i, c := range message {
+		if c == '\n' || c == '\r' {
+			line[i] = ' '
+		}
+	}
+	return s.SendBytes(ctx, line)
+}
+
+// SendBytes writes data as it is, in one write, with no framing. A write that has begun
+// is finished even if ctx ends, so that no half line spoils the next one.
+func (s *Stream) SendBytes(ctx context.Context, data []byte) error {
+	w := write{data: data, mark: transcript.MarkFrom(ctx), done: make(chan error, 1)}
+	select {
+	case s.writes <- w:
+	case <-s.closed:
+		return ErrClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	select {
+	case err := <-w.done:
+		return err
+	case <-s.closed:
+		return ErrClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Receive returns the next line that is not blank, without its line ending.
+func (s *Stream) Receive(ctx context.Context) ([]byte, error) {
+	select {
+	case line, ok := <-s.lines:
+		if !ok {
+			return nil, s.readErr
+		}
+		return line, nil
+	case <-s.closed:
+		return nil, ErrClosed
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// CloseWrite ends the outgoing direction only: the peer reads end-of-file.
+func (s *Stream) CloseWrite() error { return s.out.Close() }
+
+// Close ends both directions.
+func (s *Stream) Close() error {
+	s.close.Do(func() {
+		close(s.closed)
+		// Either end may be closed already, by CloseWrite or because the peer is gone.
+		_ = s.out.Close()
+		_ = s.in.Close()
+	})
+	return nil
+}
+
+func (s *Stream) writeLoop() {
+	for {
+		select {
+		case w := <-s.writes:
+			s.tap.Record(transcript.Entry{Kind: transcript.Sent, Data: w.data, Mark: w.mark})
+			_, err := s.out.Write(w.data)
+			if err != nil {
+				err = fmt.Errorf("%w: %w", ErrClosed, err)
+			}
+			w.done <- err
+		case <-s.closed:
+			return
+		}
+	}
+}
+
+func (s *Stream) readLoop(maxBytes int) {
+	defer close(s.lines)
+	reader := bufio.NewReaderSize(s.in, 64<<10)
+	for {
+		line, err := readLine(reader, maxBytes)
+		if len(line) > 0 {
+			s.tap.Record(transcript.Entry{Kind: transcript.Received, Data: line})
+		}
+		if len(bytes.TrimSpace(line)) > 0 {
+			select {
+			case s.lines <- bytes.TrimRight(line, "\r\n"):
+			case <-s.closed:
+			}
+		}
+		if err != nil {
+			s.readErr = fmt.Errorf("%w: %w", ErrClosed, err)
+			return
+		}
+	}
+}
+
+// readLine returns the next line with its ending. A last line, or a whole object, may have none.
+func readLine(reader *bufio.Reader, maxBytes int) ([]byte, error) {
+	// A whole object is not held back for its newline, which a faulty server never sends.
+	if _, err := reader.Peek(1); err != nil {
+		return nil, err
+	}
+	if buffered, _ := reader.Peek(min(reader.Buffered(), maxBytes)); isBareObject(buffered) {
+		line := bytes.Clone(buffered)
+		_, err := reader.Discard(len(line))
+		return line, err
+	}
+	var parts [][]byte
+	for size := 0; ; {
+		part, err := reader.ReadSlice('\n')
+		if size += len(part); size > maxBytes {
+			return nil, fmt.Errorf("%w: a line of over %d bytes", ErrTooLarge, maxBytes)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return slices.Concat(append(parts, part)...), err
+		}
+		parts = append(parts, bytes.Clone(part))
+	}
+}
+
+func isBareObject(text []byte) bool {
+	return bytes.HasSuffix(text, []byte("}")) && bytes.IndexByte(text, '\n') < 0 && jsontext.Value(text).IsValid()
+}
