@@ -1,0 +1,59 @@
+@until:2025-11-25 @spec:basic/lifecycle#version-negotiation
+Feature: Handshake
+
+  @rule:initialize-answered @must @spec:basic/lifecycle#initialization
+  Scenario: A valid initialize request gets a result
+    Why: every conversation starts here, so a server that refuses it cannot be used at all.
+    Fix: answer "initialize" with your protocolVersion, capabilities and serverInfo.
+
+    When the client opens the conversation with "initialize"
+    Then the reply is a result
+
+  @rule:initialize-shape @must @passive @spec:basic/lifecycle#initialization
+  Scenario: The initialize result is well formed
+    Why: clients validate this result, and give up on a server whose result they cannot read.
+    Fix: send protocolVersion, capabilities as an object of objects, and serverInfo with a name and a version.
+
+    Then every "initialize" result has the shape that the revision defines
+
+  @rule:version-exists @must
+  Scenario: The negotiated version is a revision of the protocol
+    Why: a client disconnects from a server that answers with a version nobody has published.
+    Fix: put the protocol's revision in protocolVersion, such as "2025-11-25", and your own version in serverInfo.
+
+    When the client opens the conversation with "initialize"
+    Then the negotiated version is a published revision with a handshake
+
+  @rule:version-unknown-not-echoed @must
+  Scenario: An unknown version is not echoed back
+    Why: an echo tells a newer client that you speak its revision, and it then sends what you cannot read.
+    Fix: look the requested version up in the list that you support. If it is not there, answer with your newest.
+
+    When a new client sends "initialize" for version "2099-01-01"
+    Then the negotiated version is not "2099-01-01"
+
+  @rule:version-offer-honoured @must
+  Scenario: A version that the server offers is accepted when asked for
+    Why: a client that asks for a version you support has to get that version, or it may disconnect.
+    Fix: answer with the requested version whenever you support it.
+
+    Given the server answers "initialize" for version "2099-01-01" with another version
+    When a new client sends "initialize" for that version
+    Then the negotiated version is the one asked for
+
+  @rule:version-offer-latest @should
+  Scenario: The counter-offer to an unknown version is the newest one
+    Why: a client from the future settles on what you offer, and loses every feature that came after it.
+    Fix: fall back to the newest version that you support, not to a fixed default.
+
+    Given the server answers "initialize" for version "2099-01-01" with another version
+    Then that version is no older than the revision under test
+
+  @rule:version-unknown-countered @advice
+  Scenario: An unknown version gets a counter-offer, not an error
+    Why: the prose asks for a counter-offer while an example shows an error, so this is downgraded
+    from a MUST. The official SDK clients do not retry after the error: each new revision locks them out.
+    Fix: answer with a result that names your newest version.
+
+    When a new client sends "initialize" for version "2099-01-01"
+    Then the reply is a result

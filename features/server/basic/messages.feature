@@ -1,0 +1,89 @@
+@spec:basic/messages @spec:2025-03-26/basic/index#messages
+Feature: JSON-RPC messages
+
+  @rule:message-utf8 @must @passive @spec:2025-03-26/basic/transports @spec:2026-07-28/basic/transports/index#messages
+  Scenario: Messages are UTF-8
+    Why: a strict decoder drops the message, and a lenient one corrupts its text.
+    Fix: encode all output as UTF-8 with no byte-order mark. On Windows, do not rely on the console's code page.
+
+    Then every message is valid UTF-8
+
+  @rule:message-version @must @passive
+  Scenario: Every message says "jsonrpc": "2.0"
+    Why: clients that validate the envelope discard a message without it.
+    Fix: set "jsonrpc" to the string "2.0" on responses, errors and notifications alike.
+
+    Then every message has "jsonrpc" set to "2.0"
+
+  @rule:message-envelope @must @passive
+  Scenario: Every message is a request, a notification or a response
+    Why: a client sorts messages by their members, and cannot tell what a mixture is.
+    Fix: send exactly one of "method", "result" and "error". Leave the others out instead of setting them to null,
+    and make "result" and "params" objects.
+
+    Then every message has exactly one of "method", "result" and "error"
+    And every "result" and "params" is an object
+    And every request has a string or integer id, and no notification has an id
+
+  @rule:error-shape @must @passive @spec:basic/messages#responses @spec:2025-03-26/basic/index#responses @spec:2025-11-25/basic/index#error-responses
+  Scenario: An error has an integer code and a message
+    Why: clients branch on the code and show the message.
+    Fix: send "error" as an object with an integer "code" and a string "message".
+
+    Then every error has an integer "code" and a string "message"
+
+  @rule:response-id @must @passive @spec:basic/messages#responses @spec:2025-03-26/basic/index#responses
+  Scenario: A response carries the id of its request
+    Why: the id is all that ties a response to its request. With another one, the caller waits until it times out.
+    Fix: copy the id from the request into results and errors, without converting it.
+
+    Then every response has the id of a request that the client sent
+
+  @rule:response-once @must @passive @spec:basic/messages#responses @spec:2025-03-26/basic/index#responses
+  Scenario: A request is answered once
+    Why: clients report a second response as one to an unknown request, and some close the connection.
+    Fix: return from the handler after sending a response or an error.
+
+    Then no request gets a second response
+
+  @rule:request-answered @must @passive
+  Scenario: Every request is answered
+    Why: a request without a response hangs the caller until its timeout.
+    Fix: answer every request, with an error if need be, and catch what a handler throws.
+
+    Then every ordinary request gets a response
+
+  @rule:id-preserved @must @spec:basic/messages#responses @spec:2025-03-26/basic/index#responses
+  Scenario Outline: Every legal id comes back unchanged
+    Why: clients choose their ids. Some count from 0, and some use strings.
+    Fix: keep the id as the JSON value that it came as, and test whether it is present, not whether it is truthy.
+
+    When the client sends a harmless request with the id <id>
+    Then the response has the id <id>
+
+    Examples:
+      | id                                     |
+      | 0                                      |
+      | -7                                     |
+      | 9007199254740991                       |
+      | "900001"                               |
+      | ""                                     |
+      | "7f9c2ba4-e88f-4d1a-9c3e-0b5a6d7e8f90" |
+      | "é \"世界\" 🙂"                         |
+
+  @rule:notification-unanswered @must @passive @spec:basic/messages#notifications @spec:2025-03-26/basic/index#notifications
+  Scenario: A notification gets no response
+    Why: the client waits for nothing, so it reports the response as a protocol error.
+    Fix: send nothing for a message without an id, even when you do not know its method.
+
+    Then no notification gets a response
+
+  @rule:notification-unknown-survived @must @spec:basic/messages#notifications @spec:2025-03-26/basic/index#notifications
+  Scenario: The server goes on answering after a notification that it does not know
+    Why: clients send notifications from newer revisions and from extensions.
+    Fix: ignore a notification whose method you do not know.
+
+    Given a client with a connection of its own
+    When the client sends the notification "notifications/mcp-conform/unknown"
+    And the client sends a harmless request
+    Then the server answers

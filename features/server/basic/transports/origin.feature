@@ -1,0 +1,29 @@
+@http @sse @spec:basic/transports#security-warning @spec:2026-07-28/basic/transports/streamable-http#security--endpoint
+Feature: Origin
+
+  @rule:origin-foreign-refused @must
+  Scenario: A local server refuses a foreign Origin
+    Why: through DNS rebinding, any web page can otherwise call the tools of a server on the user's machine.
+    Fix: when a request has an Origin header that is not on your allow-list, answer 403. Do so for every HTTP method.
+
+    Given the server is on a loopback address
+    When the client makes each kind of HTTP request with the header "Origin: http://foreign.invalid"
+    Then each is refused
+
+  @rule:origin-refusal-403 @must @since:2025-11-25
+  Scenario: A foreign Origin is refused with 403
+    Why: other statuses send a client to the wrong remedy: a new session, a login, or an older transport.
+    Fix: use status 403 when you refuse an Origin.
+
+    Given the server refuses a request with the header "Origin: http://foreign.invalid"
+    Then the HTTP status is 403
+
+  @rule:origin-remote-open @advice
+  Scenario: A remote server refuses a foreign Origin
+    Why: the specification does not say which origins are invalid, and a public server may serve all by policy.
+    If yours is on a private network, any web page that a user there opens can reach it.
+    Fix: unless the server is meant for every web page, answer 403 to an Origin that is not on your allow-list.
+
+    Given the server is not on a loopback address
+    When the client makes each kind of HTTP request with the header "Origin: http://foreign.invalid"
+    Then each is refused

@@ -1,0 +1,58 @@
+@http @since:2025-03-26 @until:2025-11-25 @spec:basic/transports#session-management
+Feature: Sessions
+
+  @rule:session-id-visible-ascii @must
+  Scenario: A session id is visible ASCII
+    Why: the id travels in a header, where spaces and other bytes are trimmed, re-encoded or refused.
+    Fix: use only the characters 0x21 to 0x7E. A random UUID will do.
+
+    Given an initialized session with a session id
+    Then the session id has only visible ASCII characters
+
+  @rule:session-id-reusable @must
+  Scenario: A session id is good for more than one request
+    Why: the client sends the id that it was given with every later request.
+    Fix: store the session before you answer "initialize", and keep it until it is deleted or expires.
+
+    Given an initialized session with a session id
+    When the client sends a harmless request
+    Then the server answers
+    When the client sends a harmless request
+    Then the server answers
+
+  @rule:session-id-unique @should
+  Scenario: Session ids are unique and hard to guess
+    Why: whoever knows or guesses a session id can act in that session.
+    Fix: make each id from a secure random source, with 128 bits or so.
+
+    Given an initialized session with a session id
+    When a second client connects
+    Then the two session ids are neither equal nor a count
+
+  @rule:session-missing-400 @should
+  Scenario: A request without the required session id is refused with 400
+    Why: 404 tells the client that its session has ended, and 200 hides that the request was not served.
+    Fix: answer 400 when the Mcp-Session-Id header is missing from any request but "initialize".
+
+    Given an initialized session with a session id
+    When the client sends a list request without the header "Mcp-Session-Id"
+    Then the reply is a result, or the HTTP status is 400
+
+  @rule:session-delete @should
+  Scenario: DELETE ends a session, or is refused with 405
+    Why: clients send DELETE when they close, and report any other failure to the user.
+    Fix: end the session and answer 200 or 204, or answer 405 if clients may not end sessions.
+
+    Given an initialized session with a session id
+    When the client sends an HTTP DELETE
+    Then the HTTP status is 2xx or 405
+
+  @rule:session-ended-404 @must
+  Scenario: An ended session is answered with 404
+    Why: only 404 tells a client to start a new session. With any other status it retries a dead one.
+    Fix: answer 404 when the session id is not in your store, and keep 400 for a missing id.
+
+    Given an initialized session with a session id
+    And the server has accepted a DELETE for that session
+    When the client sends a harmless request
+    Then the HTTP status is 404

@@ -1,0 +1,35 @@
+package reports
+
+import "github.com/mcpconform/mcp-conform/features"
+
+// Outcome sums up a report. Its value is the exit code of mcp-conform.
+type Outcome int
+
+// The outcomes.
+const (
+	// Clean means fully judged, with no finding at or above the level.
+	Clean Outcome = 0
+	// Findings means at least one finding at or above the level.
+	Findings Outcome = 1
+	// Incomplete means no such finding, but not fully judged.
+	Incomplete Outcome = 3
+)
+
+// Outcome sums up r for a gate that fails on findings of level failOn or stronger.
+func (r *Report) Outcome(failOn features.Level) Outcome {
+	outcome := Clean
+	for _, target := range r.Targets {
+		if target.Problem != nil {
+			outcome = Incomplete
+		}
+		for _, result := range target.Results {
+			if result.Verdict.Broken() && result.Level.AtLeast(failOn) {
+				return Findings
+			}
+			if result.Verdict == Error {
+				outcome = Incomplete
+			}
+		}
+	}
+	return outcome
+}

@@ -1,0 +1,111 @@
+// Package reports holds the results of a run, and writes them for people and for programs.
+package reports
+
+import (
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// FormatVersion is the version of the JSON report. Fields may be added within a version.
+const FormatVersion = 1
+
+// Report is the outcome of one run. It holds no secrets and no timings, and its order
+// is the same on every run.
+type Report struct {
+	FormatVersion int      `json:"formatVersion"`
+	Targets       []Target `json:"targets"`
+}
+
+// Target is the results for one server.
+type Target struct {
+	// Name is the URL or the command line, unless the user gave a name.
+	Name      string             `json:"name"`
+	Transport features.Transport `json:"transport"`
+	// Server is the name and version that the server gives itself.
+	Server    string              `json:"server,omitzero"`
+	Revisions []protocol.Revision `json:"revisions"`
+	// Problem is set when the server could not be judged, or not to the end.
+	Problem *Problem `json:"problem,omitzero"`
+	// Results are ordered by revision, then as the catalogue is.
+	Results []Result `json:"results"`
+}
+
+// Problem is the one diagnosis of a run that could not start or finish.
+type Problem struct {
+	Cause string `json:"cause"`
+	// Try is what the user can do about it.
+	Try string `json:"try,omitzero"`
+	// Output is the server's own words: the end of its stderr, or the start of its reply.
+	Output string `json:"output,omitzero"`
+}
+
+// Verdict is the outcome of one rule.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass   Verdict = "pass"
+	Fail   Verdict = "fail"   // a must rule is broken
+	Warn   Verdict = "warn"   // a should rule is broken
+	Advice Verdict = "advice" // an advice rule is broken
+	Skip   Verdict = "skip"   // the rule does not apply
+	Error  Verdict = "error"  // the rule applies, but could not be judged
+)
+
+// Broken reports whether v is a finding, at any level.
+func (v Verdict) Broken() bool { return v == Fail || v == Warn || v == Advice }
+
+// Result is one rule, judged in one revision.
+type Result struct {
+	Rule     string            `json:"rule"`
+	Revision protocol.Revision `json:"revision"`
+	Level    features.Level    `json:"level"`
+	Verdict  Verdict           `json:"verdict"`
+	// Message is one line: the findings in short, the reason for a skip or an error,
+	// or a remark on a pass, such as that only a sample was checked.
+	Message string `json:"message"`
+	Spec    string `json:"spec"`
+	// Evidence is the traffic that the verdict rests on, in order and cut to a readable size.
+	Evidence []Exchange `json:"evidence"`
+
+	Title string `json:"title"`
+	Topic string `json:"topic"`
+	// Findings are the places where the rule is broken.
+	Findings []Finding `json:"findings,omitzero"`
+	// BlockedBy names the rule whose finding made this one an error.
+	BlockedBy string `json:"blockedBy,omitzero"`
+	// Why, Fix and Rerun are set on broken rules. Rerun is a shell command.
+	Why   string `json:"why,omitzero"`
+	Fix   string `json:"fix,omitzero"`
+	Rerun string `json:"rerun,omitzero"`
+	// Steps are those of the case that decided the verdict.
+	Steps []Step `json:"steps,omitzero"`
+}
+
+// Finding is one place where a rule is broken.
+type Finding struct {
+	// Subject is what has the flaw, such as `tool "search"`. It is the same on every run,
+	// and empty when the flaw is the server's as a whole.
+	Subject  string `json:"subject,omitzero"`
+	Expected string `json:"expected"`
+	Got      string `json:"got"`
+}
+
+// Step is one Gherkin step and how it went. Steps after the deciding one are Skip.
+type Step struct {
+	Keyword string  `json:"keyword"`
+	Text    string  `json:"text"`
+	Verdict Verdict `json:"verdict"`
+}
+
+// Exchange is something sent and what came back for it. Either half may be missing.
+type Exchange struct {
+	// Request is "POST /mcp" on HTTP and "stdin" on stdio. It is empty for output nobody asked for.
+	Request string `json:"request,omitzero"`
+	// RequestHeaders and ResponseHeaders are those that matter to MCP, as "Name: value".
+	RequestHeaders  []string `json:"requestHeaders,omitzero"`
+	Sent            string   `json:"sent,omitzero"`
+	Status          int      `json:"status,omitzero"`
+	ResponseHeaders []string `json:"responseHeaders,omitzero"`
+	Received        []string `json:"received,omitzero"`
+}

@@ -1,0 +1,30 @@
+// Package shapes checks the members of a server's messages against their revision.
+// Values are JSON as decoded into any: map[string]any, []any, string, float64, bool and nil.
+package shapes
+
+// Kind sorts flaws, so that each is reported by one rule only.
+type Kind string
+
+// The kinds of flaw.
+const (
+	Structure   Kind = "structure"    // a missing member, a wrong type, a value out of its set or range
+	Base64      Kind = "base64"       // a string that is not base64
+	URI         Kind = "uri"          // a string that is not a URI
+	URITemplate Kind = "uri-template" // a string that is not an RFC 6570 template
+	MIMEType    Kind = "mime-type"    // image or audio content whose mimeType is no media type
+	Timestamp   Kind = "timestamp"    // a string that is not ISO 8601
+	MetaKey     Kind = "meta-key"     // a _meta key or an extension id that breaks the naming rules
+	ResultType  Kind = "result-type"  // resultType is missing or not a string
+	CacheHint   Kind = "cache-hint"   // ttlMs or cacheScope is missing or invalid
+)
+
+// Flaw is one way in which a value departs from its shape.
+type Flaw struct {
+	Kind Kind
+	// Entry names the list entry that holds the flaw, such as `tool "search"`, if there is one.
+	Entry string
+	// Expected and Got are worded for people, and Got starts with the path:
+	// "a string", "content[0] is an image without mimeType".
+	Expected string
+	Got      string
+}
