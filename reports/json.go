@@ -1,0 +1,26 @@
+package reports
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// renderJSON relies on the encoder to write a nil slice as [].
+func renderJSON(report *Report, _ Options) ([]byte, error) {
+	versioned := *report
+	versioned.FormatVersion = FormatVersion
+	// Evidence may not be UTF-8: that is one of the things a server is judged on.
+	data, err := json.Marshal(versioned, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return nil, err
+	}
+	// JSON lands in terminals and CI logs too. The escapes of inert are JSON's own.
+	var out bytes.Buffer
+	for line := range strings.SplitSeq(string(data), "\n") {
+		out.WriteString(inert(line) + "\n")
+	}
+	return out.Bytes(), nil
+}

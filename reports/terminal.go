@@ -1,0 +1,126 @@
+package reports
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	// rightColumn is where a finding's level and the server's replies start.
+	rightColumn = 77
+	// shortList is how many names a list shows, unless verbose.
+	shortList = 6
+)
+
+// style is the parameter of an ANSI colour sequence.
+type style string
+
+const (
+	plain   style = ""
+	bold    style = "1"
+	faint   style = "2"
+	red     style = "1;31"
+	green   style = "1;32"
+	yellow  style = "1;33"
+	magenta style = "1;35"
+	cyan    style = "1;36"
+)
+
+var verdictStyles = map[Verdict]style{Pass: green, Fail: red, Warn: yellow, Advice: cyan, Skip: faint, Error: magenta}
+
+// span is a part of a line.
+type span struct {
+	style style
+	text  string
+}
+
+func badge(verdict Verdict) span {
+	return span{verdictStyles[verdict], strings.ToUpper(string(verdict)) + " "}
+}
+
+type terminal struct {
+	Options
+	out bytes.Buffer
+}
+
+func renderTerminal(report *Report, options Options) ([]byte, error) {
+	t := &terminal{Options: options}
+	for _, target := range report.Targets {
+		t.target(target)
+	}
+	t.verdict(report)
+	return t.out.Bytes(), nil
+}
+
+// line is the only way that text gets out, so none escapes inert.
+func (t *terminal) line(spans ...span) {
+	for _, s := range spans {
+		if t.Color && s.style != plain {
+			fmt.Fprintf(&t.out, "\x1b[%sm%s\x1b[0m", s.style, inert(s.text))
+		} else {
+			t.out.WriteString(inert(s.text))
+		}
+	}
+	t.out.WriteByte('\n')
+}
+
+// endParagraph leaves one blank line, however often it is called.
+func (t *terminal) endParagraph() {
+	if !bytes.HasSuffix(t.out.Bytes(), []byte("\n\n")) {
+		t.line()
+	}
+}
+
+// field writes an indented label and its value, if there is one.
+func (t *terminal) field(label string, labelWidth int, value string) {
+	if value != "" {
+		t.line(span{faint, "  " + label + gap(label, labelWidth)}, span{plain, value})
+	}
+}
+
+func (t *terminal) list(names []string) string {
+	if t.Verbose || len(names) <= shortList+1 {
+		return join(names)
+	}
+	return fmt.Sprintf("%s and %d more", join(names[:shortList]), len(names)-shortList)
+}
+
+func (t *terminal) target(target Target) {
+	about := distinct([]string{clip(target.Server, rightColumn), string(target.Transport), join(target.Revisions)}, strings.TrimSpace)
+	t.line(span{bold, target.Name}, span{faint, "  " + strings.Join(about, " · ")})
+	t.endParagraph()
+
+	for _, verdict := range []Verdict{Fail, Warn, Advice} {
+		t.results(withVerdict(target.Results, verdict))
+	}
+	t.errors(withVerdict(target.Results, Error))
+	if t.Verbose {
+		t.results(withVerdict(target.Results, Pass))
+		t.results(withVerdict(target.Results, Skip))
+	} else {
+		t.passes(target.Results)
+		t.skips(withVerdict(target.Results, Skip))
+	}
+	if target.Problem != nil {
+		t.problem(*target.Problem)
+	}
+}
+
+func (t *terminal) problem(problem Problem) {
+	t.line(badge(Error), span{bold, problem.Cause})
+	for line := range strings.Lines(problem.Output) {
+		t.line(span{faint, "  │ "}, span{plain, strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")})
+	}
+	t.field("try", narrowLabel, problem.Try)
+	t.endParagraph()
+}
+
+func withVerdict(results []Result, verdict Verdict) []Result {
+	return slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return r.Verdict != verdict })
+}
+
+func ruleIDs(results []Result) []string {
+	return distinct(results, func(r Result) string { return r.Rule })
+}

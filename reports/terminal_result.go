@@ -1,0 +1,97 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	wideLabel   = 10 // expected, got
+	narrowLabel = 7  // fix, spec, rerun
+	// shortFlaws is how many different flaws a finding shows, and shortValue how much
+	// of each, unless verbose.
+	shortFlaws = 5
+	shortValue = 240
+)
+
+// results writes one block for each rule, however many revisions gave the same result.
+func (t *terminal) results(results []Result) {
+	same := func(r Result) string { return fmt.Sprintf("%q %q %q %q", r.Rule, r.Level, r.Message, r.Findings) }
+	for _, group := range groupBy(results, same) {
+		t.result(group[len(group)-1], distinct(group, func(r Result) string { return string(r.Revision) }))
+		t.endParagraph()
+	}
+}
+
+func (t *terminal) result(result Result, revisions []string) {
+	label, title := badge(result.Verdict), "  "+result.Title
+	t.line(label, span{bold, result.Rule},
+		span{plain, title + gap(label.text+result.Rule+title, rightColumn)},
+		span{faint, strings.ToUpper(string(result.Level)) + " · " + join(revisions)})
+
+	if len(result.Findings) > 0 {
+		t.findings(result.Findings)
+	} else {
+		t.field("note", narrowLabel, result.Message)
+	}
+	if t.Verbose {
+		t.steps(result.Steps)
+		t.wholeEvidence(result.Evidence)
+		t.field("why", narrowLabel, result.Why)
+	} else {
+		t.shortEvidence(result)
+	}
+	t.field("fix", narrowLabel, result.Fix)
+	t.field("spec", narrowLabel, result.Spec)
+	t.field("rerun", narrowLabel, result.Rerun)
+}
+
+// findings writes each flaw once, with all the subjects that have it.
+func (t *terminal) findings(findings []Finding) {
+	flaws := groupBy(findings, func(f Finding) [2]string { return [2]string{f.Expected, f.Got} })
+	shown := flaws
+	if !t.Verbose {
+		shown = flaws[:min(len(flaws), shortFlaws)]
+	}
+	expected := ""
+	for _, flaw := range shown {
+		if flaw[0].Expected != expected {
+			expected = flaw[0].Expected
+			t.field("expected", wideLabel, t.value(expected))
+		}
+		t.field("got", wideLabel, t.value(flaw[0].Got))
+		t.field("in", wideLabel, t.list(t.subjects(flaw)))
+	}
+	if rest := slices.Concat(flaws[len(shown):]...); len(rest) > 0 {
+		more := fmt.Sprintf("%d more", len(rest))
+		if subjects := t.subjects(rest); len(subjects) > 0 {
+			more += ", in " + t.list(subjects)
+		}
+		t.field("and", wideLabel, more)
+	}
+}
+
+func (t *terminal) subjects(findings []Finding) []string {
+	return distinct(findings, func(f Finding) string { return t.value(f.Subject) })
+}
+
+func (t *terminal) value(text string) string {
+	if t.Verbose {
+		return text
+	}
+	return clip(text, shortValue)
+}
+
+func (t *terminal) steps(steps []Step) {
+	for _, step := range steps {
+		mark := "✗"
+		switch step.Verdict {
+		case Pass:
+			mark = "✓"
+		case Skip:
+			mark = "-"
+		}
+		t.line(span{verdictStyles[step.Verdict], "  " + mark}, span{plain, " " + step.Keyword + " " + step.Text})
+	}
+}

@@ -1,0 +1,74 @@
+package reports
+
+import (
+	"fmt"
+	"strings"
+)
+
+// errors gives one line to all that one finding blocks, and a block to each other error.
+func (t *terminal) errors(errors []Result) {
+	for _, group := range groupBy(errors, func(r Result) string { return r.BlockedBy }) {
+		if t.Verbose || group[0].BlockedBy == "" {
+			t.results(group)
+			continue
+		}
+		rules := ruleIDs(group)
+		t.line(badge(Error), span{plain, fmt.Sprintf("%s blocked by %s: %s", count(len(rules), "rule"), group[0].BlockedBy, t.list(rules))})
+		t.endParagraph()
+	}
+}
+
+// passes counts each topic's passes among its results that were not skipped.
+func (t *terminal) passes(results []Result) {
+	column := 0
+	for _, result := range withVerdict(results, Pass) {
+		column = max(column, width(result.Topic)+2)
+	}
+	for _, topic := range groupBy(results, func(r Result) string { return r.Topic }) {
+		passes, name := withVerdict(topic, Pass), topic[0].Topic
+		if len(passes) == 0 {
+			continue
+		}
+		applicable := len(topic) - len(withVerdict(topic, Skip))
+		t.line(badge(Pass), span{plain, fmt.Sprintf("%s%s%d of %d", name, gap(name, column), len(passes), applicable)})
+		for _, remark := range groupBy(passes, func(r Result) string { return r.Message }) {
+			if remark[0].Message != "" {
+				t.line(span{faint, "     " + t.list(ruleIDs(remark)) + ": " + remark[0].Message})
+			}
+		}
+	}
+	t.endParagraph()
+}
+
+func (t *terminal) skips(skips []Result) {
+	for _, group := range groupBy(skips, func(r Result) string { return r.Message }) {
+		t.line(badge(Skip), span{plain, group[0].Message})
+		t.line(span{faint, "     " + t.list(ruleIDs(group))})
+	}
+	t.endParagraph()
+}
+
+// verdict writes the closing line, which agrees with the exit code.
+func (t *terminal) verdict(report *Report) {
+	totals := map[Verdict]int{}
+	for _, target := range report.Targets {
+		for _, result := range target.Results {
+			totals[result.Verdict]++
+		}
+	}
+	var counts []string
+	for _, verdict := range []Verdict{Fail, Warn, Advice, Error, Pass, Skip} {
+		if totals[verdict] > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", totals[verdict], verdict))
+		}
+	}
+	if len(counts) == 0 {
+		counts = []string{"no rule was judged"}
+	}
+	word := map[Outcome]span{
+		Clean:      {green, "PASSED"},
+		Findings:   {red, "FAILED"},
+		Incomplete: {magenta, "INCOMPLETE"},
+	}[report.Outcome(t.FailOn)]
+	t.line(word, span{plain, "  " + strings.Join(counts, " · ")})
+}
