@@ -1,0 +1,71 @@
+package shapes
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+const (
+	serverInfoKey     = protocol.MetaServerInfo
+	subscriptionIDKey = protocol.MetaSubscriptionID
+)
+
+var (
+	// meta is the _meta of what a message holds. The message's own has existed from the start.
+	meta        = may("_meta", metaKeys).since(june2025)
+	requestMeta = may("_meta", all(metaKeys, object(may("progressToken", identifier).until(november2025))))
+	noticeMeta  = may("_meta", all(metaKeys, object(may(subscriptionIDKey, identifier).since(july2026))))
+	resultMeta  = may("_meta", all(metaKeys, object(may(serverInfoKey, implementation).since(july2026))))
+
+	metaKeys   = keys("a name such as trace-id or com.example/trace-id", keyFault)
+	extensions = may("extensions", all(keys("an id such as com.example/my-extension", extensionFault), mapOf(anyObject))).since(july2026)
+)
+
+// keys is an object whose member names follow the naming rules, in the revisions that have them.
+func keys(expected string, fault func(string) string) shape {
+	return typed("an object", func(w *walker, members map[string]any) {
+		if w.rev < june2025 {
+			return
+		}
+		for _, key := range slices.Sorted(maps.Keys(members)) {
+			if clause := fault(key); clause != "" && !w.full() {
+				w.report(MetaKey, expected, "has the key "+quote(key, maxNameLength)+", "+clause)
+			}
+		}
+	})
+}
+
+const label = `[A-Za-z](?:[A-Za-z0-9-]*[A-Za-z0-9])?`
+
+var (
+	keyPrefix = regexp.MustCompile(`^` + label + `(?:\.` + label + `)*$`)
+	keyName   = regexp.MustCompile(`^(?:[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)?$`)
+)
+
+func keyFault(key string) string {
+	name := key
+	if prefix, rest, found := strings.Cut(key, "/"); found {
+		if !keyPrefix.MatchString(prefix) {
+			return "whose prefix is not a series of labels joined by dots"
+		}
+		name = rest
+	}
+	if keyName.MatchString(name) {
+		return ""
+	}
+	if stray := strayCharacter(name, func(r rune) bool { return isAlphanumeric(r) || strings.ContainsRune("-_.", r) }); stray != "" {
+		return "whose name " + stray
+	}
+	return "whose name does not begin and end with a letter or digit"
+}
+
+func extensionFault(id string) string {
+	if !strings.Contains(id, "/") {
+		return "which has no prefix"
+	}
+	return keyFault(id)
+}

@@ -1,0 +1,236 @@
+package shapes
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// shape is what a JSON value should be like.
+type shape struct {
+	expected string // in words, such as "a string"
+	check    func(w *walker, value any)
+}
+
+var (
+	anything    = shape{"any value", func(*walker, any) {}}
+	str         = scalar("a string", is[string])
+	boolean     = scalar("a boolean", is[bool])
+	number      = scalar("a number", is[float64])
+	integer     = scalar("an integer", isInteger)
+	anyObject   = scalar("an object", is[map[string]any])
+	stringArray = arrayOf(str)
+	identifier  = scalar("a string or an integer", func(v any) bool { return is[string](v) || isInteger(v) })
+	fraction    = scalar("a number from 0 to 1", func(v any) bool {
+		n, ok := v.(float64)
+		return ok && n >= 0 && n <= 1
+	})
+)
+
+func is[T any](value any) bool {
+	_, ok := value.(T)
+	return ok
+}
+
+func isInteger(value any) bool {
+	n, ok := value.(float64)
+	return ok && n == math.Trunc(n)
+}
+
+func scalar(expected string, fits func(any) bool) shape {
+	return shape{expected, func(w *walker, value any) {
+		if !fits(value) {
+			w.mismatch(expected, value)
+		}
+	}}
+}
+
+// typed is a shape that looks further only at values of one JSON type.
+func typed[T any](expected string, check func(*walker, T)) shape {
+	return shape{expected, func(w *walker, value any) {
+		if value, ok := value.(T); ok {
+			check(w, value)
+			return
+		}
+		w.mismatch(expected, value)
+	}}
+}
+
+func enum(values ...string) shape {
+	return scalar(alternatives(values), func(value any) bool {
+		text, ok := value.(string)
+		return ok && slices.Contains(values, text)
+	})
+}
+
+func arrayOf(item shape) shape {
+	return typed("an array", func(w *walker, items []any) {
+		for i, value := range items {
+			w.at(step{index: i}, func() { item.check(w, value) })
+		}
+	})
+}
+
+func atMost(limit int, array shape) shape {
+	return shape{array.expected, func(w *walker, value any) {
+		if items, _ := value.([]any); len(items) > limit {
+			w.report(Structure, fmt.Sprintf("at most %d items", limit), fmt.Sprintf("has %d items", len(items)))
+		}
+		array.check(w, value)
+	}}
+}
+
+// mapOf is an object whose member names are the server's to choose.
+func mapOf(member shape) shape {
+	return typed("an object", func(w *walker, members map[string]any) {
+		for _, name := range slices.Sorted(maps.Keys(members)) {
+			w.member(name, member, members[name])
+		}
+	})
+}
+
+// span is a run of revisions, both ends included. An empty end is open.
+type span struct{ first, last protocol.Revision }
+
+func (s span) has(rev protocol.Revision) bool {
+	return rev >= s.first && (s.last == "" || rev <= s.last)
+}
+
+// field gives a name a shape in some revisions. The name is that of a member of
+// an object, of a variant of a union, or of a method.
+type field struct {
+	span
+	name     string
+	shape    shape
+	required bool
+	kind     Kind // of every flaw in the member, if not empty
+}
+
+func must(name string, s shape) field { return field{name: name, shape: s, required: true} }
+func may(name string, s shape) field  { return field{name: name, shape: s} }
+func when(name string, s shape) field { return field{name: name, shape: s} }
+
+func (f field) since(rev protocol.Revision) field { f.first = rev; return f }
+func (f field) until(rev protocol.Revision) field { f.last = rev; return f }
+func (f field) only(rev protocol.Revision) field  { return f.since(rev).until(rev) }
+func (f field) as(kind Kind) field                { f.kind = kind; return f }
+
+func find(fields []field, rev protocol.Revision, name string) (field, bool) {
+	for _, f := range fields {
+		if f.name == name && f.has(rev) {
+			return f, true
+		}
+	}
+	return field{}, false
+}
+
+// object has the given members. Any other member is fine.
+func object(fields ...field) shape { return called("", fields...) }
+
+// called is an object that goes by a noun when it lacks a member: "an image without mimeType".
+func called(noun string, fields ...field) shape {
+	return typed("an object", func(w *walker, members map[string]any) {
+		for i := range fields {
+			if f := &fields[i]; f.has(w.rev) {
+				f.checkIn(w, noun, members)
+			}
+		}
+	})
+}
+
+func (f *field) checkIn(w *walker, noun string, members map[string]any) {
+	before := len(w.flaws)
+	switch value, present := members[f.name]; {
+	case present:
+		w.member(f.name, f.shape, value)
+	case f.required && noun != "":
+		w.report(Structure, f.shape.expected, "is "+noun+" without "+f.name)
+	case f.required:
+		w.missing(f.name, f.shape.expected)
+	}
+	if f.kind != "" {
+		for i := before; i < len(w.flaws); i++ {
+			w.flaws[i].Kind = f.kind
+		}
+	}
+}
+
+// all is an object that has every one of the given object shapes.
+func all(parts ...shape) shape {
+	return typed("an object", func(w *walker, members map[string]any) {
+		for _, part := range parts {
+			part.check(w, members)
+		}
+	})
+}
+
+// listed is a list entry that goes by its key member, since its position changes with paging.
+func listed(noun, key string, s shape) shape {
+	return typed(s.expected, func(w *walker, members map[string]any) {
+		outer := w.entry
+		if name, _ := members[key].(string); name != "" {
+			w.entry = entry{noun, name, len(w.path)}
+		}
+		s.check(w, members)
+		w.entry = outer
+	})
+}
+
+// union is an object whose tag member names its variant.
+func union(tag string, variants ...field) shape {
+	expected := func(rev protocol.Revision) string {
+		var names []string
+		for _, v := range variants {
+			if v.has(rev) {
+				names = append(names, v.name)
+			}
+		}
+		return alternatives(names)
+	}
+	return typed("an object", func(w *walker, members map[string]any) {
+		value, present := members[tag]
+		name, _ := value.(string)
+		if variant, ok := find(variants, w.rev, name); ok {
+			variant.shape.check(w, members)
+			return
+		}
+		if !present {
+			w.missing(tag, expected(w.rev))
+			return
+		}
+		got := "is " + describe(value)
+		for _, v := range variants {
+			if v.name == name && v.first > w.rev {
+				got += fmt.Sprintf(", which %s does not have (it came in %s)", w.rev, v.first)
+			}
+		}
+		w.at(step{tag, -1}, func() { w.report(Structure, expected(w.rev), got) })
+	})
+}
+
+// either is an object that may have either shape. If it has neither, its flaws
+// are those against the one it aims at: marked, if it has the marker member.
+func either(marker field, otherwise shape) shape {
+	marked := marker.shape
+	return typed("an object", func(w *walker, members map[string]any) {
+		if _, present := members[marker.name]; !present || !marker.has(w.rev) {
+			otherwise.check(w, members)
+		} else if len(flawsOf(w.rev, otherwise, members)) > 0 {
+			marked.check(w, members)
+		}
+	})
+}
+
+func oneOrMany(item shape) shape {
+	many := arrayOf(item)
+	return shape{item.expected, func(w *walker, value any) {
+		if is[[]any](value) {
+			many.check(w, value)
+		} else {
+			item.check(w, value)
+		}
+	}}
+}
