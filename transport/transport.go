@@ -1,10 +1,11 @@
 // Package transport moves JSON-RPC messages between a client and a server, as bytes.
-// It neither parses nor repairs them.
+// It never repairs them.
 package transport
 
 import (
 	"context"
-	"errors"
+
+	"github.com/mcpconform/mcp-conform/internal/httpwire"
 )
 
 // Transport is one client's connection to one server. Send and Close are safe for
@@ -20,11 +21,11 @@ type Transport interface {
 }
 
 // DefaultMaxMessageBytes bounds one message unless an option says otherwise.
-const DefaultMaxMessageBytes = 32 << 20
+const DefaultMaxMessageBytes = httpwire.DefaultMaxMessageBytes // 32 MiB
 
 var (
 	// ErrClosed means that either side has ended the connection.
-	ErrClosed = errors.New("connection closed")
+	ErrClosed = httpwire.ErrClosed
 	// ErrTooLarge means that a message was over the size bound.
-	ErrTooLarge = errors.New("message too large")
+	ErrTooLarge = httpwire.ErrTooLarge
 )

@@ -1,0 +1,119 @@
+package legacy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/mcpconform/mcp-conform/internal/httpwire"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/transport"
+)
+
+const (
+	// maxFruitless is how many reconnections in a row may bring nothing new.
+	maxFruitless = 5
+	// firstDelay applies when the server names no retry time. It doubles with each fruitless try.
+	firstDelay = 250 * time.Millisecond
+	// leastDelay keeps "retry: 0" from making a busy loop.
+	leastDelay = 10 * time.Millisecond
+	// healthyAge is how long a silent stream must last to count as idle, not broken.
+	healthyAge = 10 * time.Second
+)
+
+// Listen opens the GET stream, on which the server sends messages that belong to no request.
+// They are queued for Receive. The stream reconnects until Close, the next Listen, a refusal, or
+// five tries in a row that bring nothing.
+//
+// Listen returns when the server has answered; ctx bounds that wait, not the stream. A server
+// without such a stream gives a *transport.StatusError, usually 405. No failure affects the session.
+func (t *HTTPTransport) Listen(ctx context.Context) error {
+	detached, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	if previous := t.listener.Swap(&cancel); previous != nil {
+		(*previous)()
+	}
+	current := t.session.Load()
+	opened := make(chan error, 2) // nil if the stream opens, and then how it ended
+	t.endpoint.Go(detached, func(ctx context.Context) error {
+		response, err := t.get(ctx, current, "")
+		if err != nil {
+			return err
+		}
+		opened <- nil
+		deliver := func(payload []byte) bool {
+			t.endpoint.Deliver(ctx, payload)
+			return false
+		}
+		var cursor httpwire.Cursor
+		if err := t.endpoint.ReadReply(response, &cursor, deliver); !errors.Is(err, transport.ErrNoReply) {
+			return err
+		}
+		return t.resume(ctx, current, cursor, deliver)
+	}, func(err error) { opened <- err })
+	select {
+	case err := <-opened:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t *HTTPTransport) get(ctx context.Context, s *session, lastEventID string) (*http.Response, error) {
+	request := t.newRequest(ctx, http.MethodGet, s, nil)
+	if lastEventID != "" {
+		request.Header.Set(protocol.HeaderLastEventID, lastEventID)
+	}
+	return t.endpoint.OpenStream(request)
+}
+
+// resume reconnects to a stream until handle has its answer. A 404 here is not ErrSessionExpired,
+// because the server may have acted on the request, which must then not be sent again.
+func (t *HTTPTransport) resume(ctx context.Context, s *session, cursor httpwire.Cursor, handle httpwire.Handler) error {
+	var err error
+	for fruitless := 0; fruitless < maxFruitless; {
+		delay := firstDelay << fruitless
+		if cursor.HasRetry {
+			delay = max(cursor.Retry, leastDelay)
+		}
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		fruitless++
+		var response *http.Response
+		if response, err = t.get(ctx, s, cursor.LastEventID); err != nil {
+			if isRefusal(err) {
+				break
+			}
+			continue
+		}
+		from, began, delivered := cursor.LastEventID, time.Now(), false
+		err = t.endpoint.ReadReply(response, &cursor, func(payload []byte) bool {
+			delivered = true
+			return handle(payload)
+		})
+		if !errors.Is(err, transport.ErrNoReply) {
+			return err
+		}
+		if cursor.LastEventID != from || delivered && from == "" || time.Since(began) > healthyAge {
+			fruitless = 0
+		}
+	}
+	return fmt.Errorf("%w: resuming its event stream failed: %w", transport.ErrNoReply, err)
+}
+
+// isRefusal reports whether another try would get the same answer. A 409 says that the server
+// has not yet noticed the end of the previous connection.
+func isRefusal(err error) bool {
+	switch status := statusOf(err); status {
+	case 0:
+		return errors.Is(err, protocol.ErrMalformed) || errors.Is(err, transport.ErrTooManyRedirects)
+	case http.StatusConflict, http.StatusTooManyRequests:
+		return false
+	default:
+		return status < http.StatusInternalServerError
+	}
+}
