@@ -1,0 +1,86 @@
+package fakeserver
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// Fault is one way in which the server can misbehave.
+type Fault struct {
+	// Name goes in Options.Faults.
+	Name string
+	// Description says what the server does wrong.
+	Description string
+	// Rule is the id of the rule that this breaks.
+	Rule string
+	// Transports are where it breaks the rule: "http", "stdio" or both.
+	Transports []string
+	// Revisions are those in which it breaks the rule, oldest first.
+	Revisions []protocol.Revision
+}
+
+// Faults returns every fault, in order of name.
+func Faults() []Fault {
+	var all []Fault
+	for _, f := range faultTable() {
+		all = append(all, Fault{f.name, f.does, f.rule, f.where.transports(), f.where.revisions()})
+	}
+	slices.SortFunc(all, func(a, b Fault) int { return cmp.Compare(a.Name, b.Name) })
+	return all
+}
+
+// fault is an entry of the table.
+type fault struct {
+	name, rule string
+	where      scope
+	does       string
+	bend       bend
+}
+
+func faultTable() []fault {
+	return slices.Concat(
+		lifecycleFaults(), messageFaults(), listFaults(),
+		stdioFaults(), httpFaults(), eventStreamFaults(), originFaults(), sessionFaults(),
+	)
+}
+
+func (s *Server) applyFault(name string) error {
+	for _, f := range faultTable() {
+		if f.name == name {
+			f.bend(s)
+			return nil
+		}
+	}
+	return fmt.Errorf("fakeserver: unknown fault %q", name)
+}
+
+// scope is where a fault breaks its rule.
+type scope struct {
+	only         string // a transport; empty for all
+	since, until protocol.Revision
+}
+
+var (
+	anywhere = scope{until: protocol.LatestLegacy}
+	onStdio  = scope{only: "stdio", until: protocol.LatestLegacy}
+	onHTTP   = scope{only: "http", since: protocol.Rev20250326, until: protocol.LatestLegacy}
+)
+
+func (s scope) from(revision protocol.Revision) scope {
+	s.since = revision
+	return s
+}
+
+func (s scope) transports() []string {
+	if s.only != "" {
+		return []string{s.only}
+	}
+	return []string{"http", "stdio"}
+}
+
+func (s scope) revisions() []protocol.Revision {
+	return slices.DeleteFunc(protocol.Revisions(), func(r protocol.Revision) bool { return r < s.since || r > s.until })
+}

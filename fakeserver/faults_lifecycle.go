@@ -1,0 +1,83 @@
+package fakeserver
+
+import (
+	"net/http"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// inventedRevision looks like a revision of the handshake era, and is newer than all of them.
+const inventedRevision protocol.Revision = "2025-12-01"
+
+func lifecycleFaults() []fault {
+	initialize, ping := calls(protocol.MethodInitialize), calls(protocol.MethodPing)
+	return []fault{
+		{"initialize-refused", "initialize-answered", anywhere,
+			"Answers initialize with an internal error.",
+			failing(initialize, failure(protocol.CodeInternalError, "Initialization failed"))},
+
+		{"initialize-no-server-info", "initialize-shape", anywhere,
+			"Leaves serverInfo out of the initialize result.",
+			removing(initialize, "result", "serverInfo")},
+		{"initialize-no-server-version", "initialize-shape", anywhere,
+			"Leaves the version out of serverInfo.",
+			removing(initialize, "result", "serverInfo", "version")},
+		{"initialize-no-capabilities", "initialize-shape", anywhere,
+			"Leaves capabilities out of the initialize result.",
+			removing(initialize, "result", "capabilities")},
+		{"capability-as-boolean", "initialize-shape", anywhere,
+			"Declares the prompts capability as true, not as an object.",
+			setting(initialize, true, "result", "capabilities", "prompts")},
+
+		{"version-invented", "version-exists", anywhere,
+			"Negotiates " + string(inventedRevision) + ", which was never published.",
+			both(setting(initialize, inventedRevision, "result", "protocolVersion"),
+				atEndpoint(func(r *http.Request) bool { return versionHeader(r) == string(inventedRevision) },
+					blindTo(protocol.HeaderProtocolVersion)))},
+		{"version-echoed", "version-unknown-not-echoed", anywhere,
+			"Agrees to any version that a client asks for.",
+			countering(func(asked protocol.Revision) protocol.Revision { return asked })},
+		{"version-offer-withdrawn", "version-offer-honoured", anywhere,
+			"Offers " + string(inventedRevision) + " for an unknown version, and another one when asked for that.",
+			countering(func(asked protocol.Revision) protocol.Revision {
+				if asked == inventedRevision {
+					return protocol.LatestLegacy
+				}
+				return inventedRevision
+			})},
+		{"version-offer-oldest", "version-offer-latest", anywhere.from(protocol.Rev20250326),
+			"Offers 2024-11-05 for an unknown version.",
+			countering(func(protocol.Revision) protocol.Revision { return protocol.Rev20241105 })},
+		{"version-unknown-refused", "version-unknown-countered", anywhere,
+			"Answers an unknown version with an error, not with an offer.",
+			func(s *Server) { failing(s.asksUnknownVersion, invalidParams("Unsupported protocol version"))(s) }},
+
+		{"ping-refused", "ping-answered", anywhere,
+			"Answers ping with -32601.",
+			failing(ping, methodNotFound(protocol.MethodPing))},
+		{"ping-result-not-empty", "ping-answered", anywhere,
+			`Answers ping with {"status":"pong"}.`,
+			setting(ping, "pong", "result", "status")},
+	}
+}
+
+// countering chooses the answer to a version that the server does not speak.
+func countering(offer func(asked protocol.Revision) protocol.Revision) bend {
+	return func(s *Server) {
+		rewrite(s.asksUnknownVersion, func(c call, message object) {
+			if result, ok := message["result"].(object); ok {
+				result["protocolVersion"] = offer(askedVersion(c))
+			}
+		})(s)
+	}
+}
+
+func (s *Server) asksUnknownVersion(c call) bool {
+	return c.Method == protocol.MethodInitialize && !s.speaks(askedVersion(c))
+}
+
+func askedVersion(c call) protocol.Revision {
+	var params protocol.InitializeParams
+	_ = c.bind(&params) // the core reports bad params
+	return params.ProtocolVersion
+}

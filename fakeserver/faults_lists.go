@@ -1,0 +1,95 @@
+package fakeserver
+
+import (
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// list is one of the four paged lists.
+type list struct {
+	topic  string // starts the names of its faults and rules
+	method string
+	key    string // the member of the result that holds the entries
+}
+
+func listFaults() []fault {
+	tools := list{"tools", protocol.MethodListTools, "tools"}
+	resources := list{"resources", protocol.MethodListResources, "resources"}
+	templates := list{"templates", protocol.MethodListResourceTemplates, "resourceTemplates"}
+	prompts := list{"prompts", protocol.MethodListPrompts, "prompts"}
+
+	all := slices.Concat(
+		tools.refusals("tools-list-offered"),
+		resources.refusals("resources-list-offered"),
+		prompts.refusals("prompts-list-offered"),
+		templates.refusals("templates-list-answered"),
+		[]fault{
+			tools.modernRefusal(), resources.modernRefusal(), prompts.modernRefusal(),
+			tools.without("input-schema", "inputSchema"),
+			tools.misshapen("input-schema-not-object", `Gives a tool an inputSchema of type "array".`,
+				setting(calls(tools.method), "array", "result", "tools", "inputSchema", "type")),
+			tools.misshapen("properties-as-array", `Gives a tool an inputSchema with "properties": [].`,
+				setting(calls(tools.method), []any{}, "result", "tools", "inputSchema", "properties")),
+			resources.without("uri", "uri"),
+			templates.without("uri-template", "uriTemplate"),
+			prompts.misshapen("argument-no-name", "Lists a prompt with an argument that has no name.",
+				removing(calls(prompts.method), "result", "prompts", "arguments", "name")),
+		})
+	for _, l := range []list{tools, resources, templates, prompts} {
+		all = append(all, l.commonShapeFaults()...)
+	}
+	return all
+}
+
+func (l list) refusals(rule string) []fault {
+	return []fault{
+		{l.topic + "-list-refused", rule, anywhere,
+			"Declares the capability, but answers " + l.method + " with -32601.",
+			failing(calls(l.method), methodNotFound(l.method))},
+		{l.topic + "-cursor-refused", rule, anywhere,
+			"Refuses the cursor that its own " + l.method + " result holds.",
+			failing(l.laterPage, invalidParams("Invalid cursor"))},
+	}
+}
+
+// modernRefusal breaks the rule that takes over in 2026-07-28, where answering is a MUST.
+func (l list) modernRefusal() fault {
+	modern := func(c call) bool { return c.Method == l.method && c.session.revision().Modern() }
+	return fault{l.topic + "-list-refused-modern", l.topic + "-list-answered",
+		scope{since: protocol.Rev20260728, until: protocol.LatestModern},
+		"Answers " + l.method + " with -32601 in 2026-07-28, a revision that this server does not speak.",
+		failing(modern, methodNotFound(l.method))}
+}
+
+func (l list) commonShapeFaults() []fault {
+	return []fault{
+		l.misshapen("null-list", "Answers "+l.method+" with null in place of the list.",
+			setting(calls(l.method), nil, "result", l.key)),
+		l.misshapen("null-cursor", `Sends "nextCursor": null on the last page of `+l.method+".",
+			rewrite(calls(l.method), func(_ call, message object) {
+				if result, ok := message["result"].(object); ok && result["nextCursor"] == nil {
+					result["nextCursor"] = nil
+				}
+			})),
+		l.misshapen("null-description", `Sends "description": null, but not on the first page of `+l.method+".",
+			setting(l.laterPage, nil, "result", l.key, "description")),
+		l.without("name", "name"),
+	}
+}
+
+func (l list) without(label, member string) fault {
+	return l.misshapen("no-"+label, "Leaves "+member+" out of an entry of "+l.method+".",
+		removing(calls(l.method), "result", l.key, member))
+}
+
+func (l list) misshapen(label, does string, b bend) fault {
+	return fault{l.topic + "-" + label, l.topic + "-list-shape", anywhere, does, b}
+}
+
+func (l list) laterPage(c call) bool {
+	var params struct {
+		Cursor string `json:"cursor"`
+	}
+	return c.Method == l.method && c.bind(&params) == nil && params.Cursor != ""
+}

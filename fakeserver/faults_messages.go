@@ -1,0 +1,145 @@
+package fakeserver
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// idleNotification is legal to send at any time, and means nothing to a client.
+const idleNotification = `{"jsonrpc":"2.0","method":"notifications/fakeserver/status"}`
+
+func messageFaults() []fault {
+	return slices.Concat(envelopeFaults(), responseFaults(), notificationFaults())
+}
+
+func envelopeFaults() []fault {
+	listTools := calls(protocol.MethodListTools)
+	// A correct server sends no error to a correct client, so the error faults bring their own.
+	oneError := failing(calls(leastNeeded), methodNotFound(leastNeeded))
+	return []fault{
+		{"windows-code-page", "message-utf8", anywhere,
+			"Writes the é in a tool's description as the byte 0xE9.",
+			both(setting(listTools, "Serves the café.", "result", "tools", "description"),
+				recode(listTools, func(_ call, message []byte) []byte {
+					return bytes.ReplaceAll(message, []byte("é"), []byte{0xE9})
+				}))},
+		{"byte-order-mark", "message-utf8", anywhere,
+			"Starts the reply to " + leastNeeded + " with a byte-order mark. HTTP replies are JSON.",
+			both(replying(JSON), recode(calls(leastNeeded), func(_ call, message []byte) []byte {
+				return append([]byte("\ufeff"), message...)
+			}))},
+
+		{"jsonrpc-missing", "message-version", anywhere,
+			`Leaves "jsonrpc" out of every message.`,
+			removing(anyCall, "jsonrpc")},
+		{"jsonrpc-as-number", "message-version", anywhere,
+			`Sends "jsonrpc" as the number 2.0.`,
+			setting(anyCall, jsontext.Value("2.0"), "jsonrpc")},
+
+		{"null-error-beside-result", "message-envelope", anywhere,
+			`Sends "error": null with every result.`,
+			rewrite(anyCall, func(_ call, message object) {
+				if message["result"] != nil {
+					message["error"] = nil
+				}
+			})},
+		{"result-as-array", "message-envelope", anywhere,
+			"Answers " + leastNeeded + " with a bare array.",
+			setting(calls(leastNeeded), []any{}, "result")},
+		{"notification-with-null-id", "message-envelope", anywhere,
+			`Sends a notification with "id": null ahead of the list of tools.`,
+			preceding(listTools, `{"jsonrpc":"2.0","id":null,"method":"notifications/fakeserver/status"}`)},
+		{"params-as-array", "message-envelope", anywhere,
+			"Sends a notification with positional params ahead of the list of tools.",
+			preceding(listTools, `{"jsonrpc":"2.0","method":"notifications/fakeserver/status","params":["busy"]}`)},
+
+		{"error-code-as-string", "error-shape", anywhere,
+			"Sends error codes as strings, and refuses " + leastNeeded + ".",
+			both(oneError, setting(anyCall, "FAILED", "error", "code"))},
+		{"error-without-message", "error-shape", anywhere,
+			"Sends errors without a message, and refuses " + leastNeeded + ".",
+			both(oneError, removing(anyCall, "error", "message"))},
+		{"error-as-string", "error-shape", anywhere,
+			"Sends errors as bare strings, and refuses " + leastNeeded + ".",
+			both(oneError, rewrite(anyCall, func(_ call, message object) {
+				if failed, ok := message["error"].(object); ok {
+					message["error"] = failed["message"]
+				}
+			}))},
+	}
+}
+
+func responseFaults() []fault {
+	listTools := calls(protocol.MethodListTools)
+	return []fault{
+		{"response-unasked", "response-id", anywhere,
+			"Sends a response with an id of its own ahead of the list of tools.",
+			preceding(listTools, `{"jsonrpc":"2.0","id":"fakeserver-unasked","result":{}}`)},
+
+		{"response-twice", "response-once", anywhere,
+			"Answers tools/list twice.",
+			both(replying(SSE), intercept(listTools, func(c call, next handler) {
+				next(c)
+				next(c)
+			}))},
+		{"error-after-result", "response-once", anywhere,
+			"Follows the list of tools with an error for the same request.",
+			both(replying(SSE), intercept(listTools, func(c call, next handler) {
+				next(c)
+				c.fail(methodNotFound(c.Method))
+			}))},
+
+		{"request-dropped", "request-answered", anywhere,
+			"Never answers " + leastNeeded + ". On HTTP its stream just ends.",
+			both(replying(SSE), ignoring(calls(leastNeeded)))},
+
+		{"id-string-to-number", "id-preserved", anywhere,
+			`Answers the id "1" with the id 1.`,
+			convertingID(func(id string) (int64, error) { return strconv.ParseInt(strings.Trim(id, `"`), 10, 64) })},
+		{"id-cut-to-32-bits", "id-preserved", anywhere,
+			"Keeps only the low 32 bits of a numeric id.",
+			convertingID(func(id string) (int64, error) {
+				n, err := strconv.ParseInt(id, 10, 64)
+				return int64(int32(n)), err
+			})},
+		{"id-zero-to-null", "id-preserved", anywhere,
+			"Takes the id 0 for absent, and answers with a null id.",
+			setting(func(c call) bool { return c.ID == protocol.IntID(0) }, nil, "id")},
+	}
+}
+
+// convertingID answers with the number that convert makes of an id's JSON, where it makes one.
+func convertingID(convert func(id string) (int64, error)) bend {
+	return intercept(call.IsRequest, func(c call, next handler) {
+		if n, err := convert(c.ID.String()); err == nil {
+			c.ID = protocol.IntID(n)
+		}
+		next(c)
+	})
+}
+
+func notificationFaults() []fault {
+	return []fault{
+		{"unknown-notification-answered", "notification-unanswered", anywhere,
+			"Answers a notification that it does not know with -32601 and a null id.",
+			intercept(unknownNotification, func(c call, _ handler) { c.fail(methodNotFound(c.Method)) })},
+		{"initialized-answered", "notification-unanswered", onStdio,
+			"Answers notifications/initialized with an empty result and a null id.",
+			intercept(calls(protocol.NotifyInitialized), func(c call, _ handler) { c.succeed(object{}) })},
+
+		{"unknown-notification-fatal", "notification-unknown-survived", anywhere,
+			"Ends the session, or on stdio exits, at a notification that it does not know.",
+			intercept(unknownNotification, func(c call, _ handler) { c.session.end() })},
+	}
+}
+
+func unknownNotification(c call) bool {
+	known := []string{protocol.NotifyInitialized, protocol.NotifyCancelled, protocol.NotifyProgress, protocol.NotifyRootsChanged}
+	return c.IsNotification() && !slices.Contains(known, c.Method)
+}

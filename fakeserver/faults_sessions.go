@@ -1,0 +1,85 @@
+package fakeserver
+
+import (
+	"crypto/rand"
+	"net/http"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+func sessionFaults() []fault {
+	deletion := verb(http.MethodDelete)
+	return []fault{
+		{"session-id-with-space", "session-id-visible-ascii", onHTTP,
+			"Issues session ids with a space in them.",
+			issuing(func() string { return "session " + rand.Text() })},
+		{"session-id-not-ascii", "session-id-visible-ascii", onHTTP,
+			"Issues session ids with an é in them.",
+			issuing(func() string { return "séance-" + rand.Text() })},
+
+		{"session-lost-on-second-ping", "session-id-reusable", onHTTP,
+			"Answers 404, once, when a session's second request is a ping like its first.",
+			atEndpoint(secondOpeningPing(), answering(http.StatusNotFound, ""))},
+
+		{"session-id-counter", "session-id-unique", onHTTP,
+			"Numbers its sessions 1, 2, 3.",
+			issuing(counter())},
+		{"session-id-constant", "session-id-unique", onHTTP,
+			"Gives all clients one session id, which they may not DELETE.",
+			both(issuing(func() string { return "default-session" }),
+				atEndpoint(deletion, func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
+					refuseMethod(w, "GET, POST")
+				}))},
+
+		{"session-missing-404", "session-missing-400", onHTTP,
+			"Answers 404 to a request without a session id.",
+			atEndpoint(func(r *http.Request) bool { return !inSession(r) },
+				swappingStatus(http.StatusBadRequest, http.StatusNotFound))},
+
+		{"delete-404", "session-delete", onHTTP,
+			"Answers DELETE with 404.",
+			atEndpoint(deletion, answering(http.StatusNotFound, ""))},
+		{"delete-500", "session-delete", onHTTP,
+			"Answers DELETE with 500.",
+			atEndpoint(deletion, answering(http.StatusInternalServerError, ""))},
+
+		{"session-400-after-delete", "session-ended-404", onHTTP,
+			"Answers 400 for a session that has ended.",
+			atEndpoint(anyRequest, swappingStatus(http.StatusNotFound, http.StatusBadRequest))},
+		{"session-401-after-delete", "session-ended-404", onHTTP,
+			"Answers 401 for a session that has ended.",
+			atEndpoint(anyRequest, swappingStatus(http.StatusNotFound, http.StatusUnauthorized))},
+		{"session-survives-delete", "session-ended-404", onHTTP,
+			"Accepts DELETE, and goes on serving the session.",
+			atEndpoint(deletion, answering(http.StatusOK, ""))},
+	}
+}
+
+func inSession(r *http.Request) bool { return r.Header.Get(protocol.HeaderSessionID) != "" }
+
+func issuing(newID func() string) bend { return func(s *Server) { s.newSessionID = newID } }
+
+func counter() func() string {
+	var count atomic.Int64
+	return func() string { return strconv.FormatInt(count.Add(1), 10) }
+}
+
+// secondOpeningPing is narrow on purpose: losing every session would break all other rules too.
+func secondOpeningPing() requestFilter {
+	var mu sync.Mutex
+	opening := map[string][]string{} // the first two methods of each session
+	return func(r *http.Request) bool {
+		id, p := r.Header.Get(protocol.HeaderSessionID), peek(r)
+		mu.Lock()
+		defer mu.Unlock()
+		if id == "" || !p.hasRequest() || len(opening[id]) == 2 {
+			return false
+		}
+		seen := append(opening[id], p.method())
+		opening[id] = seen
+		return len(seen) == 2 && seen[0] == protocol.MethodPing && seen[1] == protocol.MethodPing
+	}
+}
