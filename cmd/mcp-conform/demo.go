@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites"
+)
+
+// remoteRule applies only to a server that is not on a loopback address.
+const remoteRule = "origin-remote-open"
+
+// demo is where a set of faults shows.
+type demo struct {
+	faults     []string
+	transports []features.Transport
+	revisions  []protocol.Revision
+	remote     bool
+}
+
+// startDemo points target and options at a fake server, on a transport and in a revision
+// where all the faults apply.
+func startDemo(faults []string, target *suites.Target, options *suites.Options) (stop func(), err error) {
+	d, err := planDemo(faults, options.Revisions)
+	if err != nil {
+		return nil, err
+	}
+	if len(faults) > 0 && len(options.Revisions) == 0 {
+		options.Revisions = []protocol.Revision{slices.Max(d.revisions)}
+	}
+	target.Name = "demo"
+	if d.transports[0] == features.Stdio {
+		return func() {}, d.launch(target)
+	}
+	return d.serve(target)
+}
+
+func planDemo(faults []string, revisions []protocol.Revision) (demo, error) {
+	d := demo{faults: faults, transports: []features.Transport{features.HTTP, features.Stdio}, revisions: revisions}
+	if len(revisions) == 0 {
+		d.revisions = protocol.Revisions()
+	}
+	known := fakeserver.Faults()
+	for _, name := range faults {
+		i := slices.IndexFunc(known, func(fault fakeserver.Fault) bool { return fault.Name == name })
+		if i < 0 {
+			return d, fmt.Errorf("no fault is named %q; 'mcp-conform explain RULE' names a rule's faults", name)
+		}
+		fault := known[i]
+		d.remote = d.remote || fault.Rule == remoteRule
+		d.transports = narrow(d.transports, fault.Transports)
+		d.revisions = narrow(d.revisions, fault.Revisions)
+		if len(d.transports) == 0 {
+			return d, fmt.Errorf("the fault %s applies only on %s, which the other faults rule out", name, join(fault.Transports, ", "))
+		}
+		if len(d.revisions) == 0 {
+			return d, fmt.Errorf("the fault %s applies only in %s, which --revision or the other faults rule out", name, revisionSpan(fault.Revisions))
+		}
+	}
+	return d, nil
+}
+
+// narrow keeps the items that are in scope.
+func narrow[T, S ~string](items []T, scope []S) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !slices.Contains(scope, S(item)) })
+}
+
+func (d demo) launch(target *suites.Target) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	target.Command = []string{self, "fake", "--stdio"}
+	for _, fault := range d.faults {
+		target.Command = append(target.Command, "--fault", fault)
+	}
+	return nil
+}
+
+func (d demo) serve(target *suites.Target) (stop func(), err error) {
+	server := fakeserver.Start(fakeserver.Options{Faults: d.faults})
+	target.URL = server.URL
+	if d.remote {
+		local, err := url.Parse(server.URL)
+		if err != nil {
+			server.Close()
+			return nil, err
+		}
+		target.URL = "http://demo.invalid" + local.Path
+		target.RoundTripper = &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, network, local.Host)
+		}}
+	}
+	return server.Close, nil
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/features"
+)
+
+func explainCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "explain RULE",
+		Short:   "Show why a rule exists, what it sends and expects, and how to meet it",
+		Example: "  mcp-conform explain session-ended-404",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one rule; 'mcp-conform rules' lists them")
+			}
+			var similar []string
+			for _, rule := range features.Server() {
+				if rule.ID == args[0] {
+					explain(cmd.OutOrStdout(), rule)
+					return nil
+				}
+				if strings.Contains(rule.ID, args[0]) {
+					similar = append(similar, rule.ID)
+				}
+			}
+			if len(similar) > 0 {
+				return fmt.Errorf("no rule is named %q; did you mean %s?", args[0], join(similar, ", "))
+			}
+			return fmt.Errorf("no rule is named %q; 'mcp-conform rules' lists them", args[0])
+		},
+	}
+}
+
+func explain(out io.Writer, rule features.Rule) {
+	field := func(label, value string) { fmt.Fprintf(out, "  %-12s%s\n", label, value) }
+	fmt.Fprintf(out, "%s  %s\n", rule.ID, rule.Title)
+	field("level", string(rule.Level))
+	field("revisions", revisionSpan(rule.Revisions))
+	field("transports", join(rule.Transports, ", "))
+	// One link for each place where the section has been, in its newest revision.
+	location := ""
+	for _, revision := range slices.Backward(rule.Revisions) {
+		if rule.SpecLocation(revision) != location {
+			location = rule.SpecLocation(revision)
+			field("spec", rule.SpecURL(revision))
+		}
+	}
+	for _, fault := range fakeserver.Faults() {
+		if fault.Rule == rule.ID {
+			field("see it", "mcp-conform run --demo --fault "+fault.Name)
+		}
+	}
+	field("source", fmt.Sprintf("features/%s:%d", rule.File, rule.Line))
+	fmt.Fprintf(out, "\n%s\n", strings.TrimRight(rule.Gherkin, "\n"))
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+func rulesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rules [GLOB...]",
+		Short: "List the rules",
+		Example: `  mcp-conform rules
+  mcp-conform rules 'session-*' 'origin-*'`,
+		RunE: func(cmd *cobra.Command, globs []string) error {
+			rules, err := matchingRules(globs)
+			if err != nil {
+				return err
+			}
+			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			fmt.Fprintln(table, "RULE\tLEVEL\tREVISIONS\tTRANSPORTS\tTITLE")
+			for _, rule := range rules {
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", rule.ID, rule.Level, revisionSpan(rule.Revisions), join(rule.Transports, ","), rule.Title)
+			}
+			return table.Flush()
+		},
+	}
+}
+
+// matchingRules returns the rules that any of the globs matches, or all if there are no globs.
+func matchingRules(globs []string) ([]features.Rule, error) {
+	rules := features.Server()
+	if len(globs) == 0 {
+		return rules, nil
+	}
+	wanted := map[string]bool{}
+	for _, glob := range globs {
+		found := false
+		for _, rule := range rules {
+			matched, err := path.Match(glob, rule.ID)
+			if err != nil {
+				return nil, fmt.Errorf("%q: %w", glob, err)
+			}
+			if matched {
+				wanted[rule.ID], found = true, true
+			}
+		}
+		if !found {
+			return nil, fmt.Errorf("no rule matches %q", glob)
+		}
+	}
+	return slices.DeleteFunc(rules, func(rule features.Rule) bool { return !wanted[rule.ID] }), nil
+}
+
+// revisionSpan words a run of consecutive revisions.
+func revisionSpan(revisions []protocol.Revision) string {
+	switch len(revisions) {
+	case len(protocol.Revisions()):
+		return "all"
+	case 0, 1:
+		return join(revisions, "")
+	}
+	return fmt.Sprintf("%s..%s", revisions[0], revisions[len(revisions)-1])
+}
