@@ -21,7 +21,7 @@ var (
 			may("list", anyObject),
 			may("cancel", anyObject),
 			may("requests", object(may("tools", object(may("call", anyObject))))),
-		)).only(november2025),
+		)).onlyNovember2025(),
 	)
 
 	// A server sends these only from 2026-07-28, to say which it misses.

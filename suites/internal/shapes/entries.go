@@ -16,7 +16,7 @@ var (
 			may("idempotentHint", boolean),
 			may("openWorldHint", boolean),
 		)).since(march2025),
-		may("execution", object(may("taskSupport", enum("forbidden", "optional", "required")))).only(november2025),
+		may("execution", object(may("taskSupport", enum("forbidden", "optional", "required")))).onlyNovember2025(),
 	)
 
 	dialect      = may("$schema", str).since(november2025)

@@ -9,17 +9,12 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-const (
-	serverInfoKey     = protocol.MetaServerInfo
-	subscriptionIDKey = protocol.MetaSubscriptionID
-)
-
 var (
-	// meta is the _meta of what a message holds. The message's own has existed from the start.
+	// meta is for what a message holds. The others are for the message itself, which always had one.
 	meta        = may("_meta", metaKeys).since(june2025)
-	requestMeta = may("_meta", all(metaKeys, object(may("progressToken", identifier).until(november2025))))
-	noticeMeta  = may("_meta", all(metaKeys, object(may(subscriptionIDKey, identifier).since(july2026))))
-	resultMeta  = may("_meta", all(metaKeys, object(may(serverInfoKey, implementation).since(july2026))))
+	requestMeta = may("_meta", all(metaKeys, object(may(protocol.MetaProgressToken, identifier).until(november2025))))
+	noticeMeta  = may("_meta", all(metaKeys, object(may(protocol.MetaSubscriptionID, identifier).since(july2026))))
+	resultMeta  = may("_meta", all(metaKeys, object(may(protocol.MetaServerInfo, implementation).since(july2026))))
 
 	metaKeys   = keys("a name such as trace-id or com.example/trace-id", keyFault)
 	extensions = may("extensions", all(keys("an id such as com.example/my-extension", extensionFault), mapOf(anyObject))).since(july2026)
@@ -32,7 +27,7 @@ func keys(expected string, fault func(string) string) shape {
 			return
 		}
 		for _, key := range slices.Sorted(maps.Keys(members)) {
-			if clause := fault(key); clause != "" && !w.full() {
+			if clause := fault(key); clause != "" {
 				w.report(MetaKey, expected, "has the key "+quote(key, maxNameLength)+", "+clause)
 			}
 		}

@@ -6,7 +6,7 @@ import "github.com/mcpconform/mcp-conform/protocol"
 var notifications = []field{
 	must(protocol.NotifyCancelled, object(noticeMeta,
 		must("requestId", identifier).until(june2025),
-		may("requestId", identifier).only(november2025),
+		may("requestId", identifier).onlyNovember2025(),
 		must("requestId", identifier).since(july2026),
 		may("reason", str),
 	)),
@@ -25,8 +25,8 @@ var notifications = []field{
 	may(protocol.NotifyPromptsChanged, object(noticeMeta)),
 	may(protocol.NotifyResourcesChanged, object(noticeMeta)),
 	must(protocol.NotifyResourceUpdated, object(noticeMeta, must("uri", uri))),
-	must("notifications/tasks/status", all(object(noticeMeta), task)).only(november2025),
-	must("notifications/elicitation/complete", object(must("elicitationId", str))).only(november2025),
+	must("notifications/tasks/status", all(object(noticeMeta), task)).onlyNovember2025(),
+	must("notifications/elicitation/complete", object(must("elicitationId", str))).onlyNovember2025(),
 	must(protocol.NotifyAcknowledged, object(noticeMeta,
 		must("notifications", object(
 			may("toolsListChanged", boolean),

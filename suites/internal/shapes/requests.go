@@ -8,10 +8,10 @@ var requests = []field{
 	listRoots.until(november2025),
 	createMessage.until(november2025),
 	elicit.since(june2025).until(november2025),
-	must("tasks/get", taskReference).only(november2025),
-	must("tasks/result", taskReference).only(november2025),
-	must("tasks/cancel", taskReference).only(november2025),
-	may("tasks/list", object(requestMeta, may("cursor", str))).only(november2025),
+	must("tasks/get", taskReference).onlyNovember2025(),
+	must("tasks/result", taskReference).onlyNovember2025(),
+	must("tasks/cancel", taskReference).onlyNovember2025(),
+	may("tasks/list", object(requestMeta, may("cursor", str))).onlyNovember2025(),
 }
 
 // inputRequest is how a server asks from 2026-07-28: inside a result.
@@ -25,7 +25,7 @@ func embedded(request field) field {
 
 var (
 	taskReference = object(must("taskId", str))
-	asTask        = may("task", object(may("ttl", integer))).only(november2025)
+	asTask        = may("task", object(may("ttl", integer))).onlyNovember2025()
 
 	listRoots = may(protocol.MethodListRoots, object(requestMeta))
 )
@@ -77,7 +77,7 @@ var (
 		must("mode", enum("url")),
 		must("message", str),
 		must("url", uri),
-		must("elicitationId", str).only(november2025),
+		must("elicitationId", str).onlyNovember2025(),
 	)
 
 	formElicitation = object(
@@ -100,8 +100,8 @@ var (
 		when("array", multiSelectField).since(november2025),
 	))
 
-	stringField = either(when("enum", object(must("enum", stringArray))),
-		either(when("oneOf", object(must("oneOf", titledOptions))).since(november2025),
+	stringField = either(when("enum", stringArray),
+		either(when("oneOf", titledOptions).since(november2025),
 			object(
 				may("format", enum("email", "uri", "date", "date-time")),
 				may("minLength", integer),
@@ -111,7 +111,7 @@ var (
 	numberField = object(may("minimum", number), may("maximum", number), may("default", number).since(november2025))
 
 	multiSelectField = object(
-		must("items", either(when("anyOf", object(must("anyOf", titledOptions))),
+		must("items", either(when("anyOf", titledOptions),
 			object(must("type", enum("string")), must("enum", stringArray)))),
 		may("minItems", integer),
 		may("maxItems", integer),

@@ -40,10 +40,10 @@ var results = []field{
 		may("hasMore", boolean),
 	)))),
 
-	when("tasks/get", task).only(november2025),
-	when("tasks/cancel", task).only(november2025),
-	when("tasks/list", page("tasks", task)).only(november2025),
-	when("tasks/result", anyObject).only(november2025), // the rest depends on the request that made the task
+	when("tasks/get", task).onlyNovember2025(),
+	when("tasks/cancel", task).onlyNovember2025(),
+	when("tasks/list", page("tasks", task)).onlyNovember2025(),
+	when("tasks/result", anyObject).onlyNovember2025(), // the rest depends on the request that made the task
 }
 
 var (
@@ -58,7 +58,7 @@ var (
 		must("cacheScope", enum("public", "private")).since(july2026).as(CacheHint),
 	)
 
-	subscriptionMeta = object(must("_meta", object(must(subscriptionIDKey, identifier))))
+	subscriptionMeta = object(must("_meta", object(must(protocol.MetaSubscriptionID, identifier))))
 )
 
 // page puts the list last, so that its flaws cannot crowd out the others.
@@ -80,5 +80,5 @@ var errorData = map[int]field{
 		must("requested", str),
 	)).since(july2026),
 	protocol.CodeMissingCapability:      must("data", object(must("requiredCapabilities", clientCapabilities))).since(july2026),
-	protocol.CodeURLElicitationRequired: must("data", object(must("elicitations", arrayOf(urlElicitation)))).only(november2025),
+	protocol.CodeURLElicitationRequired: must("data", object(must("elicitations", arrayOf(urlElicitation)))).onlyNovember2025(),
 }

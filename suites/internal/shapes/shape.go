@@ -115,7 +115,7 @@ func when(name string, s shape) field { return field{name: name, shape: s} }
 
 func (f field) since(rev protocol.Revision) field { f.first = rev; return f }
 func (f field) until(rev protocol.Revision) field { f.last = rev; return f }
-func (f field) only(rev protocol.Revision) field  { return f.since(rev).until(rev) }
+func (f field) onlyNovember2025() field           { return f.since(november2025).until(november2025) }
 func (f field) as(kind Kind) field                { f.kind = kind; return f }
 
 func find(fields []field, rev protocol.Revision, name string) (field, bool) {
@@ -202,24 +202,21 @@ func union(tag string, variants ...field) shape {
 			return
 		}
 		got := "is " + describe(value)
-		for _, v := range variants {
-			if v.name == name && v.first > w.rev {
-				got += fmt.Sprintf(", which %s does not have (it came in %s)", w.rev, v.first)
-			}
+		if later, ok := find(variants, protocol.LatestModern, name); ok {
+			got += fmt.Sprintf(", which %s does not have (it came in %s)", w.rev, later.first)
 		}
 		w.at(step{tag, -1}, func() { w.report(Structure, expected(w.rev), got) })
 	})
 }
 
-// either is an object that may have either shape. If it has neither, its flaws
-// are those against the one it aims at: marked, if it has the marker member.
+// either is an object that has the marker member, or else the other shape. If it fits
+// neither, the marker's presence tells which one the server meant.
 func either(marker field, otherwise shape) shape {
-	marked := marker.shape
 	return typed("an object", func(w *walker, members map[string]any) {
 		if _, present := members[marker.name]; !present || !marker.has(w.rev) {
 			otherwise.check(w, members)
 		} else if len(flawsOf(w.rev, otherwise, members)) > 0 {
-			marked.check(w, members)
+			w.member(marker.name, marker.shape, members[marker.name])
 		}
 	})
 }
