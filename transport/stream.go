@@ -74,6 +74,9 @@ func (s *Stream) Send(ctx context.Context, message []byte) error {
 // SendBytes writes data as it is, in one write, with no framing. A write that has begun
 // is finished even if ctx ends, so that no half line spoils the next one.
 func (s *Stream) SendBytes(ctx context.Context, data []byte) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	w := write{data: data, mark: transcript.MarkFrom(ctx), done: make(chan error, 1)}
 	select {
 	case s.writes <- w:

@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 const (
@@ -22,7 +23,15 @@ func (t *Tail) Also(other io.Writer) io.Writer {
 	if other == nil {
 		return t
 	}
-	return io.MultiWriter(t, other)
+	return io.MultiWriter(t, bestEffort{other})
+}
+
+// bestEffort hides write errors, which would end the draining and break the process's pipe.
+type bestEffort struct{ io.Writer }
+
+func (b bestEffort) Write(data []byte) (int, error) {
+	_, _ = b.Writer.Write(data)
+	return len(data), nil
 }
 
 func (t *Tail) Write(data []byte) (int, error) {
@@ -30,6 +39,9 @@ func (t *Tail) Write(data []byte) (int, error) {
 	defer t.mu.Unlock()
 	t.data = append(t.data, data...)
 	if excess := len(t.data) - tailBytes; excess > 0 {
+		for skipped := 1; skipped < utf8.UTFMax && !utf8.RuneStart(t.data[excess]); skipped++ {
+			excess++
+		}
 		t.data = append(t.data[:0], t.data[excess:]...)
 	}
 	return len(data), nil

@@ -37,7 +37,9 @@ func NewRedactor(values, headers []string) *Redactor {
 		quoted, _ := jsontext.AppendQuote(nil, value)
 		inJSON := string(quoted[1 : len(quoted)-1])
 		inHTMLSafeJSON := strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`).Replace(inJSON)
-		spellings = append(spellings, value, inJSON, inHTMLSafeJSON, strings.ReplaceAll(inJSON, "/", `\/`), url.QueryEscape(value))
+		spellings = append(spellings, value, inJSON, inHTMLSafeJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+		inQuery := url.QueryEscape(value)
+		spellings = append(spellings, inQuery, strings.ReplaceAll(inQuery, "+", "%20"), url.PathEscape(value))
 	}
 	// The longest goes first, in case one secret starts with another.
 	slices.SortFunc(spellings, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
