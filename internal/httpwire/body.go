@@ -1,7 +1,6 @@
 package httpwire
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -95,10 +94,7 @@ func (e *Endpoint) readWhole(response *http.Response) ([]byte, error) {
 		return nil, e.tooLarge()
 	case size > 0:
 		payload = make([]byte, size)
-		if _, err = io.ReadFull(response.Body, payload); err == nil {
-			// A connection is reused only once its body has reported end-of-file.
-			_, _ = response.Body.Read(nil)
-		}
+		_, err = io.ReadFull(response.Body, payload)
 	default:
 		payload, err = io.ReadAll(io.LimitReader(response.Body, int64(e.maxBytes)+1))
 	}
@@ -108,7 +104,7 @@ func (e *Endpoint) readWhole(response *http.Response) ([]byte, error) {
 	if len(payload) > e.maxBytes {
 		return nil, e.tooLarge()
 	}
-	return bytes.TrimPrefix(payload, []byte("\ufeff")), nil
+	return payload, nil
 }
 
 func (e *Endpoint) tooLarge() error {

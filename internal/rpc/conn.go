@@ -3,6 +3,7 @@
 package rpc
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -68,20 +69,21 @@ func (c *Conn) Err() error { return context.Cause(c.life) }
 // Detach ends the conversation but leaves the transport open, for another Conn to take over.
 // Calls in flight on an Exchanger run on.
 func (c *Conn) Detach() {
-	c.mu.Lock()
+	c.stop()
+	<-c.readerDone
+}
+
+func (c *Conn) stop() {
+	c.mu.Lock() // no cancellation starts after this
 	c.end(transport.ErrClosed)
 	c.mu.Unlock()
 	c.notices.Wait()
-	<-c.readerDone
 }
 
 // Close fails the calls in flight and closes the transport. It does not wait for handlers,
 // so they may call it.
 func (c *Conn) Close() error {
-	c.mu.Lock()
-	c.end(transport.ErrClosed)
-	c.mu.Unlock()
-	c.notices.Wait()
+	c.stop()
 	err := c.transport.Close()
 	<-c.readerDone
 	return err
@@ -106,6 +108,8 @@ func (c *Conn) read() {
 // route hands a message, or each of a batch, to whoever waits for it. owner is the call in
 // whose HTTP reply it came, if any.
 func (c *Conn) route(ctx context.Context, payload jsontext.Value, owner *call) {
+	// Some Windows runtimes start their output with a byte-order mark.
+	payload = bytes.TrimPrefix(payload, []byte("\ufeff"))
 	if payload.Kind() != '[' {
 		c.routeOne(ctx, payload, owner)
 		return
