@@ -1,37 +1,14 @@
 package suites
 
 import (
-	"net/http"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 )
-
-// Target is the server to judge. Set either URL or Command.
-type Target struct {
-	// Name labels the target in reports. It defaults to the URL or the command line.
-	Name string
-
-	// URL is the server's MCP endpoint.
-	URL string
-	// Header is sent with every request. Its values are treated as secrets.
-	Header http.Header
-	// Token is a bearer token.
-	Token string
-	// RoundTripper, if set, carries the HTTP requests.
-	RoundTripper http.RoundTripper
-
-	// Command is a stdio server's program and arguments.
-	Command []string
-	// Env holds KEY=VALUE pairs that the process gets on top of this one's environment.
-	Env []string
-	// Dir is the process's working directory.
-	Dir string
-
-	// Rerun is the command line that judges this target again, without a choice of rule.
-	// It defaults to mcp-conform run with the URL or the command.
-	Rerun []string
-}
 
 // ToolPolicy says which of a server's tools a run may call.
 type ToolPolicy string
@@ -75,4 +52,25 @@ type Progress struct {
 	Revision    protocol.Revision
 	Rule        string
 	Done, Total int
+}
+
+func (o Options) validate() error {
+	for _, revision := range o.Revisions {
+		if !revision.Known() {
+			return fmt.Errorf("%q is not a revision; the revisions are %v", revision, protocol.Revisions())
+		}
+	}
+	if !slices.Contains([]ToolPolicy{"", CallReadOnly, CallNone, CallAll}, o.CallTools) {
+		return fmt.Errorf("%q is not a tool policy; use %s, %s or %s", o.CallTools, CallReadOnly, CallNone, CallAll)
+	}
+	if o.Timeout < 0 || o.StartTimeout < 0 || o.Jobs < 0 {
+		return errors.New("timeouts and the number of jobs cannot be negative")
+	}
+	return nil
+}
+
+func (o Options) withDefaults() Options {
+	o.Timeout, o.StartTimeout = cmp.Or(o.Timeout, DefaultTimeout), cmp.Or(o.StartTimeout, DefaultStartTimeout)
+	o.Jobs, o.CallTools = cmp.Or(o.Jobs, DefaultJobs), cmp.Or(o.CallTools, CallReadOnly)
+	return o
 }

@@ -2,14 +2,97 @@
 package suites
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"net/http"
+	"slices"
 
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/steps"
 )
 
 // Run judges target. The error is for a wrong target or options only: a server that cannot
 // be reached, or a cancelled ctx, gives a report with a Problem.
 func Run(ctx context.Context, target Target, options Options) (*reports.Report, error) {
-	return nil, errors.ErrUnsupported
+	if err := cmp.Or(target.validate(), options.validate()); err != nil {
+		return nil, err
+	}
+	options = options.withDefaults()
+	selection, err := selectRules(features.Server(), options)
+	if err != nil {
+		return nil, err
+	}
+	config := probe.Config{
+		URL: target.URL, Header: target.header(), RoundTripper: target.RoundTripper,
+		Command: target.Command, Env: target.Env, Dir: target.Dir,
+		Timeout: options.Timeout, StartTimeout: options.StartTimeout,
+	}
+	if config.RoundTripper == nil {
+		pool := newConnectionPool(options.Jobs)
+		defer pool.CloseIdleConnections()
+		config.RoundTripper = pool
+	}
+	server, ctx := probe.NewServer(ctx, config)
+	r := &run{target: target, options: options, selection: selection, server: server}
+	return &reports.Report{FormatVersion: reports.FormatVersion, Targets: []reports.Target{r.judge(ctx)}}, nil
+}
+
+func newConnectionPool(jobs int) *http.Transport {
+	return &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 4 * jobs}
+}
+
+// run is one judgement of one server.
+type run struct {
+	target    Target
+	options   Options
+	selection selection
+	server    *probe.Server
+}
+
+// sitting is the rules of one revision, and how each went.
+type sitting struct {
+	exam     *steps.Exam
+	rules    []*judged
+	progress *progress
+}
+
+func (r *run) judge(ctx context.Context) reports.Target {
+	var sittings []sitting
+	// Each revision ends before the next is looked for, since some servers cannot run twice at a time.
+	problem := r.eachRevision(ctx, func(exam *steps.Exam) {
+		s := sitting{exam: exam, rules: r.selection.plan(exam.Revision, r.server.Transport)}
+		s.progress = newProgress(exam.Revision, s.rules, r.options.Progress)
+		r.runActive(ctx, s)
+		sittings = append(sittings, s)
+	})
+	r.server.Close()
+	if ctx.Err() != nil {
+		problem = diagnoseStop(context.Cause(ctx), r.options)
+	}
+
+	export := newExporter(r.target)
+	report := reports.Target{Name: export.text(r.target.name()), Transport: r.server.Transport, Problem: export.problem(problem)}
+	slices.SortFunc(sittings, func(a, b sitting) int { return cmp.Compare(a.exam.Revision, b.exam.Revision) })
+	for _, s := range sittings {
+		s.exam.Traffic = r.server.Log.View(s.exam.Revision)
+		r.runPassive(context.WithoutCancel(ctx), s)
+		report.Revisions = append(report.Revisions, s.exam.Revision)
+		report.Results = append(report.Results, export.results(s.rules, s.exam.Revision, len(r.options.Revisions) > 0)...)
+		report.Server = cmp.Or(export.text(serverName(s.exam.Opening)), report.Server)
+	}
+	return report
+}
+
+func serverName(opening probe.Reply) string {
+	info := opening.Result().Object("serverInfo")
+	if info == nil {
+		info = opening.Result().Object("_meta", protocol.MetaServerInfo)
+	}
+	if info.Text("name") == "" {
+		return ""
+	}
+	return info.Text("name") + " " + info.Text("version")
 }

@@ -28,6 +28,8 @@ const (
 	Received Kind = "received"
 	// Ended is the end of a process or of an HTTP exchange.
 	Ended Kind = "ended"
+	// GaveUp is a client's note that it stopped waiting for the answer to a marked message.
+	GaveUp Kind = "gave-up"
 )
 
 // Notes on the Ended entry of an HTTP exchange. Any other note is a network error.
@@ -51,7 +53,7 @@ type Entry struct {
 	Status int
 	Header http.Header
 	Data   []byte
-	// Note says how something Ended.
+	// Note says how something Ended, or why the client GaveUp.
 	Note string
 	// Mark is the sender's label on a Request or on Sent bytes.
 	Mark Mark
@@ -109,6 +111,9 @@ type Tap struct {
 	recorder *Recorder
 	conn     int
 }
+
+// Conn returns the number that the tap puts on its entries.
+func (t *Tap) Conn() int { return t.conn }
 
 // Record stamps entry with the time and the client's number, and passes it on.
 func (t *Tap) Record(entry Entry) {

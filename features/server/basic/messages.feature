@@ -78,12 +78,13 @@ Feature: JSON-RPC messages
 
     Then no notification gets a response
 
-  @rule:notification-unknown-survived @must @spec:basic/messages#notifications @spec:2025-03-26/basic/index#notifications
+  @rule:notification-unknown-survived @advice @spec:basic/messages#notifications @spec:2025-03-26/basic/index#notifications
   Scenario: The server goes on answering after a notification that it does not know
-    Why: clients send notifications from newer revisions and from extensions.
+    Why: hosts send notifications from newer revisions and from extensions. No sentence forbids exiting on one,
+    but every later request of that host then fails.
     Fix: ignore a notification whose method you do not know.
 
     Given a client with a connection of its own
     When the client sends the notification "notifications/mcp-conform/unknown"
     And the client sends a harmless request
-    Then the server answers
+    Then the reply is a result

@@ -15,10 +15,7 @@ Feature: Sessions
     Fix: store the session before you answer "initialize", and keep it until it is deleted or expires.
 
     Given an initialized session with a session id
-    When the client sends a harmless request
-    Then the server answers
-    When the client sends a harmless request
-    Then the server answers
+    Then the session serves 2 pings in a row
 
   @rule:session-id-unique @should
   Scenario: Session ids are unique and hard to guess

@@ -1,0 +1,149 @@
+package suites
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"os/exec"
+	"strings"
+
+	"github.com/mcpconform/mcp-conform/internal/httpwire"
+	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/transport"
+)
+
+// diagnose says why an attempt, now closed, did not reach an MCP server.
+// It returns nil if it did reach one that answers badly, which is for the rules to judge.
+func (r *run) diagnose(a attempt) *reports.Problem {
+	output := r.outputOf(a)
+	switch {
+	case errors.Is(a.reply.Err, transport.ErrTooLarge):
+		return &reports.Problem{Cause: "the server's first reply is too large: " + a.reply.Err.Error(), Try: "Check that this is an MCP server."}
+	case len(r.target.Command) > 0 && a.reply.Response == nil && !strings.Contains(output, `"jsonrpc"`):
+		return r.diagnoseProcess(a, output)
+	case len(r.target.Command) > 0:
+		return nil
+	case a.reply.Status == 0:
+		return r.diagnoseNetwork(a.reply.Err)
+	}
+	return r.diagnoseStatus(a.reply, output)
+}
+
+func (r *run) outputOf(a attempt) string {
+	var output strings.Builder
+	r.server.Log.Inspect(func() {
+		if a.reply.Exchange == nil {
+			return
+		}
+		for _, frame := range r.server.Log.Output(a.reply.Exchange.Session) {
+			output.Write(frame.Raw[:min(len(frame.Raw), max(0, 64<<10-output.Len()))])
+		}
+	})
+	return strings.TrimSpace(output.String())
+}
+
+func (r *run) diagnoseProcess(a attempt, stdout string) *reports.Problem {
+	program, err := r.target.Command[0], a.reply.Err
+	switch {
+	case errors.Is(err, exec.ErrNotFound), a.client == nil && errors.Is(err, fs.ErrNotExist):
+		return &reports.Problem{
+			Cause: fmt.Sprintf("the command %q was not found", program),
+			Try:   "Check its spelling and your PATH. Give the program and each argument as words of their own after --.",
+		}
+	case a.client == nil:
+		return &reports.Problem{Cause: fmt.Sprintf("%q could not be started: %v", program, err), Try: "Check that it is an executable file."}
+	}
+	output := lastBytes(strings.TrimSpace(stdout+"\n"+a.client.Stderr()), maxOutputBytes)
+	if errors.Is(err, probe.ErrTimeout) {
+		return &reports.Problem{
+			Cause:  fmt.Sprintf("the process did not answer within %s", r.options.StartTimeout),
+			Try:    "Check that it serves MCP on stdin and stdout and flushes each line. If it serves HTTP, give its URL. If it is slow to start, raise --start-timeout.",
+			Output: output,
+		}
+	}
+	cause := "the process closed its stdout before it answered"
+	if exit, ok := errors.AsType[*transport.ExitError](err); ok {
+		cause = fmt.Sprintf("the process ended before it answered (%s)", exit.Status)
+	}
+	return &reports.Problem{Cause: cause, Try: "Run the command by hand. Pass any variables that it needs with --env.", Output: output}
+}
+
+// lastBytes keeps whole lines, so that the cut cannot leave half a secret for the redactor to miss.
+func lastBytes(text string, limit int) string {
+	for len(text) > limit {
+		_, rest, found := strings.Cut(text, "\n")
+		if !found {
+			break
+		}
+		text = rest
+	}
+	return text
+}
+
+func (r *run) diagnoseNetwork(err error) *reports.Problem {
+	problem := func(cause, try string) *reports.Problem { return &reports.Problem{Cause: cause, Try: try} }
+	failure, isNetwork := errors.AsType[*net.OpError](err)
+	switch {
+	case errors.As(err, new(*net.DNSError)):
+		return problem(fmt.Sprintf("the host name could not be resolved: %v", failure.Err), "Check the URL's spelling.")
+	case isNetwork && failure.Op == "dial":
+		return problem(fmt.Sprintf("nothing is listening at %v (%v)", failure.Addr, failure.Err), "Start the server, and check the URL's host and port.")
+	case errors.Is(err, probe.ErrTimeout):
+		return problem(fmt.Sprintf("the server did not answer within %s", r.options.Timeout), "Check that the URL is its MCP endpoint. If it is slow, raise --timeout.")
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return problem(fmt.Sprintf("the server's certificate is not trusted: %v", err), "Check the host name, and that the issuing CA is trusted here.")
+	case errors.As(err, new(tls.RecordHeaderError)):
+		return problem("the server does not speak TLS", "Use http:// in the URL.")
+	}
+	return problem(fmt.Sprintf("the server gave no HTTP reply: %v", err), "Check the URL's scheme and port, and the server's log.")
+}
+
+func (r *run) diagnoseStatus(reply probe.Reply, body string) *reports.Problem {
+	problem := func(cause, try string) *reports.Problem {
+		return &reports.Problem{Cause: cause, Try: try, Output: traffic.Excerpt(body, maxTextBytes, r.target.redactor())}
+	}
+	const findEndpoint = "Check the URL's path: the MCP endpoint is often /mcp."
+	status := fmt.Sprintf("HTTP %d %s", reply.Status, http.StatusText(reply.Status))
+	switch mediaType := traffic.MediaTypeOf(reply.Header); {
+	case reply.Status == http.StatusUnauthorized && r.target.header().Get("Authorization") == "":
+		return problem("the server wants credentials ("+status+")", "Put a token in an environment variable and name it with --token-env, or use --header.")
+	case reply.Status == http.StatusUnauthorized, reply.Status == http.StatusForbidden:
+		return problem("the server refused the credentials ("+status+")", "Check that the token is current and meant for this server (--token-env, --header).")
+	case reply.Status == http.StatusNotFound, reply.Status == http.StatusMethodNotAllowed:
+		return problem("there is no MCP endpoint at this path ("+status+")", findEndpoint)
+	case reply.Status == http.StatusTooManyRequests:
+		return problem(probe.ErrRateLimited.Error(), "Try again later, with --jobs 1.")
+	case errors.Is(reply.Err, httpwire.ErrTooManyRedirects):
+		return problem("the server redirects without end", findEndpoint)
+	case reply.Response != nil, reply.Status/100 == 2 && strings.Contains(body, "jsonrpc"):
+		return nil
+	case mediaType == "text/html" && reply.Status < http.StatusInternalServerError:
+		return problem("the URL serves an HTML page, not MCP ("+status+")", findEndpoint)
+	case errors.Is(reply.Err, probe.ErrTimeout):
+		return problem(fmt.Sprintf("the server sent %s, but no message within %s", status, r.options.Timeout), "If it is slow, raise --timeout.")
+	}
+	return problem("the server answered the first request with "+status+" and no MCP message", findEndpoint+" Its log may say more.")
+}
+
+// diagnoseStop says why a run ended before its last scenario.
+func diagnoseStop(cause error, options Options) *reports.Problem {
+	switch {
+	case errors.Is(cause, probe.ErrStalled):
+		return &reports.Problem{
+			Cause: fmt.Sprintf("%v for %s, so the run was stopped", cause, options.Timeout),
+			Try:   "Look for a hang in the server's log. If it is only slow, raise --timeout or lower --jobs.",
+		}
+	case errors.Is(cause, probe.ErrCrashing), errors.Is(cause, probe.ErrGone):
+		problem := &reports.Problem{Cause: cause.Error(), Try: "Look for a crash in the server's log."}
+		if exit, ok := errors.AsType[*transport.ExitError](cause); ok {
+			problem.Cause, problem.Output = fmt.Sprintf("%v (%s)", probe.ErrCrashing, exit.Status), lastBytes(exit.Stderr, maxOutputBytes)
+		}
+		return problem
+	}
+	return &reports.Problem{Cause: "the run was interrupted"}
+}

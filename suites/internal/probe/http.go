@@ -1,0 +1,198 @@
+package probe
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpconform/mcp-conform/internal/httpwire"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/transport"
+	"github.com/mcpconform/mcp-conform/transport/sse"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+const (
+	// maxRateLimitWait bounds the pauses of one request after 429s.
+	maxRateLimitWait = 30 * time.Second
+	// maxResumptions bounds how often one request's stream is picked up again.
+	maxResumptions = 20
+	// lingerLimit bounds each wait at Close: for answered streams to end, and for the DELETE.
+	lingerLimit = 750 * time.Millisecond
+)
+
+// httpLink is Streamable HTTP. With endpoint set to another address, it is also the
+// sending half of HTTP+SSE.
+type httpLink struct {
+	client   *Client
+	wire     http.RoundTripper
+	endpoint string
+	deleted  atomic.Bool
+	posts    group
+}
+
+func newHTTPLink(c *Client) *httpLink {
+	return &httpLink{client: c, endpoint: c.server.URL, wire: httpwire.FollowRedirects(c.tap.RoundTripper(c.server.RoundTripper))}
+}
+
+func (l *httpLink) send(p *Pending, body []byte) {
+	verb := cmp.Or(p.Request.Verb, http.MethodPost)
+	header := l.header(p.Request, verb)
+	if verb == http.MethodDelete && !p.Request.Exotic {
+		l.deleted.Store(true)
+	}
+	l.posts.start(p, func() {
+		err := l.exchange(p, verb, header, body)
+		for n := 0; n < maxResumptions && p.ctx.Err() == nil; n++ {
+			lastEvent, retry := l.resumePoint(p)
+			if lastEvent == "" || !pause(p.ctx, retry) {
+				break
+			}
+			header = l.header(Request{Header: http.Header{protocol.HeaderLastEventID: {lastEvent}}}, http.MethodGet)
+			if err = l.resume(p, header); err != nil {
+				break
+			}
+		}
+		p.finish(err)
+	})
+}
+
+func (l *httpLink) header(request Request, verb string) http.Header {
+	header := l.client.sessionHeader()
+	header.Set("User-Agent", "mcp-conform")
+	if verb == http.MethodGet {
+		header.Set("Accept", sse.MediaType)
+	} else {
+		header.Set("Accept", "application/json, "+sse.MediaType)
+	}
+	if verb == http.MethodPost {
+		header.Set("Content-Type", "application/json")
+	}
+	maps.Copy(header, l.client.server.Header)
+	maps.Copy(header, request.Header)
+	maps.DeleteFunc(header, func(_ string, values []string) bool { return len(values) == 0 })
+	if request.Method != protocol.MethodCallTool {
+		// This is not sent. It lets net/http try again when a kept-alive connection had just been closed.
+		header["Idempotency-Key"] = nil
+	}
+	return header
+}
+
+// exchange makes one request, waits out any 429, and reads the body to its end.
+func (l *httpLink) exchange(p *Pending, verb string, header http.Header, body []byte) error {
+	for waited := time.Duration(0); ; {
+		response, err := l.roundTrip(p.ctx, verb, header, body)
+		if err != nil || response.StatusCode != http.StatusTooManyRequests {
+			return err
+		}
+		delay := retryAfter(response.Header)
+		if waited += delay; waited > maxRateLimitWait {
+			return ErrRateLimited
+		}
+		p.notBefore.Store(time.Now().Add(delay).UnixNano())
+		if !pause(p.ctx, delay) {
+			return ErrRateLimited
+		}
+	}
+}
+
+// answer is the head of an HTTP response whose body has been read into the log.
+type answer struct {
+	StatusCode int
+	Header     http.Header
+}
+
+func (l *httpLink) roundTrip(ctx context.Context, verb string, header http.Header, body []byte) (answer, error) {
+	request, err := http.NewRequestWithContext(ctx, verb, l.endpoint, bytes.NewReader(body))
+	if err != nil {
+		return answer{}, err
+	}
+	request.Header, request.Host = header, cmp.Or(header.Get("Host"), request.Host)
+	response, err := l.wire.RoundTrip(request)
+	if err != nil {
+		return answer{}, l.classify(err)
+	}
+	defer response.Body.Close()
+	n, err := io.Copy(io.Discard, io.LimitReader(response.Body, transport.DefaultMaxMessageBytes+1))
+	if n > transport.DefaultMaxMessageBytes {
+		err = fmt.Errorf("%w: a body of over %d MiB", transport.ErrTooLarge, transport.DefaultMaxMessageBytes>>20)
+	} else if err != nil {
+		err = fmt.Errorf("%w: %w", ErrLost, err)
+	}
+	return answer{response.StatusCode, response.Header}, err
+}
+
+// classify tells a server that dropped this request from one that cannot be reached.
+func (l *httpLink) classify(err error) error {
+	failure, isNetwork := errors.AsType[*net.OpError](err)
+	switch {
+	case isNetwork && failure.Op == "dial":
+		if l.client.server.lastAnswer.Load() != 0 && l.client.ctx.Err() == nil && !errors.Is(err, context.Canceled) {
+			l.client.server.abort(fmt.Errorf("%w: %w", ErrGone, err))
+		}
+	case isNetwork, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%w: %w", ErrLost, err)
+	}
+	return err
+}
+
+// resumePoint returns where to pick up a stream that the server closed before the response.
+func (l *httpLink) resumePoint(p *Pending) (lastEvent string, retry time.Duration) {
+	log := &l.client.server.Log
+	log.Inspect(func() {
+		exchange := log.Marked(p.mark.Call)
+		if exchange != nil && !exchange.Session.Revision.Modern() && len(exchange.Requests()) > 0 && exchange.Requests()[0].Response == nil {
+			lastEvent, retry = exchange.LastEventID, exchange.Retry
+		}
+	})
+	p.notBefore.Store(time.Now().Add(min(retry, l.client.server.Timeout)).UnixNano())
+	return lastEvent, retry
+}
+
+func (l *httpLink) resume(p *Pending, header http.Header) error {
+	ctx := transcript.WithMark(p.ctx, transcript.Mark{Exotic: p.mark.Exotic})
+	response, err := l.roundTrip(ctx, http.MethodGet, header, nil)
+	if err == nil && response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%w: the stream closed before the response, and resuming it gave HTTP %d", ErrLost, response.StatusCode)
+	}
+	return err
+}
+
+func (l *httpLink) close() {
+	l.posts.finish(lingerLimit)
+	if l.client.SessionID() != "" && !l.deleted.Load() {
+		ctx, cancel := context.WithTimeout(transcript.WithMark(l.client.ctx, transcript.Mark{Exotic: true}), lingerLimit)
+		defer cancel()
+		_, _ = l.roundTrip(ctx, http.MethodDelete, l.header(Request{}, http.MethodDelete), nil) // best effort
+	}
+}
+
+func retryAfter(header http.Header) time.Duration {
+	const shortest = 200 * time.Millisecond
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
+		return max(shortest, time.Duration(seconds)*time.Second)
+	}
+	if date, err := http.ParseTime(value); err == nil {
+		return max(shortest, time.Until(date))
+	}
+	return time.Second
+}
+
+func pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-time.After(length):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,173 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+// strayGrace is how long a request still waits for its own id once a response with
+// an unknown id has come.
+const strayGrace = 300 * time.Millisecond
+
+// Pending is a request that has been started.
+type Pending struct {
+	Request Request
+
+	client    *Client
+	mark      transcript.Mark
+	sentAt    time.Time
+	notBefore atomic.Int64 // the end of a pause that the server asked for, in Unix nanoseconds
+	ctx       context.Context
+	hangUp    context.CancelFunc
+
+	finishOnce sync.Once
+	finished   chan struct{}
+	err        error
+}
+
+func (p *Pending) finish(err error) {
+	p.finishOnce.Do(func() {
+		p.err = err
+		close(p.finished)
+	})
+}
+
+// Wait returns when the request has its answer: the response to a request, the status
+// and body for a notification or a DELETE, and the headers for a GET.
+func (p *Pending) Wait(ctx context.Context) Reply {
+	return p.WaitFor(ctx, func(exchange *traffic.Exchange) bool {
+		if p.Request.Verb == http.MethodGet {
+			return exchange.Succeeded()
+		}
+		requests := exchange.Requests()
+		for _, call := range requests {
+			if call.Response == nil {
+				return false
+			}
+		}
+		return len(requests) > 0 && exchange.Status < http.StatusMultipleChoices
+	})
+}
+
+// WaitFor returns when done holds, when nothing more can come, or at the timeout.
+// done is called inside Log.Inspect.
+func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool) Reply {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	var strayDeadline time.Time
+	for {
+		changed := p.client.nextChange()
+		over, overErr := p.isOver()
+		reply, satisfied, stray := p.look(done)
+		deadline := p.deadline()
+		if stray != nil {
+			strayDeadline = cmp.Or(strayDeadline, time.Now().Add(strayGrace))
+			deadline = strayDeadline
+		}
+		expired := !time.Now().Before(deadline)
+		switch {
+		case satisfied:
+			p.client.heard.Store(true)
+			return reply
+		case ctx.Err() != nil:
+			reply.Err = context.Cause(ctx)
+			return reply
+		case stray != nil && (expired || over):
+			reply.Response, reply.Err = stray, ErrWrongID
+			return reply
+		case over && overErr == nil:
+			return reply
+		case over:
+			return p.giveUp(reply, overErr)
+		case expired:
+			return p.giveUp(reply, fmt.Errorf("%w within %s", ErrTimeout, p.timeout()))
+		}
+		timer.Reset(time.Until(deadline))
+		select {
+		case <-changed:
+		case <-timer.C:
+		case <-p.finished:
+		case <-p.client.ctx.Done():
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (p *Pending) isOver() (bool, error) {
+	select {
+	case <-p.finished:
+		return true, p.err
+	default:
+		return p.client.Lost(), context.Cause(p.client.ctx)
+	}
+}
+
+func (p *Pending) look(done func(*traffic.Exchange) bool) (reply Reply, satisfied bool, stray *traffic.Message) {
+	log := &p.client.server.Log
+	log.Inspect(func() {
+		exchange := log.Marked(p.mark.Call)
+		if exchange == nil {
+			return
+		}
+		reply = Reply{Exchange: exchange, Status: exchange.Status, Header: exchange.Header}
+		for _, call := range exchange.Calls {
+			reply.Response = cmp.Or(reply.Response, call.Response)
+			if call.Response == nil && call.IsRequest() && p.client.server.Transport != features.HTTP {
+				stray = call.Stray()
+			}
+		}
+		if satisfied = done(exchange); exchange.Ended != "" && (reply.Response == nil || p.Request.Notification) {
+			reply.Body = exchange.Body()
+		}
+	})
+	return reply, satisfied, stray
+}
+
+func (p *Pending) timeout() time.Duration {
+	server := p.client.server
+	if server.Transport == features.Stdio && !p.client.heard.Load() {
+		return cmp.Or(p.Request.Timeout, server.StartTimeout)
+	}
+	return cmp.Or(p.Request.Timeout, server.Timeout)
+}
+
+// deadline moves on while the server answers others, so that a server which works through
+// concurrent requests one at a time is not faulted for the queue that the run caused.
+func (p *Pending) deadline() time.Time {
+	timeout := p.timeout()
+	start := max(p.sentAt.UnixNano(), p.notBefore.Load())
+	if !p.Request.MayBeSlow && p.Request.Timeout == 0 {
+		const longestQueue = 3 // timeouts
+		start = min(max(start, p.client.server.lastAnswer.Load()), start+longestQueue*int64(timeout))
+	}
+	return time.Unix(0, start).Add(timeout)
+}
+
+func (p *Pending) giveUp(reply Reply, err error) Reply {
+	reply.Err = err
+	timedOut := errors.Is(err, ErrTimeout)
+	if timedOut && (p.Request.MayBeSlow || p.Request.Timeout != 0) {
+		return reply
+	}
+	if timedOut || errors.Is(err, ErrLost) {
+		p.client.tap.Record(transcript.Entry{Kind: transcript.GaveUp, Mark: p.mark, Note: err.Error()})
+	}
+	if timedOut {
+		p.client.server.noteStall(p.sentAt)
+		p.hangUp()
+	}
+	return reply
+}
+
+// HangUp closes the request's HTTP stream.
+func (p *Pending) HangUp() { p.hangUp() }

@@ -1,0 +1,144 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+	"github.com/mcpconform/mcp-conform/transport/sse"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+// Request is something to send.
+type Request struct {
+	Method string
+	Params tree.Object
+	// ID defaults to a number that is unique in the run.
+	ID protocol.ID
+	// Notification leaves the id out. With Raw, it says that no response is due.
+	Notification bool
+	// Raw is sent instead of a message built from the fields above.
+	Raw []byte
+	// Verb is the HTTP method of a request without a body.
+	Verb string
+	// Header replaces HTTP headers. A name with no values is left out.
+	Header http.Header
+	// Exotic marks the request as invalid or unusual on purpose.
+	Exotic bool
+	// MayBeSlow is for requests that run the server's own code: their timeout is no finding.
+	MayBeSlow bool
+	// Timeout replaces the configured one.
+	Timeout time.Duration
+}
+
+// Why a request has no response.
+var (
+	ErrTimeout     = errors.New("no reply")
+	ErrLost        = errors.New("the connection ended")
+	ErrWrongID     = errors.New("a response with another id")
+	ErrRateLimited = errors.New("the server kept answering 429 Too Many Requests")
+)
+
+// Reply is what has come back for a request.
+type Reply struct {
+	// Exchange is for evidence. It may still grow, so read it only inside Log.Inspect.
+	Exchange *traffic.Exchange
+	Status   int
+	Header   http.Header
+	// Body is the HTTP body, unless that held the response.
+	Body string
+	// Response is the JSON-RPC response. With ErrWrongID, it is the likely one.
+	Response *traffic.Message
+	// Err is set when the reply is incomplete.
+	Err error
+}
+
+// Result returns the result of a request that succeeded, and otherwise nil.
+func (r Reply) Result() tree.Object {
+	if r.Err != nil || r.Status >= http.StatusMultipleChoices {
+		return nil
+	}
+	return r.Response.Result()
+}
+
+// IsEventStream reports whether the reply has the Content-Type of an event stream.
+func (r Reply) IsEventStream() bool { return traffic.MediaTypeOf(r.Header) == sse.MediaType }
+
+// ErrorCode returns the code of an error response, or zero.
+func (r Reply) ErrorCode() int {
+	if r.Response == nil {
+		return 0
+	}
+	return r.Response.ErrorCode()
+}
+
+// String describes the reply for a finding.
+func (r Reply) String() string {
+	var text string
+	switch {
+	case r.Response != nil && r.Response.IsError():
+		text = fmt.Sprintf("error %s %s", r.Response.Body.Describe("error", "code"), r.Response.Body.Describe("error", "message"))
+	case r.Response != nil:
+		text = "the result " + r.Response.Body.Describe("result")
+	case r.Err != nil:
+		text = r.Err.Error()
+	}
+	switch {
+	case r.Status == 0, r.Status == http.StatusOK && text != "":
+		return text
+	case text == "":
+		return fmt.Sprintf("HTTP %d", r.Status)
+	}
+	return fmt.Sprintf("HTTP %d with %s", r.Status, text)
+}
+
+// Do sends request and waits for its reply.
+func (c *Client) Do(ctx context.Context, request Request) Reply {
+	reply := c.Send(ctx, request).Wait(ctx)
+	if request.Method == protocol.MethodInitialize {
+		c.adopt(reply)
+	}
+	return reply
+}
+
+// Send starts a request and does not wait.
+func (c *Client) Send(ctx context.Context, request Request) *Pending {
+	number := c.server.numbers.Add(1)
+	if request.ID.IsZero() {
+		request.ID = protocol.IntID(number)
+	}
+	p := &Pending{
+		Request: request, client: c, sentAt: time.Now(), finished: make(chan struct{}),
+		mark: transcript.Mark{Call: int(number), Exotic: request.Exotic || c.tainted.Load()},
+	}
+	p.ctx, p.hangUp = context.WithCancel(transcript.WithMark(c.ctx, p.mark))
+	if err := context.Cause(ctx); err != nil {
+		p.finish(err)
+	} else {
+		c.link.send(p, c.Encode(request))
+	}
+	return p
+}
+
+// Encode returns the text that Send would send.
+func (c *Client) Encode(request Request) []byte {
+	if request.Raw != nil || request.Verb != "" {
+		return request.Raw
+	}
+	message := protocol.Message{Method: request.Method}
+	if !request.Notification {
+		message.ID = request.ID
+	}
+	if request.Params != nil {
+		message.Params = []byte(tree.Show(request.Params))
+	}
+	return message.Encode()
+}
+
+// NewID returns an id that is unique in the run.
+func (c *Client) NewID() protocol.ID { return protocol.IntID(c.server.numbers.Add(1)) }

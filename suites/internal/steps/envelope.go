@@ -1,0 +1,167 @@
+package steps
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+func (w *World) envelopeSteps(v *scenario.Vocabulary) {
+	for phrase, check := range map[string]func(*tally, *traffic.Message){
+		`every message has "jsonrpc" set to "2.0"`:                                checkVersion,
+		`every message has exactly one of "method", "result" and "error"`:         checkKind,
+		`every "result" and "params" is an object`:                                checkPayload,
+		"every request has a string or integer id, and no notification has an id": checkRequestID,
+		"every response has the id of a request that the client sent":             checkResponseID,
+		"no request gets a second response":                                       checkRepeat,
+	} {
+		v.Add(scenario.Passive, phrase, func() error { return w.everyMessage(noMessages, check) })
+	}
+	v.Add(scenario.Passive, `every error has an integer "code" and a string "message"`, func() error {
+		return w.everyMessage("the server sent no error", checkError)
+	})
+	v.Add(scenario.Passive, "every ordinary request gets a response", w.everyRequestAnswered)
+	v.Add(scenario.Passive, "no notification gets a response", w.noNotificationAnswered)
+}
+
+const noMessages = "the server sent no message"
+
+// everyMessage applies check to the messages of ordinary traffic.
+func (w *World) everyMessage(nothingToSee string, check func(*tally, *traffic.Message)) error {
+	var t tally
+	for _, message := range w.Traffic.Messages {
+		// What answers a notification is wrong as a whole, and one rule says so.
+		if !message.Excused() && (message.Answers == nil || message.Answers.IsRequest()) {
+			check(&t, message)
+		}
+	}
+	return w.conclude(t, nothingToSee)
+}
+
+func checkVersion(t *tally, m *traffic.Message) {
+	if t.see(); m.Body.Get("jsonrpc") != any("2.0") {
+		t.flag(m, `"jsonrpc": "2.0"`, `has "jsonrpc": %s`, m.Body.Describe("jsonrpc"))
+	}
+}
+
+func checkKind(t *tally, m *traffic.Message) {
+	const expected = `exactly one of "method", "result" and "error"`
+	t.see()
+	var present []string
+	for _, name := range []string{"method", "result", "error"} {
+		if m.Body.Has(name) {
+			present = append(present, `"`+name+`"`)
+		}
+	}
+	_, named := m.Body.Get("method").(string)
+	switch {
+	case len(present) == 0:
+		t.flag(m, expected, "has none of them")
+	case len(present) > 1:
+		t.flag(m, expected, "has %s", strings.Join(present, " and "))
+	case m.Body.Has("method") && !named:
+		t.flag(m, "a string as the method", "has the method %s", m.Body.Describe("method"))
+	case m.Frame.Batch && m.Frame.Session.Revision != protocol.Rev20250326:
+		t.flag(m, "one message, as only 2025-03-26 has batches", "came in an array")
+	}
+}
+
+func checkPayload(t *tally, m *traffic.Message) {
+	t.see()
+	for _, name := range []string{"result", "params"} {
+		if m.Body.Has(name) && m.Body.Object(name) == nil {
+			t.flag(m, fmt.Sprintf("an object as %q", name), "has %q: %s", name, m.Body.Describe(name))
+		}
+	}
+}
+
+func checkRequestID(t *tally, m *traffic.Message) {
+	t.see()
+	id, hasID := m.Body.Lookup("id")
+	_, isString := id.(string)
+	switch {
+	case m.IsResponse():
+	case strings.HasPrefix(m.Method, "notifications/") && hasID:
+		t.flag(m, "a notification without an id", "has the id %s", tree.Show(id))
+	case hasID && !isString && !tree.IsInteger(id):
+		t.flag(m, "a string or an integer as the id", "has the id %s", tree.Show(id))
+	case !hasID && isServerRequest(m.Method):
+		t.flag(m, "a request with an id", "has none")
+	}
+}
+
+func isServerRequest(method string) bool {
+	return method == protocol.MethodPing || method == protocol.MethodCreateMessage || method == protocol.MethodElicit || method == protocol.MethodListRoots
+}
+
+func checkError(t *tally, m *traffic.Message) {
+	if !m.Body.Has("error") || !m.IsError() && m.Body.Has("result") {
+		return
+	}
+	t.see()
+	_, hasMessage := m.Body.Get("error", "message").(string)
+	if !hasMessage || !tree.IsInteger(m.Body.Get("error", "code")) {
+		t.add(m, "", `an object with an integer "code" and a string "message"`, m.Name()+" has the error "+m.Body.Describe("error"))
+	}
+}
+
+func checkResponseID(t *tally, m *traffic.Message) {
+	if !m.IsResponse() {
+		return
+	}
+	switch t.see(); {
+	case m.Answers == nil:
+		t.flag(m, "the id of a request", "has the id %s, which no request had", m.Body.Describe("id"))
+	case m.Answers.ID != m.ID:
+		t.flag(m, "the id of the request", "has the id %s, not %s", m.Body.Describe("id"), m.Answers.ID)
+	}
+}
+
+func checkRepeat(t *tally, m *traffic.Message) {
+	if t.see(); m.Repeat {
+		t.flag(m, "one response", "came a second time")
+	}
+}
+
+func (w *World) everyRequestAnswered() error {
+	var t tally
+	for _, call := range w.Traffic.Calls {
+		exchange := call.Exchange
+		if !call.IsRequest() || exchange.Exotic() || exchange.Status >= http.StatusBadRequest || call.CancelledAt != 0 {
+			continue
+		}
+		closedEarly := w.Server.Transport == features.HTTP && exchange.Ended == transcript.EndedByServer &&
+			call.Method != protocol.MethodListen && (exchange.LastEventID == "" || w.Revision.Modern())
+		switch t.see(); {
+		case call.Response != nil:
+		case call.GaveUp != "":
+			t.add(call, subjectOf(call), "a response", call.Method+": "+call.GaveUp)
+		case closedEarly:
+			t.add(call, subjectOf(call), "a response", fmt.Sprintf("%s: HTTP %d ended without one", call.Method, exchange.Status))
+		}
+	}
+	return w.conclude(t, "the client sent no request")
+}
+
+func (w *World) noNotificationAnswered() error {
+	var t tally
+	for _, call := range w.Traffic.Calls {
+		if call.IsNotification() {
+			t.see()
+		}
+	}
+	for _, m := range w.Traffic.Messages {
+		refusal := m.Frame.Exchange != nil && !m.Frame.Exchange.Succeeded()
+		if m.Answers != nil && m.Answers.IsNotification() && !refusal {
+			t.add(m, "", "no response to a notification", tree.Show(m.Body))
+		}
+	}
+	return w.conclude(t, "the client sent no notification")
+}

@@ -1,0 +1,124 @@
+// Package steps defines the Gherkin steps that judge a server, one file for each topic.
+package steps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+)
+
+// Exam is what the scenarios of one revision have in common.
+type Exam struct {
+	Server   *probe.Server
+	Revision protocol.Revision
+	// Opening is the reply to the first initialize or server/discover.
+	Opening probe.Reply
+	// Traffic is set once every scenario that sends something has ended.
+	Traffic *traffic.View
+
+	mu     sync.Mutex
+	shared *probe.Client
+	memos  sync.Map
+}
+
+// NewExam returns an exam whose scenarios share client, which has had the opening reply.
+// client is nil if no connection could be made.
+func NewExam(server *probe.Server, revision protocol.Revision, client *probe.Client, opening probe.Reply) *Exam {
+	return &Exam{Server: server, Revision: revision, Opening: opening, shared: client}
+}
+
+// CloseShared ends the shared connection. A scenario that needs it later gets a new one.
+func (e *Exam) CloseShared() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.shared != nil {
+		e.shared.Close()
+		e.shared = nil
+	}
+}
+
+func (e *Exam) sharedClient(ctx context.Context) (client *probe.Client, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if err := e.unusable(); err != nil {
+		return nil, err
+	}
+	if e.shared == nil {
+		e.shared, err = e.connect(ctx, tree.Object{})
+	}
+	return e.shared, err
+}
+
+// connect makes a client that is ready for requests.
+func (e *Exam) connect(ctx context.Context, capabilities tree.Object) (*probe.Client, error) {
+	client, err := e.dial(ctx, e.Revision)
+	if err != nil {
+		return nil, err
+	}
+	client.Capabilities = capabilities
+	if reply := client.Open(ctx); reply.Result() == nil {
+		client.Close()
+		return nil, furtherConnectionFailed(reply)
+	}
+	return client, nil
+}
+
+// furtherConnectionFailed is Disturbed because some servers cannot run twice at a time.
+func furtherConnectionFailed(reply probe.Reply) error {
+	return Disturbed{scenario.Blocked{By: "clients-concurrent", Reason: fmt.Sprintf("a further connection to the server got %s", reply)}}
+}
+
+func (e *Exam) dial(ctx context.Context, revision protocol.Revision) (*probe.Client, error) {
+	if err := e.unusable(); err != nil {
+		return nil, err
+	}
+	return e.Server.Dial(ctx, revision)
+}
+
+// unusable returns an error if not even the first connection could be opened.
+func (e *Exam) unusable() error {
+	if e.Opening.Result() != nil {
+		return nil
+	}
+	return scenario.Blocked{By: "initialize-answered", Reason: "the handshake failed"}
+}
+
+// capabilities returns what the server declared when the first connection was opened.
+func (e *Exam) capabilities() tree.Object { return e.Opening.Result().Object("capabilities") }
+
+// Disturbed wraps the error of a scenario that another one may have caused, by ending the
+// process or the session that they shared. The scenario deserves a second run, alone.
+type Disturbed struct{ Err error }
+
+func (d Disturbed) Error() string { return d.Err.Error() }
+
+// Unwrap returns the error as it stands if the second run fares no better.
+func (d Disturbed) Unwrap() error { return d.Err }
+
+type memo[T any] struct {
+	mu    sync.Mutex
+	known bool
+	value T
+	err   error
+}
+
+// once returns the outcome of the first undisturbed call of find with that key, so that
+// scenarios which look at the same answers ask for them once.
+func once[T any](e *Exam, key string, find func() (T, error)) (T, error) {
+	stored, _ := e.memos.LoadOrStore(key, new(memo[T]))
+	m := stored.(*memo[T])
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.known {
+		m.value, m.err = find()
+		m.known = !errors.As(m.err, new(Disturbed))
+	}
+	return m.value, m.err
+}

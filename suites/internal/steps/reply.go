@@ -1,0 +1,89 @@
+package steps
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+)
+
+func (w *World) replySteps(v *scenario.Vocabulary) {
+	v.Add(scenario.Shared, "the reply is a result", func() error { return w.expect(w.succeeded(), "a result") })
+	v.Add(scenario.Shared, "the reply is an empty result", w.replyIsEmpty)
+	v.Add(scenario.Shared, "the response has the id {json}", w.responseHasID)
+	v.Add(scenario.Shared, "the HTTP status is {text}", w.statusIs)
+	v.Add(scenario.Shared, "the HTTP body is empty", w.bodyIsEmpty)
+	v.Add(scenario.Shared, "the reply is a result, or the HTTP status is {int}", func(status int) error {
+		return w.expect(w.succeeded() || w.reply.Status == status, fmt.Sprintf("HTTP %d", status))
+	})
+	v.Add(scenario.Shared, "the reply is an event stream, or the HTTP status is {int}", w.eventStreamOr)
+}
+
+func (w *World) succeeded() bool { return w.reply.Result() != nil }
+
+func (w *World) replyIsEmpty() error {
+	empty := w.succeeded()
+	for name := range w.reply.Result() {
+		// Servers that speak both eras put resultType on every result.
+		empty = empty && (name == "_meta" || name == "resultType")
+	}
+	return w.expect(empty, "the result {}")
+}
+
+func (w *World) responseHasID(text string) error {
+	var id protocol.ID
+	if err := id.UnmarshalJSON([]byte(text)); err != nil {
+		return err
+	}
+	expected := "a response with the id " + text
+	if response := w.reply.Response; response != nil && response.ID != id && w.reply.Status < http.StatusBadRequest {
+		return scenario.Expected(expected, "a response with the id "+response.ID.String())
+	}
+	return w.expect(w.succeeded(), expected)
+}
+
+// statusIs takes one status or class, or several: "404", "2xx or 405".
+func (w *World) statusIs(allowed string) error {
+	status := strconv.Itoa(w.reply.Status)
+	choices := strings.Split(allowed, " or ")
+	if slices.Contains(choices, status) || slices.Contains(choices, status[:1]+"xx") {
+		return nil
+	}
+	return scenario.Expected("HTTP "+allowed, w.statusOrSilence())
+}
+
+func (w *World) statusOrSilence() string {
+	if w.reply.Status == 0 {
+		return w.reply.String()
+	}
+	return fmt.Sprintf("HTTP %d", w.reply.Status)
+}
+
+func (w *World) bodyIsEmpty() error {
+	if w.reply.Body != "" {
+		return scenario.Expected("no body", "the body "+w.reply.Body)
+	}
+	return nil
+}
+
+func (w *World) eventStreamOr(status int) error {
+	if w.reply.Status == status || w.reply.Status == http.StatusOK && w.reply.IsEventStream() {
+		return nil
+	}
+	got := w.statusOrSilence()
+	if w.reply.Status/100 == 2 {
+		got += " with " + describeContentType(w.reply.Header)
+	}
+	return scenario.Expected(fmt.Sprintf("an event stream, or HTTP %d", status), got)
+}
+
+func describeContentType(header http.Header) string {
+	if contentType := header.Get("Content-Type"); contentType != "" {
+		return "Content-Type " + contentType
+	}
+	return "no Content-Type"
+}

@@ -1,0 +1,81 @@
+package steps
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+)
+
+func (w *World) sessionSteps(v *scenario.Vocabulary) {
+	v.Add(scenario.Isolated, "an initialized session with a session id", w.openSession)
+	v.Add(scenario.Isolated, "the server has accepted a DELETE for that session", w.deleteSession)
+	v.Add(scenario.Shared, "the session id has only visible ASCII characters", w.sessionIDIsVisible)
+	v.Add(scenario.Shared, "the two session ids are neither equal nor a count", w.sessionIDsDiffer)
+	v.Add(scenario.Shared, "the session serves {int} pings in a row", w.sessionServes)
+}
+
+func (w *World) openSession() error {
+	if w.Opening.Result() != nil && w.Opening.Header.Get("Mcp-Session-Id") == "" {
+		return scenario.Skip("the server issues no session id")
+	}
+	return w.connectAlone()
+}
+
+func (w *World) deleteSession() error {
+	// The request for afterwards has to be chosen while the session is alive.
+	if _, err := w.harmless(); err != nil {
+		return err
+	}
+	if err := w.send(probe.Request{Verb: http.MethodDelete}); err != nil {
+		return err
+	}
+	if w.reply.Status/100 != 2 {
+		return scenario.Skip("the server does not let clients end a session")
+	}
+	w.client.Taint()
+	return nil
+}
+
+func (w *World) sessionIDIsVisible() error {
+	id := w.client.SessionID()
+	w.cite(w.client.Opened())
+	if strings.ContainsFunc(id, func(r rune) bool { return r < 0x21 || r > 0x7e }) {
+		return scenario.Expected("only the characters 0x21 to 0x7E", fmt.Sprintf("the session id %+q", id))
+	}
+	return nil
+}
+
+func (w *World) sessionIDsDiffer() error {
+	// Ids from a secure source differ in far more places than this, whatever their alphabet.
+	const fewestDifferences = 5
+	first, second := w.client.SessionID(), w.second.SessionID()
+	w.cite(w.client.Opened())
+	w.cite(w.second.Opened())
+	differences := max(len(first), len(second))
+	for i := range min(len(first), len(second)) {
+		if first[i] == second[i] {
+			differences--
+		}
+	}
+	if differences < fewestDifferences {
+		return scenario.Expected("two unrelated session ids", fmt.Sprintf("%q and %q", first, second))
+	}
+	return nil
+}
+
+// sessionServes does its own asking, because to every other step a lost session is an obstacle.
+func (w *World) sessionServes(count int) error {
+	for range count {
+		w.keep(w.client.Do(w.ctx, probe.Request{Method: w.sentinelMethod()}))
+		if w.reply.Err != nil {
+			return w.obstacle(w.client, probe.Request{Method: w.sentinelMethod()}, w.reply)
+		}
+		if status := w.reply.Status; status == http.StatusNotFound || status == http.StatusBadRequest {
+			return scenario.Expected("the session to go on", w.reply.String())
+		}
+	}
+	return nil
+}

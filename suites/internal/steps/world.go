@@ -1,0 +1,177 @@
+package steps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+)
+
+// World is the state of one scenario.
+type World struct {
+	// Evidence is the traffic that the scenario's verdict rests on.
+	Evidence []traffic.Evidence
+	// Remark qualifies a pass, for example by saying that only a sample was checked.
+	Remark string
+
+	*Exam
+	ctx     context.Context
+	client  *probe.Client // nil while the scenario uses the shared one
+	second  *probe.Client
+	own     []*probe.Client
+	request probe.Request // the latest
+	reply   probe.Reply
+	replies []namedReply // of the latest step that sent several requests
+	offered protocol.Revision
+	listing *listing
+}
+
+type namedReply struct {
+	name string
+	probe.Reply
+}
+
+// NewWorld returns the state for one scenario. Close it afterwards.
+func (e *Exam) NewWorld(ctx context.Context) *World { return &World{Exam: e, ctx: ctx} }
+
+// Close ends the connections that the scenario made.
+func (w *World) Close() {
+	for _, client := range w.own {
+		client.Close()
+	}
+}
+
+// Vocabulary returns every step, bound to w.
+func (w *World) Vocabulary() scenario.Vocabulary {
+	var v scenario.Vocabulary
+	for _, add := range []func(*scenario.Vocabulary){
+		w.connectionSteps, w.sendingSteps, w.replySteps, w.handshakeSteps, w.sessionSteps, w.originSteps,
+		w.listSteps, w.envelopeSteps, w.framingSteps, w.shapeSteps,
+	} {
+		add(&v)
+	}
+	return v
+}
+
+// use makes client the scenario's own.
+func (w *World) use(client *probe.Client, err error) error {
+	if err == nil {
+		w.client, w.own = client, append(w.own, client)
+	}
+	return err
+}
+
+func (w *World) currentClient() (*probe.Client, error) {
+	if w.client != nil {
+		return w.client, nil
+	}
+	return w.sharedClient(w.ctx)
+}
+
+// send sends request for the steps that follow to look at.
+func (w *World) send(request probe.Request) error {
+	reply, err := w.ask(request)
+	w.request = request
+	w.keep(reply)
+	return err
+}
+
+func (w *World) keep(reply probe.Reply) {
+	w.reply = reply
+	w.cite(reply)
+}
+
+func (w *World) cite(reply probe.Reply) {
+	if reply.Exchange != nil {
+		w.Evidence = append(w.Evidence, reply.Exchange)
+	}
+}
+
+// ask sends request on the scenario's connection. The error is for a reply that says
+// nothing about the rule at hand.
+func (w *World) ask(request probe.Request) (probe.Reply, error) {
+	client, err := w.currentClient()
+	if err != nil {
+		return probe.Reply{}, err
+	}
+	if request.Exotic && w.client != nil {
+		client.Taint()
+	}
+	reply := client.Do(w.ctx, request)
+	return reply, w.obstacle(client, request, reply)
+}
+
+func (w *World) obstacle(client *probe.Client, request probe.Request, reply probe.Reply) error {
+	exotic := reply.Exchange != nil && reply.Exchange.Exotic()
+	unanswered := scenario.Blocked{By: "request-answered", Reason: fmt.Sprintf("%q got %s", request.Method, reply)}
+	switch silent, lost := errors.Is(reply.Err, probe.ErrTimeout), errors.Is(reply.Err, probe.ErrLost); {
+	case errors.Is(reply.Err, probe.ErrWrongID):
+		if request.ID.IsZero() && !exotic {
+			return scenario.Blocked{By: "response-id", Reason: "the response could not be told by its id"}
+		}
+	case lost && client.Lost() && w.client == nil:
+		return Disturbed{unanswered}
+	case (silent || lost) && exotic && w.client == nil:
+		return w.stillAnswers(client)
+	case silent || lost:
+		if !exotic && request.Verb == "" && !request.Notification && !request.MayBeSlow {
+			return unanswered
+		}
+	case reply.Err != nil:
+		return reply.Err
+	case reply.Status == http.StatusNotFound && !exotic && request.Verb == "" && client.SessionID() != "" && reply.ErrorCode() != protocol.CodeMethodNotFound:
+		return Disturbed{scenario.Blocked{By: "session-id-reusable", Reason: "the server ended the session"}}
+	case refusesCredentials(request, reply):
+		return fmt.Errorf("the server refused the credentials with HTTP %d", reply.Status)
+	case reply.Status >= http.StatusBadGateway && reply.Status <= http.StatusGatewayTimeout:
+		return fmt.Errorf("the server was unavailable (HTTP %d)", reply.Status)
+	}
+	return nil
+}
+
+func refusesCredentials(request probe.Request, reply probe.Reply) bool {
+	return (reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden) &&
+		!request.Exotic && request.Verb == "" && reply.Exchange != nil && !reply.Exchange.Exotic()
+}
+
+// stillAnswers tells silence about one exotic request from a server that has stopped altogether.
+func (w *World) stillAnswers(client *probe.Client) error {
+	sentinel := probe.Request{Method: w.sentinelMethod()}
+	return w.obstacle(client, sentinel, client.Do(w.ctx, sentinel))
+}
+
+func (w *World) sentinelMethod() string {
+	if w.Revision.Modern() {
+		return protocol.MethodDiscover
+	}
+	return protocol.MethodPing
+}
+
+// harmless returns a request that changes nothing and that this server answers with a result,
+// so that a probe built on it does not fail for a reason of its own.
+func (w *World) harmless() (probe.Request, error) {
+	return once(w.Exam, "harmless", func() (probe.Request, error) {
+		var first error
+		for _, method := range append([]string{w.sentinelMethod()}, w.declaredLists()...) {
+			reply, err := w.ask(probe.Request{Method: method})
+			if reply.Result() != nil {
+				return probe.Request{Method: method}, nil
+			}
+			if errors.As(err, new(Disturbed)) {
+				return probe.Request{}, err
+			}
+			if first == nil {
+				first = err
+			}
+		}
+		if first != nil {
+			return probe.Request{}, first
+		}
+		return probe.Request{}, scenario.Blocked{By: "ping-answered", Reason: "no harmless request gets a result"}
+	})
+}

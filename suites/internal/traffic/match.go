@@ -1,0 +1,102 @@
+package traffic
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// match finds the call that a response answers: by its id, or failing that by where it arrived.
+func (s *Session) match(response *Message) {
+	call := s.callFor(response)
+	switch response.Answers = call; {
+	case call == nil:
+		s.strays = append(s.strays, response)
+	case call.Response == nil:
+		call.Response = response
+		s.learn(call.Method, response.Result())
+	default:
+		response.Repeat = true
+	}
+}
+
+func (s *Session) callFor(response *Message) *Call {
+	var carried []*Call // the calls whose HTTP reply this is
+	if exchange := response.Frame.Exchange; exchange != nil {
+		carried = exchange.Origin().Calls
+	}
+	if i := slices.IndexFunc(carried, func(c *Call) bool { return c.IsRequest() && c.ID == response.ID }); i >= 0 {
+		return carried[i]
+	}
+	if call := s.byID[response.ID]; call != nil && (call.Response == nil || len(carried) != 1 || carried[0].Response != nil) {
+		return call
+	}
+	if len(carried) == 1 {
+		return carried[0]
+	}
+	if call := s.byID[retyped(response.ID)]; call != nil && call.Response == nil {
+		return call
+	}
+	return nil
+}
+
+// retyped turns "1" into 1 and 1 into "1".
+func retyped(id protocol.ID) (other protocol.ID) {
+	digits, isString := strings.CutPrefix(id.String(), `"`)
+	if !isString {
+		return protocol.StringID(digits)
+	}
+	_ = other.UnmarshalJSON([]byte(strings.TrimSuffix(digits, `"`))) // stays zero if it is no number
+	return other
+}
+
+// Stray returns a response that came after the call, fits no request, and is not
+// explained as the answer to a notification. Call it inside Inspect.
+func (c *Call) Stray() *Message {
+	s := c.Exchange.Session
+	for _, stray := range s.strays {
+		if stray.Frame.Seq > c.Exchange.Seq && (!stray.ID.IsZero() || !s.followsNotification(stray)) {
+			return stray
+		}
+	}
+	return nil
+}
+
+// followsNotification reports whether the server may still have been working on a
+// notification when it sent stray: no later request had been answered by then.
+func (s *Session) followsNotification(stray *Message) bool {
+	for _, call := range slices.Backward(s.Calls) {
+		switch {
+		case call.Exchange.Seq > stray.Frame.Seq:
+		case call.IsNotification():
+			return true
+		case call.Response != nil && call.Response.Frame.Seq < stray.Frame.Seq:
+			return false
+		}
+	}
+	return false
+}
+
+// settle gives each stray response to the call that most likely caused it. That can only
+// be told at the end, when it is known which requests got no other answer.
+func (s *Session) settle() {
+	for _, stray := range s.strays {
+		var cause *Call
+		for _, call := range s.Calls {
+			if call.Exchange.Seq > stray.Frame.Seq {
+				break
+			}
+			awaited := call.Response == nil && call.CancelledAt == 0 && call.Method != protocol.MethodListen
+			if invalid := call.Body == nil || call.Exchange.Exotic(); awaited && (call.IsRequest() || invalid && !call.IsNotification()) {
+				cause, call.Response = call, stray
+				break
+			}
+			if call.Body == nil || call.IsNotification() && stray.ID.IsZero() && (cause == nil || cause.Body != nil) {
+				cause = call
+			}
+		}
+		stray.Answers = cause
+	}
+	s.strays = nil
+}

@@ -1,0 +1,208 @@
+// Package traffic makes sense of a transcript: who sent what, and which message answers
+// which. It reads leniently and notes each liberty, so that one flaw does not hide the rest.
+// The probe waits on it while a run is live, and the passive rules read it afterwards.
+package traffic
+
+import (
+	"mime"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+	"github.com/mcpconform/mcp-conform/transport/sse"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+// Session is one conversation: a process, an HTTP session, or one client's stateless requests.
+type Session struct {
+	Revision protocol.Revision
+	// Capabilities are the server's, and nil until it has declared them.
+	Capabilities tree.Object
+	// ClientCapabilities are those of the handshake.
+	ClientCapabilities tree.Object
+	// InitializedAt is the Seq of the client's notifications/initialized, or zero.
+	InitializedAt int
+	Calls         []*Call
+
+	byID    map[protocol.ID]*Call
+	byEvent map[string]*Exchange // the stream on which an event id was seen
+	strays  []*Message           // responses with an id that no request has
+}
+
+// Exchange is one thing that the client sent, an HTTP request or a line of stdin, and on
+// HTTP all that came back for it.
+type Exchange struct {
+	Seq     int
+	Session *Session
+	Request transcript.Entry
+	Calls   []*Call
+	// Resumes is the exchange whose stream this GET continues.
+	Resumes *Exchange
+
+	Status int
+	Header http.Header
+	Frames []*Frame
+	// LastEventID and Retry are the latest on the stream, resumed parts included.
+	LastEventID string
+	Retry       time.Duration
+	// Ended is the note on how the HTTP exchange ended, and empty while it is open.
+	Ended string
+}
+
+// IsHTTP reports whether the exchange is an HTTP request.
+func (e *Exchange) IsHTTP() bool { return e.Request.Kind == transcript.Request }
+
+// Exotic reports whether the request was invalid or unusual on purpose.
+func (e *Exchange) Exotic() bool { return e.Request.Mark.Exotic }
+
+// Succeeded reports whether the HTTP status is 2xx.
+func (e *Exchange) Succeeded() bool { return e.Status/100 == 2 }
+
+// MediaType returns the response's Content-Type without parameters.
+func (e *Exchange) MediaType() string { return MediaTypeOf(e.Header) }
+
+// MediaTypeOf returns a Content-Type without parameters.
+func MediaTypeOf(header http.Header) string {
+	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	return mediaType
+}
+
+// Origin returns the exchange that opened the stream which e carries.
+func (e *Exchange) Origin() *Exchange {
+	if e.Resumes != nil {
+		return e.Resumes
+	}
+	return e
+}
+
+// Requests returns the calls that expect a response.
+func (e *Exchange) Requests() (requests []*Call) {
+	for _, call := range e.Calls {
+		if call.IsRequest() {
+			requests = append(requests, call)
+		}
+	}
+	return requests
+}
+
+// Body returns the HTTP response's body so far.
+func (e *Exchange) Body() string {
+	var body strings.Builder
+	for _, frame := range e.Frames {
+		body.Write(frame.Raw)
+	}
+	return body.String()
+}
+
+// Name says what was sent, in a few words that are the same on every run.
+func (e *Exchange) Name() string {
+	if calls := e.Origin().Calls; len(calls) > 0 && calls[0].Method != "" {
+		return calls[0].Method
+	}
+	return e.Request.Method
+}
+
+// Call is one message from the client. Body is nil for text that is no message.
+type Call struct {
+	Exchange *Exchange
+	Body     tree.Object
+	ID       protocol.ID
+	Method   string
+	Response *Message
+	// CancelledAt is the Seq of the client's cancellation, or zero.
+	CancelledAt int
+	// GaveUp says why the client stopped waiting, if it did.
+	GaveUp string
+}
+
+// IsRequest reports whether the call expects a response.
+func (c *Call) IsRequest() bool { return c.Method != "" && !c.ID.IsZero() }
+
+// IsNotification reports whether the call is a notification.
+func (c *Call) IsNotification() bool { return c.Method != "" && !c.Body.Has("id") }
+
+// Params returns the call's params.
+func (c *Call) Params() tree.Object { return c.Body.Object("params") }
+
+// Frame is one unit of the server's output: a line of stdout, an event, or an HTTP body.
+type Frame struct {
+	Seq     int
+	Session *Session
+	// Exchange is nil on stdio.
+	Exchange *Exchange
+	Raw      []byte
+	Event    *sse.Event
+	Messages []*Message
+	// Junk is text where only messages belong.
+	Junk []byte
+	// Batch is set when the messages came in an array.
+	Batch bool
+	// Misplaced is set when the messages were found outside the data of a "message" event.
+	Misplaced bool
+	// Unterminated is set on a line of stdout that no newline followed.
+	Unterminated bool
+}
+
+// Excused reports whether the frame is outside the rules for ordinary traffic: it answers
+// an exotic probe, or is the body of a redirect or an HTTP error.
+func (f *Frame) Excused() bool {
+	return f.Exchange != nil && (f.Exchange.Exotic() || !f.Exchange.Succeeded())
+}
+
+// Message is one message from the server.
+type Message struct {
+	Frame  *Frame
+	Body   tree.Object
+	ID     protocol.ID
+	Method string
+	// Answers is the call that a response belongs to, as far as can be told.
+	Answers *Call
+	// Repeat is set on a response to a request that already had one.
+	Repeat bool
+}
+
+// IsResponse reports whether the message is meant as a response.
+func (m *Message) IsResponse() bool {
+	return !m.Body.Has("method") || m.Body.Get("result") != nil || m.Body.Get("error") != nil
+}
+
+// IsRequest reports whether the server expects an answer.
+func (m *Message) IsRequest() bool { return !m.IsResponse() && !m.ID.IsZero() }
+
+// IsError reports whether the message has an error member other than null.
+func (m *Message) IsError() bool { return m.Body.Get("error") != nil }
+
+// ErrorCode returns the error's code, or zero.
+func (m *Message) ErrorCode() int {
+	code, _ := m.Body.Get("error", "code").(float64)
+	return int(code)
+}
+
+// Result returns the result of a response that succeeded.
+func (m *Message) Result() tree.Object {
+	if m == nil || m.IsError() {
+		return nil
+	}
+	return m.Body.Object("result")
+}
+
+// Params returns the params of a request or a notification.
+func (m *Message) Params() tree.Object { return m.Body.Object("params") }
+
+// Excused reports whether the message is outside the rules for ordinary traffic.
+func (m *Message) Excused() bool {
+	return m.Frame.Excused() || m.Answers != nil && m.Answers.Exchange.Exotic()
+}
+
+// Name says what the message is, in a few words that are the same on every run.
+func (m *Message) Name() string {
+	switch {
+	case m.Answers != nil && m.Answers.Method != "":
+		return m.Answers.Method + " response"
+	case m.Method != "":
+		return m.Method
+	}
+	return "a response"
+}

@@ -1,0 +1,38 @@
+package traffic
+
+import (
+	"net/http"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// View is the finished traffic of one revision, in order.
+type View struct {
+	Exchanges []*Exchange
+	Calls     []*Call
+	Frames    []*Frame
+	Messages  []*Message
+}
+
+// View returns the traffic of one revision. No entry may be added afterwards.
+func (l *Log) View(revision protocol.Revision) *View {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	view := new(View)
+	for _, exchange := range l.exchanges {
+		// A redirect and a 429 are followed by the same request again.
+		repeated := exchange.Status/100 == 3 || exchange.Status == http.StatusTooManyRequests
+		if exchange.Session.Revision == revision && !repeated {
+			exchange.Session.settle()
+			view.Exchanges = append(view.Exchanges, exchange)
+			view.Calls = append(view.Calls, exchange.Calls...)
+		}
+	}
+	for _, frame := range l.frames {
+		if frame.Session.Revision == revision {
+			view.Frames = append(view.Frames, frame)
+			view.Messages = append(view.Messages, frame.Messages...)
+		}
+	}
+	return view
+}

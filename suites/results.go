@@ -1,0 +1,143 @@
+package suites
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+const (
+	maxTextBytes   = 400
+	maxOutputBytes = 2000
+	maxExchanges   = 6
+)
+
+// exporter turns trials into results. All that leaves a run passes through it, and loses its secrets.
+type exporter struct {
+	target   Target
+	redactor *transcript.Redactor
+}
+
+func newExporter(target Target) exporter { return exporter{target, target.redactor()} }
+
+func (e exporter) text(text string) string { return traffic.Excerpt(text, maxTextBytes, e.redactor) }
+
+func (e exporter) problem(problem *reports.Problem) *reports.Problem {
+	if problem == nil {
+		return nil
+	}
+	return &reports.Problem{Cause: e.text(problem.Cause), Try: e.text(problem.Try), Output: traffic.Excerpt(problem.Output, maxOutputBytes, e.redactor)}
+}
+
+func (e exporter) results(rules []*judged, revision protocol.Revision, pinned bool) (results []reports.Result) {
+	for _, rule := range rules {
+		if rule.unreported {
+			continue
+		}
+		result := e.result(rule, revision)
+		if result.Verdict.Broken() {
+			flags := []string{"--rule", rule.ID, "--verbose"}
+			if pinned && !slices.Contains(e.target.Rerun, "--revision") {
+				flags = append(flags, "--revision", string(revision))
+			}
+			result.Why, result.Fix, result.Rerun = rule.Why, rule.Fix, e.redactor.Text(e.target.rerun(flags...))
+		}
+		results = append(results, result)
+	}
+	// A step names the rule that usually explains its obstacle. Only a finding does.
+	for i, result := range results {
+		if slices.ContainsFunc(results, func(other reports.Result) bool { return other.Rule == result.BlockedBy && other.Verdict.Broken() }) {
+			results[i].Message = "blocked by " + result.BlockedBy + ": " + result.Message
+		} else {
+			results[i].BlockedBy = ""
+		}
+	}
+	return results
+}
+
+var brokenVerdicts = map[features.Level]reports.Verdict{features.Must: reports.Fail, features.Should: reports.Warn, features.Advice: reports.Advice}
+
+func (t *trial) verdict() reports.Verdict {
+	switch err := t.outcome.Err; {
+	case err == nil:
+		return reports.Pass
+	case errors.As(err, new(scenario.Broken)):
+		return brokenVerdicts[t.rule.Level]
+	case errors.As(err, new(scenario.Skipped)):
+		return reports.Skip
+	}
+	return reports.Error
+}
+
+// weight orders the verdicts of a rule's trials: the heaviest is the rule's.
+func (t *trial) weight() int {
+	return slices.Index([]reports.Verdict{reports.Skip, reports.Pass, reports.Error, brokenVerdicts[t.rule.Level]}, t.verdict())
+}
+
+func (e exporter) result(rule *judged, revision protocol.Revision) reports.Result {
+	result := reports.Result{
+		Rule: rule.ID, Revision: revision, Level: rule.Level, Title: rule.Title, Topic: rule.Topic,
+		Spec: rule.SpecURL(revision), Verdict: reports.Skip, Message: rule.skipped,
+	}
+	if len(rule.trials) == 0 {
+		return result
+	}
+	deciding := slices.MaxFunc(rule.trials, func(a, b *trial) int { return a.weight() - b.weight() })
+	result.Verdict, result.Message, result.Steps = deciding.verdict(), deciding.remark, deciding.stepResults()
+	if err := deciding.outcome.Err; err != nil {
+		result.Message = e.text(err.Error())
+	}
+	if blocked, ok := errors.AsType[scenario.Blocked](deciding.outcome.Err); ok {
+		result.BlockedBy = blocked.By
+	}
+	for _, t := range rule.trials {
+		if broken, ok := errors.AsType[scenario.Broken](t.outcome.Err); ok {
+			result.Findings = append(result.Findings, e.findings(broken)...)
+		}
+	}
+	if result.Findings = slices.Compact(result.Findings); result.Findings != nil {
+		result.Message = summary(result.Findings)
+	}
+	for _, evidence := range deciding.evidence[max(0, len(deciding.evidence)-maxExchanges):] {
+		result.Evidence = append(result.Evidence, evidence.Export(e.redactor))
+	}
+	return result
+}
+
+func (e exporter) findings(broken scenario.Broken) (findings []reports.Finding) {
+	for _, f := range broken {
+		findings = append(findings, reports.Finding{Subject: e.text(f.Subject), Expected: e.text(f.Expected), Got: e.text(f.Got)})
+	}
+	return findings
+}
+
+func summary(findings []reports.Finding) string {
+	text := scenario.Broken(findings).Error()
+	if subject := findings[0].Subject; subject != "" {
+		text = subject + ": " + text
+	}
+	if len(findings) > 1 {
+		text += fmt.Sprintf(" (and %d more)", len(findings)-1)
+	}
+	return text
+}
+
+func (t *trial) stepResults() []reports.Step {
+	results := make([]reports.Step, len(t.steps))
+	for i, step := range t.steps {
+		results[i] = reports.Step{Keyword: step.Keyword, Text: step.Text, Verdict: reports.Skip}
+		if i < t.outcome.Passed {
+			results[i].Verdict = reports.Pass
+		} else if i == t.outcome.Passed {
+			results[i].Verdict = t.verdict()
+		}
+	}
+	return results
+}

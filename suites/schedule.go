@@ -1,0 +1,117 @@
+package suites
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/steps"
+)
+
+// runActive runs the scenarios that send something, phase by phase.
+func (r *run) runActive(ctx context.Context, s sitting) {
+	for phase := scenario.Shared; phase < scenario.Passive; phase++ {
+		trials := s.trialsIn(ctx, phase)
+		concurrently(r.options.Jobs, trials, func(t *trial) {
+			if s.try(ctx, t); !t.disturbed() {
+				s.progress.finished(t)
+			}
+		})
+		// Run alone, a disturbed scenario can be blamed on no other.
+		fresh := false
+		for _, t := range trials {
+			if !t.disturbed() {
+				continue
+			}
+			if !fresh {
+				s.exam.CloseShared()
+			}
+			s.try(ctx, t)
+			fresh = !t.disturbed()
+			s.progress.finished(t)
+		}
+		s.exam.CloseShared()
+	}
+}
+
+func (r *run) runPassive(ctx context.Context, s sitting) {
+	concurrently(r.options.Jobs, s.trialsIn(ctx, scenario.Passive), func(t *trial) {
+		s.try(ctx, t)
+		s.progress.finished(t)
+	})
+}
+
+func (s sitting) trialsIn(ctx context.Context, phase scenario.Phase) (trials []*trial) {
+	vocabulary := s.exam.NewWorld(ctx).Vocabulary()
+	for _, rule := range s.rules {
+		for _, t := range rule.trials {
+			// A trial with an undefined step counts as Shared, and reports the step when it runs.
+			if own, _ := vocabulary.PhaseOf(t.steps); own == phase {
+				trials = append(trials, t)
+			}
+		}
+	}
+	return trials
+}
+
+func (s sitting) try(ctx context.Context, t *trial) {
+	if ctx.Err() == nil {
+		world := s.exam.NewWorld(ctx)
+		defer world.Close()
+		t.outcome = world.Vocabulary().Execute(ctx, t.steps)
+		t.evidence, t.remark = world.Evidence, world.Remark
+	}
+	// What a scenario saw while the run was being stopped proves nothing.
+	if ctx.Err() != nil {
+		t.outcome.Err, t.evidence = errStopped, nil
+	}
+}
+
+var errStopped = errors.New("the run stopped early")
+
+func (t *trial) disturbed() bool { return errors.As(t.outcome.Err, new(steps.Disturbed)) }
+
+func concurrently(jobs int, trials []*trial, each func(*trial)) {
+	var group errgroup.Group
+	group.SetLimit(jobs)
+	for _, t := range trials {
+		group.Go(func() error {
+			each(t)
+			return nil
+		})
+	}
+	_ = group.Wait() // outcomes are in the trials
+}
+
+// progress reports each rule when its last trial has finished.
+type progress struct {
+	mu     sync.Mutex
+	state  Progress
+	left   map[*judged]int
+	report func(Progress)
+}
+
+func newProgress(revision protocol.Revision, rules []*judged, report func(Progress)) *progress {
+	p := &progress{state: Progress{Revision: revision}, left: map[*judged]int{}, report: report}
+	for _, rule := range rules {
+		if len(rule.trials) > 0 {
+			p.left[rule] = len(rule.trials)
+		}
+	}
+	p.state.Total = len(p.left)
+	return p
+}
+
+func (p *progress) finished(t *trial) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.left[t.rule]--; p.left[t.rule] == 0 && p.report != nil {
+		p.state.Rule = t.rule.ID
+		p.state.Done++
+		p.report(p.state)
+	}
+}

@@ -1,0 +1,126 @@
+package suites_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites"
+)
+
+// fakeOptionsVariable turns the test binary into a fake stdio server.
+const fakeOptionsVariable = "SUITES_TEST_FAKE"
+
+func TestMain(m *testing.M) {
+	if encoded := os.Getenv(fakeOptionsVariable); encoded != "" {
+		if err := serveStdio(encoded); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+		return
+	}
+	m.Run()
+}
+
+func TestSuites(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "suites")
+}
+
+func serveStdio(encoded string) error {
+	var options fakeserver.Options
+	if err := json.Unmarshal([]byte(encoded), &options); err != nil {
+		return err
+	}
+	server, err := fakeserver.New(options)
+	if err != nil {
+		return err
+	}
+	return server.ServeStdio(context.Background(), os.Stdin, os.Stdout)
+}
+
+// testTimeout is short because some faults are silence, and long enough for a busy machine.
+const testTimeout = 4 * time.Second
+
+// fake returns a fake server as a target, and the function that stops it.
+func fake(transport features.Transport, options fakeserver.Options) (suites.Target, func()) {
+	if transport == features.Stdio {
+		encoded, err := json.Marshal(options, json.OmitZeroStructFields(true))
+		if err != nil {
+			panic(err)
+		}
+		// The race detector would hold every exit up for a second.
+		return suites.Target{Command: []string{os.Args[0]}, Env: []string{fakeOptionsVariable + "=" + string(encoded), "GORACE=atexit_sleep_ms=0"}}, func() {}
+	}
+	server := fakeserver.Start(options)
+	return suites.Target{URL: server.URL}, server.Close
+}
+
+// seemRemote gives a loopback target a public-looking name.
+func seemRemote(target suites.Target) suites.Target {
+	address, _ := url.Parse(target.URL)
+	loopback := address.Host
+	address.Host = "server.invalid"
+	target.URL = address.String()
+	target.RoundTripper = &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, loopback)
+	}}
+	return target
+}
+
+func judge(target suites.Target, options suites.Options) reports.Target {
+	GinkgoHelper()
+	if options.Timeout == 0 {
+		options.Timeout = testTimeout
+	}
+	report, err := suites.Run(context.Background(), target, options)
+	Expect(err).NotTo(HaveOccurred())
+	return report.Targets[0]
+}
+
+func judgeFake(transport features.Transport, server fakeserver.Options, options suites.Options) reports.Target {
+	GinkgoHelper()
+	target, stop := fake(transport, server)
+	defer stop()
+	return judge(target, options)
+}
+
+// messagesOf maps the id of each rule with one of the verdicts to its message.
+func messagesOf(target reports.Target, verdicts ...reports.Verdict) map[string]string {
+	messages := map[string]string{}
+	for _, result := range target.Results {
+		for _, verdict := range verdicts {
+			if result.Verdict == verdict {
+				messages[result.Rule] = result.Message
+			}
+		}
+	}
+	return messages
+}
+
+func brokenRules(target reports.Target) map[string]string {
+	return messagesOf(target, reports.Fail, reports.Warn, reports.Advice)
+}
+
+func resultOf(target reports.Target, rule string) reports.Result {
+	GinkgoHelper()
+	for _, result := range target.Results {
+		if result.Rule == rule {
+			return result
+		}
+	}
+	Fail("no result for " + rule)
+	return reports.Result{}
+}
