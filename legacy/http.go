@@ -77,7 +77,7 @@ func (t *HTTPTransport) post(ctx context.Context, message []byte, handle httpwir
 	if opening {
 		current = new(session)
 	}
-	response, err := t.endpoint.Do(t.newRequest(ctx, http.MethodPost, current, message))
+	response, err := t.endpoint.Do(t.newRequest(ctx, http.MethodPost, current, message)) //nolint:bodyclose // ReadReply closes it
 	if err != nil {
 		if current.id != nil && statusOf(err) == http.StatusNotFound {
 			return fmt.Errorf("%w: %w", ErrSessionExpired, err)
@@ -158,7 +158,7 @@ func (t *HTTPTransport) deleteSession() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), deleteTimeout)
 	defer cancel()
-	if response, err := t.endpoint.Do(t.newRequest(ctx, http.MethodDelete, current, nil)); err == nil {
+	if response, err := t.endpoint.Do(t.newRequest(ctx, http.MethodDelete, current, nil)); err == nil { //nolint:bodyclose // Discard closes it
 		httpwire.Discard(response.Body)
 	}
 }

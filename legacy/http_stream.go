@@ -37,7 +37,7 @@ func (t *HTTPTransport) Listen(ctx context.Context) error {
 	current := t.session.Load()
 	opened := make(chan error, 2) // nil if the stream opens, and then how it ended
 	t.endpoint.Go(detached, func(ctx context.Context) error {
-		response, err := t.get(ctx, current, "")
+		response, err := t.get(ctx, current, "") //nolint:bodyclose // ReadReply closes it
 		if err != nil {
 			return err
 		}
@@ -84,7 +84,7 @@ func (t *HTTPTransport) resume(ctx context.Context, s *session, cursor httpwire.
 		}
 		fruitless++
 		var response *http.Response
-		if response, err = t.get(ctx, s, cursor.LastEventID); err != nil {
+		if response, err = t.get(ctx, s, cursor.LastEventID); err != nil { //nolint:bodyclose // ReadReply closes it
 			if isRefusal(err) {
 				break
 			}

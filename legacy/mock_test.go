@@ -148,7 +148,7 @@ func openStream(text string) httpmock.Responder {
 		rest, writer := io.Pipe()
 		context.AfterFunc(r.Context(), func() { writer.CloseWithError(r.Context().Err()) })
 		return &http.Response{
-			StatusCode: 200, Header: http.Header{"Content-Type": {"text/event-stream"}},
+			StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/event-stream"}},
 			Body: struct {
 				io.Reader
 				io.Closer

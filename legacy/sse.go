@@ -122,7 +122,7 @@ func (t *SSETransport) Send(ctx context.Context, message []byte) error {
 	return t.endpoint.Run(ctx, func(ctx context.Context) error {
 		request := t.endpoint.NewRequest(ctx, http.MethodPost, message)
 		request.URL = t.postURL
-		response, err := t.endpoint.Do(request)
+		response, err := t.endpoint.Do(request) //nolint:bodyclose // Discard closes it
 		if err == nil {
 			httpwire.Discard(response.Body)
 		}

@@ -38,7 +38,7 @@ type HTTPOptions struct {
 // error, it unwraps to that *protocol.Error.
 type StatusError = httpwire.StatusError
 
-// ReplyError, from Receive, says that the reply to one request broke off after Send had
+// ReplyError from Receive says that the reply to one request broke off after Send had
 // returned. Its fields are the request's ID and the cause, Err. The connection lives on.
 type ReplyError = httpwire.ReplyError
 

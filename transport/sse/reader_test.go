@@ -112,7 +112,10 @@ func ours(source io.Reader) (dispatched []oracle.Event) {
 }
 
 func theirs(stream string) (dispatched []oracle.Event) {
-	for event := range oracle.Read(strings.NewReader(stream), &oracle.ReadConfig{MaxEventSize: 1 << 20}) {
+	for event, err := range oracle.Read(strings.NewReader(stream), &oracle.ReadConfig{MaxEventSize: 1 << 20}) {
+		if err != nil {
+			panic(err) // the streams are small and end with a blank line
+		}
 		if event.Data != "" {
 			dispatched = append(dispatched, event)
 		}

@@ -29,7 +29,7 @@ var _ = Describe("the HTTP tap", func() {
 	}
 	dripping := func(contentType, body string) httpmock.Responder {
 		return httpmock.ResponderFromResponse(&http.Response{
-			StatusCode: 200, Header: http.Header{"Content-Type": {contentType}},
+			StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {contentType}},
 			Body: io.NopCloser(iotest.OneByteReader(strings.NewReader(body))),
 		})
 	}
