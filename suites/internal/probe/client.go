@@ -121,10 +121,15 @@ var clientInfo = tree.Object{"name": "mcp-conform", "version": "1"}
 
 // Opening returns the first request of a conversation: initialize, or server/discover.
 func (c *Client) Opening() Request {
-	revision := c.Revision()
-	if revision.Known() && revision.Modern() {
+	if c.Revision().Modern() {
 		return Request{Method: protocol.MethodDiscover}
 	}
+	return c.Initialize()
+}
+
+// Initialize returns the initialize request for the client's revision, whatever that is.
+func (c *Client) Initialize() Request {
+	revision := c.Revision()
 	return Request{Method: protocol.MethodInitialize, Params: tree.Object{
 		"protocolVersion": string(revision), "capabilities": c.Capabilities, "clientInfo": clientInfo,
 	}}

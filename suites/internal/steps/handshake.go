@@ -45,7 +45,7 @@ func (w *World) initializeFor(version string) error {
 			return probe.Reply{}, err
 		}
 		defer client.Close()
-		request := client.Opening()
+		request := client.Initialize()
 		request.Exotic = true
 		reply := client.Do(w.ctx, request)
 		if reply.Err != nil || reply.Response == nil {
@@ -65,8 +65,8 @@ func (w *World) counterOffer(version string) error {
 	if err := w.initializeFor(version); err != nil {
 		return err
 	}
-	if w.offered = w.negotiated(); !w.offered.Known() || w.offered.Modern() {
-		return scenario.Skip("the server offers no published revision in place of an unknown one")
+	if w.offered = w.negotiated(); w.offered == "" || w.offered == protocol.Revision(version) {
+		return scenario.Skip("the server makes no counter-offer to an unknown version")
 	}
 	return nil
 }
