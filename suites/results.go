@@ -36,16 +36,16 @@ func (e exporter) problem(problem *reports.Problem) *reports.Problem {
 	return &reports.Problem{Cause: e.text(problem.Cause), Try: e.text(problem.Try), Output: traffic.Excerpt(problem.Output, maxOutputBytes, e.redactor)}
 }
 
-func (e exporter) results(rules []*judged, revision protocol.Revision, pinned bool) (results []reports.Result) {
-	for _, rule := range rules {
+func (e exporter) results(s sitting, pinned bool) (results []reports.Result) {
+	for _, rule := range s.rules {
 		if rule.unreported {
 			continue
 		}
-		result := e.result(rule, revision)
+		result := e.result(rule, s.revision)
 		if result.Verdict.Broken() {
 			flags := []string{"--rule", rule.ID, "--verbose"}
-			if pinned && !slices.Contains(e.target.Rerun, "--revision") {
-				flags = append(flags, "--revision", string(revision))
+			if pinned {
+				flags = append(flags, "--revision", string(s.revision))
 			}
 			result.Why, result.Fix, result.Rerun = rule.Why, rule.Fix, e.redactor.Text(e.target.rerun(flags...))
 		}

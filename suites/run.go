@@ -4,6 +4,7 @@ package suites
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -52,21 +53,14 @@ type run struct {
 	server    *probe.Server
 }
 
-// sitting is the rules of one revision, and how each went.
-type sitting struct {
-	exam     *steps.Exam
-	rules    []*judged
-	progress *progress
-}
-
 func (r *run) judge(ctx context.Context) reports.Target {
-	var sittings []sitting
+	sittings, exams := map[protocol.Revision]sitting{}, map[protocol.Revision]*steps.Exam{}
 	// Each revision ends before the next is looked for, since some servers cannot run twice at a time.
 	problem := r.eachRevision(ctx, func(exam *steps.Exam) {
-		s := sitting{exam: exam, rules: r.selection.plan(exam.Revision, r.server.Transport)}
-		s.progress = newProgress(exam.Revision, s.rules, r.options.Progress)
-		r.runActive(ctx, s)
-		sittings = append(sittings, s)
+		rules := r.selection.plan(exam.Revision, r.server.Transport)
+		s := newSitting(exam.Revision, rules, r.options, func(ctx context.Context) world { return exam.NewWorld(ctx) })
+		s.runActive(ctx, exam.CloseShared)
+		sittings[exam.Revision], exams[exam.Revision] = s, exam
 	})
 	r.server.Close()
 	if ctx.Err() != nil {
@@ -75,13 +69,13 @@ func (r *run) judge(ctx context.Context) reports.Target {
 
 	export := newExporter(r.target)
 	report := reports.Target{Name: export.text(r.target.name()), Transport: r.server.Transport, Problem: export.problem(problem)}
-	slices.SortFunc(sittings, func(a, b sitting) int { return cmp.Compare(a.exam.Revision, b.exam.Revision) })
-	for _, s := range sittings {
-		s.exam.Traffic = r.server.Log.View(s.exam.Revision)
-		r.runPassive(context.WithoutCancel(ctx), s)
-		report.Revisions = append(report.Revisions, s.exam.Revision)
-		report.Results = append(report.Results, export.results(s.rules, s.exam.Revision, len(r.options.Revisions) > 0)...)
-		report.Server = cmp.Or(export.text(serverName(s.exam.Opening)), report.Server)
+	report.Revisions = slices.Sorted(maps.Keys(exams))
+	for _, revision := range report.Revisions {
+		exam, s := exams[revision], sittings[revision]
+		exam.Traffic = r.server.Log.View(revision)
+		s.runPassive(context.WithoutCancel(ctx))
+		report.Results = append(report.Results, export.results(s, len(r.options.Revisions) > 0)...)
+		report.Server = cmp.Or(export.text(serverName(exam.Opening)), report.Server)
 	}
 	return report
 }

@@ -10,13 +10,35 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/steps"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 )
 
-// runActive runs the scenarios that send something, phase by phase.
-func (r *run) runActive(ctx context.Context, s sitting) {
+// world is the state of one scenario.
+type world interface {
+	Vocabulary() scenario.Vocabulary
+	// Finish ends what the scenario started. It returns the traffic that the verdict rests on,
+	// and what qualifies a pass.
+	Finish() (evidence []traffic.Evidence, remark string)
+}
+
+// sitting is the rules of one revision, and how each went.
+type sitting struct {
+	revision protocol.Revision
+	rules    []*judged
+	newWorld func(context.Context) world
+	jobs     int
+	progress *progress
+}
+
+func newSitting(revision protocol.Revision, rules []*judged, options Options, newWorld func(context.Context) world) sitting {
+	return sitting{revision, rules, newWorld, options.Jobs, newProgress(revision, rules, options.Progress)}
+}
+
+// runActive runs the scenarios that send something, phase by phase. reset ends the connection that they share.
+func (s sitting) runActive(ctx context.Context, reset func()) {
 	for phase := scenario.Shared; phase < scenario.Passive; phase++ {
 		trials := s.trialsIn(ctx, phase)
-		concurrently(r.options.Jobs, trials, func(t *trial) {
+		concurrently(s.jobs, trials, func(t *trial) {
 			if s.try(ctx, t); !t.disturbed() {
 				s.progress.finished(t)
 			}
@@ -28,25 +50,25 @@ func (r *run) runActive(ctx context.Context, s sitting) {
 				continue
 			}
 			if !fresh {
-				s.exam.CloseShared()
+				reset()
 			}
 			s.try(ctx, t)
 			fresh = !t.disturbed()
 			s.progress.finished(t)
 		}
-		s.exam.CloseShared()
+		reset()
 	}
 }
 
-func (r *run) runPassive(ctx context.Context, s sitting) {
-	concurrently(r.options.Jobs, s.trialsIn(ctx, scenario.Passive), func(t *trial) {
+func (s sitting) runPassive(ctx context.Context) {
+	concurrently(s.jobs, s.trialsIn(ctx, scenario.Passive), func(t *trial) {
 		s.try(ctx, t)
 		s.progress.finished(t)
 	})
 }
 
 func (s sitting) trialsIn(ctx context.Context, phase scenario.Phase) (trials []*trial) {
-	vocabulary := s.exam.NewWorld(ctx).Vocabulary()
+	vocabulary := s.newWorld(ctx).Vocabulary()
 	for _, rule := range s.rules {
 		for _, t := range rule.trials {
 			// A trial with an undefined step counts as Shared, and reports the step when it runs.
@@ -60,10 +82,9 @@ func (s sitting) trialsIn(ctx context.Context, phase scenario.Phase) (trials []*
 
 func (s sitting) try(ctx context.Context, t *trial) {
 	if ctx.Err() == nil {
-		world := s.exam.NewWorld(ctx)
-		defer world.Close()
+		world := s.newWorld(ctx)
 		t.outcome = world.Vocabulary().Execute(ctx, t.steps)
-		t.evidence, t.remark = world.Evidence, world.Remark
+		t.evidence, t.remark = world.Finish()
 	}
 	// What a scenario saw while the run was being stopped proves nothing.
 	if ctx.Err() != nil {

@@ -66,7 +66,7 @@ func (w *World) conclude(t tally, nothingToSee string) error {
 		}
 	}
 	if evidence != nil {
-		w.Evidence = evidence
+		w.evidence = evidence
 	}
 	return broken
 }

@@ -70,7 +70,7 @@ func (w *World) readList(method string) (err error) {
 	if w.listing, err = w.list(method); w.listing != nil && len(w.listing.pages) > 0 {
 		w.keep(w.listing.last())
 		if w.listing.cut {
-			w.Remark = fmt.Sprintf("read the first %d pages only", len(w.listing.pages))
+			w.remark = fmt.Sprintf("read the first %d pages only", len(w.listing.pages))
 		}
 	}
 	return err

@@ -14,12 +14,10 @@ import (
 
 // World is the state of one scenario.
 type World struct {
-	// Evidence is the traffic that the scenario's verdict rests on.
-	Evidence []traffic.Evidence
-	// Remark qualifies a pass, for example by saying that only a sample was checked.
-	Remark string
-
 	*Exam
+	evidence []traffic.Evidence
+	remark   string
+
 	ctx     context.Context
 	client  *probe.Client // nil while the scenario uses the shared one
 	second  *probe.Client
@@ -36,14 +34,16 @@ type namedReply struct {
 	probe.Reply
 }
 
-// NewWorld returns the state for one scenario. Close it afterwards.
+// NewWorld returns the state for one scenario. Call Finish afterwards.
 func (e *Exam) NewWorld(ctx context.Context) *World { return &World{Exam: e, ctx: ctx} }
 
-// Close ends the connections that the scenario made.
-func (w *World) Close() {
+// Finish ends the connections that the scenario made. It returns the traffic that the
+// verdict rests on, and what qualifies a pass, such as that only a sample was checked.
+func (w *World) Finish() (evidence []traffic.Evidence, remark string) {
 	for _, client := range w.own {
 		client.Close()
 	}
+	return w.evidence, w.remark
 }
 
 // Vocabulary returns every step, bound to w.
@@ -88,7 +88,7 @@ func (w *World) keep(reply probe.Reply) {
 
 func (w *World) cite(reply probe.Reply) {
 	if reply.Exchange != nil {
-		w.Evidence = append(w.Evidence, reply.Exchange)
+		w.evidence = append(w.evidence, reply.Exchange)
 	}
 }
 
