@@ -134,7 +134,7 @@ func (c webClient) open(method, body string) (webReply, io.Reader) {
 	req, err := http.NewRequest(method, c.url, strings.NewReader(body))
 	Expect(err).NotTo(HaveOccurred())
 	req.Header = c.header
-	response, err := http.DefaultClient.Do(req)
+	response, err := http.DefaultClient.Do(req) //nolint:bodyclose // closed by DeferCleanup below
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(func() { response.Body.Close() })
 	return webReply{Status: response.StatusCode, Header: response.Header}, response.Body

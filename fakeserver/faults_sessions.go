@@ -78,8 +78,8 @@ func secondOpeningPing() requestFilter {
 		if id == "" || !p.hasRequest() || len(opening[id]) == 2 {
 			return false
 		}
-		seen := append(opening[id], p.method())
-		opening[id] = seen
+		opening[id] = append(opening[id], p.method())
+		seen := opening[id]
 		return len(seen) == 2 && seen[0] == protocol.MethodPing && seen[1] == protocol.MethodPing
 	}
 }
