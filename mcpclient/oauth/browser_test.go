@@ -16,10 +16,13 @@ import (
 var _ = Describe("BrowserLogin", func() {
 	const page = "https://auth.test/authorize?state=s"
 	var login *oauth.BrowserLogin
-	var open func(string) error
+	var open func(string)
 	BeforeEach(func() {
 		var err error
-		login, err = oauth.NewBrowserLogin(0, func(page string) error { return open(page) })
+		login, err = oauth.NewBrowserLogin(0, func(page string) error {
+			open(page)
+			return nil
+		})
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(login.Close)
 	})
@@ -32,29 +35,30 @@ var _ = Describe("BrowserLogin", func() {
 
 	It("takes the one visit that carries its state", func(ctx SpecContext) {
 		Expect(login.RedirectURL()).To(MatchRegexp(`^http://127\.0\.0\.1:\d+/callback$`))
-		open = func(opened string) error {
+		open = func(opened string) {
 			Expect(opened).To(Equal(page))
 			Expect([]int{visit("?state=old&code=1"), visit("?state=s&code=2"), visit("?state=s&code=3")}).To(Equal([]int{400, 200, 400}))
-			return nil
 		}
 		Expect(login.Authorize(ctx, page)).To(Equal(url.Values{"state": {"s"}, "code": {"2"}}))
 	})
 
 	It("hands over a URL that is safe to print, and reports a failure to open it", func(ctx SpecContext) {
-		open = errors.New
-		Expect(login.Authorize(ctx, page+"&x=\u009b 1")).Error().To(MatchError(HaveSuffix(page + "&x=%C2%9B+1")))
+		failing, err := oauth.NewBrowserLogin(0, errors.New)
+		Expect(err).NotTo(HaveOccurred())
+		defer failing.Close()
+		Expect(failing.Authorize(ctx, page+"&x=\u009b 1")).Error().To(MatchError(HaveSuffix(page + "&x=%C2%9B+1")))
 	})
 
 	It("ends with its context", func(ctx SpecContext) {
 		cancelled, cancel := context.WithCancel(ctx)
 		defer cancel()
-		open = func(string) error { cancel(); return nil }
+		open = func(string) { cancel() }
 		Expect(login.Authorize(cancelled, page)).Error().To(MatchError(context.Canceled))
 		Expect(visit("?state=s")).To(Equal(400))
 	})
 
 	It("ends on Close", func(ctx SpecContext) {
-		open = func(string) error { return login.Close() }
+		open = func(string) { Expect(login.Close()).To(Succeed()) }
 		Expect(login.Authorize(ctx, page)).Error().To(MatchError(net.ErrClosed))
 	})
 })
