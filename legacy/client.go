@@ -140,8 +140,8 @@ func (c *Client) Notify(ctx context.Context, method string, params any) error {
 
 // encodeParams leaves out nil of any type, because "params":null is not JSON-RPC.
 func encodeParams(params any) (jsontext.Value, error) {
-	if params == nil {
-		return nil, nil
+	if encoded, ok := params.(rpc.Encoded); ok || params == nil {
+		return jsontext.Value(encoded), nil
 	}
 	encoded, err := protocol.Marshal(params)
 	if err != nil || encoded.Kind() == 'n' {

@@ -17,6 +17,7 @@ const (
 
 // Error codes of MCP.
 const (
+	CodeSamplingRefused        = -1
 	CodeResourceNotFound       = -32002 // up to 2025-11-25
 	CodeURLElicitationRequired = -32042 // 2025-11-25 only
 	CodeHeaderMismatch         = -32020 // from 2026-07-28

@@ -28,16 +28,17 @@ const (
 
 // Notifications.
 const (
-	NotifyInitialized      = "notifications/initialized"
-	NotifyCancelled        = "notifications/cancelled"
-	NotifyProgress         = "notifications/progress"
-	NotifyLog              = "notifications/message"
-	NotifyToolsChanged     = "notifications/tools/list_changed"
-	NotifyPromptsChanged   = "notifications/prompts/list_changed"
-	NotifyResourcesChanged = "notifications/resources/list_changed"
-	NotifyResourceUpdated  = "notifications/resources/updated"
-	NotifyRootsChanged     = "notifications/roots/list_changed"
-	NotifyAcknowledged     = "notifications/subscriptions/acknowledged"
+	NotifyInitialized         = "notifications/initialized"
+	NotifyCancelled           = "notifications/cancelled"
+	NotifyProgress            = "notifications/progress"
+	NotifyLog                 = "notifications/message"
+	NotifyToolsChanged        = "notifications/tools/list_changed"
+	NotifyPromptsChanged      = "notifications/prompts/list_changed"
+	NotifyResourcesChanged    = "notifications/resources/list_changed"
+	NotifyResourceUpdated     = "notifications/resources/updated"
+	NotifyRootsChanged        = "notifications/roots/list_changed"
+	NotifyAcknowledged        = "notifications/subscriptions/acknowledged"
+	NotifyElicitationComplete = "notifications/elicitation/complete"
 )
 
 // Reserved keys of _meta.

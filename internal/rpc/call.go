@@ -19,6 +19,8 @@ const noticeTimeout = 500 * time.Millisecond
 type Request struct {
 	Method string
 	Params jsontext.Value
+	// ID, if set, replaces the next number. No other call in flight may have it.
+	ID protocol.ID
 	// Quiet sends no notifications/cancelled when the context ends. That suits initialize, and
 	// HTTP from 2026-07-28, where the end of the exchange is the cancellation.
 	Quiet bool
@@ -26,7 +28,12 @@ type Request struct {
 	TakesNullID bool
 	// Unbounded exempts a long-lived request from Options.Timeout.
 	Unbounded bool
+	// OnAcknowledged marks a subscription, and gets its acknowledgment. It must not block.
+	OnAcknowledged func(params jsontext.Value)
 }
+
+// Encoded is params that are JSON already, and need no second check.
+type Encoded []byte
 
 // call is a request, or a batch of them, in flight. Conn.mu guards it until done is closed.
 type call struct {
@@ -38,6 +45,8 @@ type call struct {
 	texts    [][]byte // the responses as they came, if raw
 	err      error
 	done     chan struct{}
+
+	onAcknowledged func(params jsontext.Value)
 }
 
 // Call sends request and returns its result. An error response is a *protocol.Error.
@@ -49,9 +58,12 @@ func (c *Conn) Call(ctx context.Context, request Request) (jsontext.Value, error
 		ctx, cancel = c.bound(ctx)
 		defer cancel()
 	}
-	pending := &call{missing: 1, done: make(chan struct{})}
+	pending := &call{missing: 1, done: make(chan struct{}), onAcknowledged: request.OnAcknowledged}
 	c.mu.Lock()
-	id := c.newID()
+	id := request.ID
+	if id.IsZero() {
+		id = c.newID()
+	}
 	pending.ids = append(pending.oneID[:0], id)
 	c.register(pending, request.TakesNullID)
 	c.mu.Unlock()

@@ -25,6 +25,8 @@ type Options struct {
 	// OnRequest answers the server's requests other than ping, each on a goroutine of its own.
 	// The server sees a *protocol.Error as it is, and any other error as a bare internal error.
 	OnRequest func(ctx context.Context, method string, params jsontext.Value) (result any, err error)
+	// IgnoreRequests answers none, not even ping: from 2026-07-28 a client sends no responses.
+	IgnoreRequests bool
 }
 
 // Conn is a JSON-RPC conversation over one transport. It is safe for concurrent use.

@@ -18,7 +18,9 @@ const (
 func (c *Conn) notified(ctx context.Context, message protocol.Message) {
 	switch message.Method {
 	case protocol.NotifyCancelled:
-		c.stopServing(message.Params)
+		c.cancelled(message.Params)
+	case protocol.NotifyAcknowledged:
+		c.acknowledged(message.Params)
 	case protocol.NotifyProgress:
 		if queue := c.progressQueue(message.Params); queue != nil {
 			queue.push(ctx, message)

@@ -11,6 +11,9 @@ import (
 const maxServing = 256
 
 func (c *Conn) serve(request protocol.Message) {
+	if c.options.IgnoreRequests {
+		return
+	}
 	c.mu.Lock()
 	_, repeated := c.serving[request.ID]
 	if repeated || len(c.serving) >= maxServing {
@@ -61,7 +64,8 @@ func (c *Conn) answer(ctx context.Context, request protocol.Message) protocol.Me
 	return response
 }
 
-func (c *Conn) stopServing(params []byte) {
+// cancelled stops the work on a request of the server, or ends a subscription of ours.
+func (c *Conn) cancelled(params []byte) {
 	var notice cancellation
 	if protocol.Unmarshal(params, &notice) != nil {
 		return
@@ -70,5 +74,26 @@ func (c *Conn) stopServing(params []byte) {
 	defer c.mu.Unlock()
 	if cancel := c.serving[notice.RequestID]; cancel != nil {
 		cancel()
+	}
+	if pending := c.calls[notice.RequestID]; pending != nil && pending.onAcknowledged != nil && !pending.settled() {
+		close(pending.done)
+	}
+}
+
+// acknowledged bypasses the queue of notifications, because their handler may be the subscriber.
+func (c *Conn) acknowledged(params []byte) {
+	var notice struct {
+		Meta struct {
+			ID protocol.ID `json:"io.modelcontextprotocol/subscriptionId"`
+		} `json:"_meta"`
+	}
+	if protocol.Unmarshal(params, &notice) != nil {
+		return
+	}
+	c.mu.Lock()
+	pending := c.calls[notice.Meta.ID]
+	c.mu.Unlock()
+	if pending != nil && pending.onAcknowledged != nil {
+		pending.onAcknowledged(params)
 	}
 }

@@ -1,0 +1,157 @@
+package mcpclient
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/transport"
+)
+
+// CallTool runs a tool. A tool that ran and failed gives a result with IsError, and no error.
+// A call that the server may have acted on is never sent again.
+func (c *Client) CallTool(ctx context.Context, params protocol.CallToolParams) (*protocol.CallToolResult, error) {
+	if params.Arguments == nil {
+		params.Arguments = struct{}{} // many servers refuse a call without
+	}
+	r, err := newRequest(protocol.MethodCallTool, &protocol.CallToolParams{Name: params.Name, Arguments: params.Arguments}, params.Meta)
+	if err != nil {
+		return nil, err
+	}
+	result, err := perform[protocol.CallToolResult](c.withHeaderParams(ctx, params.Name), c, r)
+	if s, _ := c.session(); !hasCode(err, protocol.CodeHeaderMismatch) || s == nil || !s.mirrorsHeaders() {
+		return result, err
+	}
+	// The tool has not been listed yet, or its schema has changed since.
+	if _, listErr := c.ListTools(ctx); listErr != nil {
+		return nil, errors.Join(err, listErr)
+	}
+	return perform[protocol.CallToolResult](c.withHeaderParams(ctx, params.Name), c, r)
+}
+
+func (c *Client) withHeaderParams(ctx context.Context, tool string) context.Context {
+	if params, ok := c.toolParams.Load(tool); ok {
+		return transport.WithHeaderParams(ctx, params.([]protocol.HeaderParam))
+	}
+	return ctx
+}
+
+// ReadResource returns the contents of a resource.
+func (c *Client) ReadResource(ctx context.Context, params protocol.ReadResourceParams) (*protocol.ReadResourceResult, error) {
+	r, err := newRequest(protocol.MethodReadResource, &protocol.ReadResourceParams{URI: params.URI}, params.Meta)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := invoke[protocol.ReadResourceResult](ctx, c, r)
+	if err != nil {
+		return nil, err
+	}
+	if answer.retried {
+		answer.Result.TTLMs = 0 // it depends on input that is in no cache key
+	}
+	return &answer.Result, nil
+}
+
+// GetPrompt returns a prompt with its arguments filled in.
+func (c *Client) GetPrompt(ctx context.Context, params protocol.GetPromptParams) (*protocol.GetPromptResult, error) {
+	r, err := newRequest(protocol.MethodGetPrompt, &protocol.GetPromptParams{Name: params.Name, Arguments: params.Arguments}, params.Meta)
+	if err != nil {
+		return nil, err
+	}
+	return perform[protocol.GetPromptResult](ctx, c, r)
+}
+
+// Complete suggests values for an argument of a prompt or of a resource template.
+func (c *Client) Complete(ctx context.Context, params protocol.CompleteParams) (*protocol.CompleteResult, error) {
+	meta := params.Meta
+	params.Meta = nil
+	r, err := newRequest(protocol.MethodComplete, &params, meta)
+	if err != nil {
+		return nil, err
+	}
+	return perform[protocol.CompleteResult](ctx, c, r)
+}
+
+// Call sends a request that has no method here, such as one of an extension, and decodes its
+// result into result. params encodes as an object. Both may be nil.
+func (c *Client) Call(ctx context.Context, method string, params, result any) error {
+	r, err := newRequest(method, params, nil)
+	if err != nil {
+		return err
+	}
+	var parts struct {
+		Meta protocol.Meta  `json:"_meta,omitzero"`
+		Rest jsontext.Value `json:",embed"`
+	}
+	if err := protocol.Unmarshal(r.params, &parts); err != nil {
+		return fmt.Errorf("%s: params: %w", method, err)
+	}
+	r.params, r.meta = parts.Rest, parts.Meta
+	answer, err := invoke[struct {
+		Meta protocol.Meta `json:"_meta"`
+	}](ctx, c, r)
+	if err != nil || result == nil {
+		return err
+	}
+	if err := decodeResult(answer.text, result); err != nil {
+		return fmt.Errorf("%s: %w", method, err)
+	}
+	return nil
+}
+
+// Ping checks that the server answers: with ping, or from 2026-07-28 with server/discover.
+func (c *Client) Ping(ctx context.Context) error {
+	s, err := c.sessionFor(protocol.MethodPing)
+	if err != nil {
+		return err
+	}
+	return s.ping(ctx)
+}
+
+// SetLoggingConfig asks for log messages, which go to Options.OnLog. From 2026-07-28 it sends
+// nothing itself, and every later request carries the level.
+func (c *Client) SetLoggingConfig(ctx context.Context, config protocol.LoggingConfig) error {
+	if !config.Level.Known() {
+		return fmt.Errorf("%s: %q is not a log level", protocol.MethodSetLogLevel, config.Level)
+	}
+	s, err := c.sessionFor(protocol.MethodSetLogLevel)
+	if err != nil {
+		return err
+	}
+	return s.setLogLevel(ctx, config.Level)
+}
+
+// SubscribeToResource asks for a resource's updates, which go to Options.OnResourceUpdated.
+// It returns when the server has agreed. ctx bounds that wait, and not the subscription.
+func (c *Client) SubscribeToResource(ctx context.Context, uri string) error {
+	s, err := c.sessionFor(protocol.MethodSubscribe)
+	if err != nil {
+		return err
+	}
+	return s.subscribe(ctx, uri)
+}
+
+// UnsubscribeFromResource undoes SubscribeToResource. Updates that are on their way may still arrive.
+func (c *Client) UnsubscribeFromResource(ctx context.Context, uri string) error {
+	s, err := c.sessionFor(protocol.MethodUnsubscribe)
+	if err != nil {
+		return err
+	}
+	return s.unsubscribe(ctx, uri)
+}
+
+// NotifyRootsChanged tells a legacy server that Options.Roots has a new answer. From 2026-07-28
+// it does nothing, because the server asks whenever it needs them.
+func (c *Client) NotifyRootsChanged(ctx context.Context) error {
+	s, err := c.sessionFor(protocol.NotifyRootsChanged)
+	if err != nil {
+		return err
+	}
+	if c.options.Roots == nil {
+		return fmt.Errorf("%s: %w: Options.Roots is not set", protocol.NotifyRootsChanged, ErrCapabilityMissing)
+	}
+	return s.rootsChanged(ctx)
+}
