@@ -21,24 +21,31 @@ func posts(method string) requestFilter {
 
 // peek parses a request's body, and leaves it to be read again. A bad body has no messages.
 func peek(r *http.Request) payload {
+	p, _ := parsePayload(peekBody(r))
+	return p
+}
+
+func peekBody(r *http.Request) []byte {
+	if r.Body == nil {
+		return nil
+	}
 	body, _ := io.ReadAll(io.LimitReader(r.Body, transport.DefaultMaxMessageBytes))
 	r.Body = struct {
 		io.Reader
 		io.Closer
 	}{io.MultiReader(bytes.NewReader(body), r.Body), r.Body}
-	p, _ := parsePayload(body)
-	return p
+	return body
 }
 
 // middleware stands in the place of an HTTP layer, which it gets as next.
 type middleware func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc)
 
-// atEndpoint applies m behind the Origin check, which therefore stays correct.
+// atEndpoint applies m to Streamable HTTP, behind the Origin check, which therefore stays correct.
 func atEndpoint(when requestFilter, m middleware) bend {
 	return func(s *Server) { s.endpoint = m.around(when, s.endpoint) }
 }
 
-// atDoor applies m ahead of the Origin check.
+// atDoor applies m to every path, ahead of the Origin check.
 func atDoor(when requestFilter, m middleware) bend {
 	return func(s *Server) { s.web = m.around(when, s.web) }
 }
@@ -97,11 +104,17 @@ func labelling(contentType ...string) middleware {
 	})
 }
 
-// reframing changes each write of a reply: one event, or one JSON body.
-func reframing(change func(frame []byte) []byte) middleware {
-	return func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
-		next(bentResponse{ResponseWriter: w, body: reframer{w, change}, writeHeader: w.WriteHeader}, r)
-	}
+// reframing changes each event that carries a message, on either transport that has events.
+func reframing(when callFilter, change func(event []byte) []byte) bend {
+	return both(replying(SSE), intercept(when, func(c call, next handler) {
+		if c.transport != viaStdio {
+			c.send = func(message []byte) {
+				c.link.begin()
+				c.link.raw(change(frame(messageEvent(message))))
+			}
+		}
+		next(c)
+	}))
 }
 
 type bentResponse struct {

@@ -1,115 +1,116 @@
 package fakeserver
 
 import (
-	"cmp"
-	"errors"
-	"math"
+	"slices"
 	"strings"
-	"sync"
-
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-// content is what a server offers. It does not change, so servers share it.
+// content is what a server offers. A change makes a new one.
 type content struct {
 	tools     []tool
-	resources []resource
+	resources []Resource
 	templates []template
-	prompts   []prompt
+	prompts   []Prompt
 }
 
-var defaultContent = sync.OnceValue(func() *content {
-	return &content{defaultTools(), defaultResources(), defaultTemplates(), defaultPrompts()}
-})
+// keyed is an entry of a list, in which its key is unique.
+type keyed interface{ key() string }
 
-func defaultTools() []tool {
-	type textObject struct {
-		Text string `json:"text"`
+func (t tool) key() string     { return t.Name }
+func (r Resource) key() string { return r.URI }
+func (t template) key() string { return t.URITemplate }
+func (p Prompt) key() string   { return p.Name }
+
+func find[Entry keyed](list []Entry, key string) (entry Entry, found bool) {
+	at := slices.IndexFunc(list, func(e Entry) bool { return e.key() == key })
+	if at < 0 {
+		return entry, false
 	}
-	textSchema := jsontext.Value(`{"type":"object","required":["text"],"properties":{"text":{"type":"string"}}}`)
-	readOnly := &protocol.ToolAnnotations{ReadOnlyHint: new(true), OpenWorldHint: new(false)}
-	return []tool{
-		newTool(protocol.Tool{
-			Name: "echo", Description: "Returns the text that it is given.", Annotations: readOnly,
-			InputSchema: textSchema, OutputSchema: textSchema,
-		}, func(arguments textObject) (any, error) { return arguments, nil }),
-
-		newTool(protocol.Tool{
-			Name: "add", Description: "Adds two numbers.", Annotations: readOnly,
-			InputSchema: jsontext.Value(
-				`{"type":"object","required":["a","b"],"properties":{"a":{"type":"number"},"b":{"type":"number"}}}`),
-			OutputSchema: jsontext.Value(
-				`{"type":"object","required":["sum"],"properties":{"sum":{"type":"number"}},"additionalProperties":false}`),
-		}, func(terms map[string]jsontext.Value) (any, error) {
-			var a, b float64
-			if errors.Join(protocol.Unmarshal(terms["a"], &a), protocol.Unmarshal(terms["b"], &b)) != nil || math.IsInf(a+b, 0) {
-				return nil, errors.New("the numbers are too large")
-			}
-			return map[string]float64{"sum": a + b}, nil
-		}),
-
-		newTool(protocol.Tool{
-			Name: "motto", Description: "Returns a fixed sentence. It takes no arguments.", Annotations: readOnly,
-			InputSchema: jsontext.Value(`{"type":"object","additionalProperties":false}`), OutputSchema: textSchema,
-		}, func(struct{}) (any, error) { return textObject{"Say what you do, and do what you say."}, nil }),
-
-		newTool(protocol.Tool{
-			Name: "send_note", Description: "Pretends to send a note. It stands for a tool with side effects.",
-			InputSchema: textSchema,
-		}, func(note textObject) (any, error) { return map[string]string{"sent": note.Text}, nil }),
-	}
+	return list[at], true
 }
 
-func defaultResources() []resource {
-	return []resource{
-		{
-			Resource: protocol.Resource{URI: "fake://docs/readme", Name: "readme", MIMEType: "text/plain"},
-			text:     "A fake MCP server. It speaks UTF-8: é, 世界, 🙂.\n",
-		},
-		{
-			Resource: protocol.Resource{URI: "fake://docs/settings", Name: "settings", MIMEType: "application/json"},
-			text:     `{"theme":"dark"}`,
-		},
-		{
-			Resource: protocol.Resource{URI: "fake://data/bytes", Name: "bytes", MIMEType: "application/octet-stream"},
-			blob:     []byte{0x00, 0x01, 0xFE, 0xFF},
-		},
+// merge gives list a new array, so that earlier copies of it stay as they are.
+func merge[Entry keyed](list *[]Entry, added []Entry, removed []string) (changed bool) {
+	merged := slices.DeleteFunc(slices.Clone(*list), func(e Entry) bool { return slices.Contains(removed, e.key()) })
+	changed = len(merged) < len(*list) || len(added) > 0
+	for _, entry := range added {
+		if at := slices.IndexFunc(merged, func(e Entry) bool { return e.key() == entry.key() }); at >= 0 {
+			merged[at] = entry
+		} else {
+			merged = append(merged, entry)
+		}
+	}
+	*list = merged
+	return changed
+}
+
+// edit may call change more than once.
+func (s *Server) edit(change func(*content)) {
+	for {
+		old := s.content.Load()
+		edited := *old
+		change(&edited)
+		if s.content.CompareAndSwap(old, &edited) {
+			return
+		}
 	}
 }
 
-func defaultTemplates() []template {
-	textTemplate := func(name, description string, read func(text string) string) template {
-		return newTemplate(protocol.ResourceTemplate{
-			URITemplate: "fake://" + name + "/{text}", Name: name, Description: description, MIMEType: "text/plain",
-		}, func(values uritemplate.Values) string { return read(values.Get("text").String()) })
+func (s *Server) change(change *Change) {
+	added := s.changes[change]
+	var tools, resources, templates, prompts bool
+	s.edit(func(c *content) {
+		tools = merge(&c.tools, added.tools, change.Remove)
+		resources = merge(&c.resources, added.resources, change.Remove)
+		templates = merge(&c.templates, added.templates, change.Remove)
+		prompts = merge(&c.prompts, added.prompts, change.Remove)
+	})
+	if tools {
+		s.announce(protocol.NotifyToolsChanged, "")
 	}
-	return []template{
-		textTemplate("greeting", "A greeting for the text.", func(name string) string { return "Hello, " + name + "." }),
-		textTemplate("upper", "The text in upper case.", strings.ToUpper),
-		textTemplate("lower", "The text in lower case.", strings.ToLower),
+	if resources || templates {
+		s.announce(protocol.NotifyResourcesChanged, "")
+	}
+	if prompts {
+		s.announce(protocol.NotifyPromptsChanged, "")
 	}
 }
 
-func defaultPrompts() []prompt {
-	return []prompt{
-		{
-			Prompt: protocol.Prompt{Name: "summarize", Description: "Asks for a summary.", Arguments: []protocol.PromptArgument{
-				{Name: "text", Description: "What to summarize.", Required: true},
-			}},
-			render: func(arguments map[string]string) string { return "Summarize this: " + arguments["text"] },
-		},
-		{
-			Prompt: protocol.Prompt{Name: "greet", Description: "Asks for a greeting.", Arguments: []protocol.PromptArgument{
-				{Name: "name", Description: "Whom to greet."},
-			}},
-			render: func(arguments map[string]string) string { return "Greet " + cmp.Or(arguments["name"], "me") + "." },
-		},
-		{
-			Prompt: protocol.Prompt{Name: "introduce", Description: "Asks the model what it can do."},
-			render: func(map[string]string) string { return "Tell me what you can do." },
-		},
+func (s *Server) update(uri, text string) {
+	s.edit(func(c *content) {
+		if r, listed := find(c.resources, uri); listed {
+			r.Text, r.Blob = text, nil
+			merge(&c.resources, []Resource{r}, nil)
+		}
+	})
+	s.announce(protocol.NotifyResourceUpdated, uri)
+}
+
+// impliedCapabilities covers what the script declares, may add, or reacts to.
+func (s *Server) impliedCapabilities() protocol.ServerCapabilities {
+	has := protocol.ServerCapabilities{Logging: &protocol.Capability{}}
+	reactsTo := func(prefix string) bool {
+		return slices.ContainsFunc(s.script.Reactions, func(r Reaction) bool { return strings.HasPrefix(r.When.Method, prefix) })
 	}
+	all := []*content{s.content.Load()}
+	for _, added := range s.changes {
+		all = append(all, added)
+	}
+	for _, c := range all {
+		if len(c.tools) > 0 || reactsTo("tools/") {
+			has.Tools = &protocol.ListCapability{ListChanged: true}
+		}
+		if len(c.resources)+len(c.templates) > 0 || reactsTo("resources/") {
+			has.Resources = &protocol.ResourcesCapability{ListChanged: true, Subscribe: true}
+		}
+		if len(c.prompts) > 0 || reactsTo("prompts/") {
+			has.Prompts = &protocol.ListCapability{ListChanged: true}
+		}
+	}
+	if len(s.script.Completions) > 0 || reactsTo("completion/") {
+		has.Completions = &protocol.Capability{}
+	}
+	return has
 }

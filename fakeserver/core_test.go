@@ -2,6 +2,7 @@ package fakeserver_test
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 	. "github.com/onsi/ginkgo/v2"
@@ -44,7 +45,7 @@ var _ = Describe("The handshake", func() {
 	})
 
 	It("comes once, and ahead of all but ping", func() {
-		client := overPipes(fakeserver.Options{})
+		client := overPipes(fakeserver.Options{Revisions: []protocol.Revision{protocol.LatestLegacy}})
 		Expect(client.ask(ping)).To(MatchJSON(pong))
 		Expect(client.call("tools/list", "{}").Error).To(HaveField("Code", -32600))
 		Expect(client.call("initialize", "{}").Error).To(HaveField("Code", -32602))
@@ -78,11 +79,11 @@ var _ = Describe("Requests", func() {
 					params = fmt.Sprintf(`{"cursor":%s}`, result["nextCursor"])
 				}
 			}
-			Expect(pageLengths(latest())).To(Equal([]int{2, total - 2}))
-			Expect(pageLengths(afterHandshake(protocol.LatestLegacy, fakeserver.Options{PageSize: 9}))).To(Equal([]int{total}))
+			Expect(pageLengths(latest())).To(Equal(append(slices.Repeat([]int{2}, total/2), 1)))
+			Expect(pageLengths(afterHandshake(protocol.LatestLegacy, fakeserver.Options{PageSize: 99}))).To(Equal([]int{total}))
 			Expect(latest().call(method, `{"cursor":"invented"}`).Error).To(HaveField("Code", -32602))
 		},
-		Entry("of tools", "tools/list", "tools", 4),
+		Entry("of tools", "tools/list", "tools", 11),
 		Entry("of resources", "resources/list", "resources", 3),
 		Entry("of templates", "resources/templates/list", "resourceTemplates", 3),
 		Entry("of prompts", "prompts/list", "prompts", 3),
@@ -92,16 +93,16 @@ var _ = Describe("Requests", func() {
 		func(method, params, result string) {
 			Expect(string(latest().call(method, params).Result)).To(MatchJSON(result))
 		},
-		Entry("a tool call", "tools/call", `{"name":"add","arguments":{"a":1,"b":2},"_meta":{"progressToken":1}}`,
-			`{"content":[{"type":"text","text":"{\"sum\":3}"}],"structuredContent":{"sum":3}}`),
-		Entry("a tool that fails", "tools/call", `{"name":"add","arguments":{"a":1e308,"b":1e308}}`,
-			`{"content":[{"type":"text","text":"the numbers are too large"}],"isError":true}`),
+		Entry("a tool call", "tools/call", `{"name":"swap","arguments":{"a":1,"b":2},"_meta":{"progressToken":1}}`,
+			`{"content":[{"type":"text","text":"{\"a\":2,\"b\":1}"}],"structuredContent":{"a":2,"b":1}}`),
+		Entry("a tool that fails", "tools/call", `{"name":"ask_roots"}`,
+			`{"content":[{"type":"text","text":"This needs the client capabilities {\"roots\":{}}"}],"isError":true}`),
 		Entry("a text resource", "resources/read", `{"uri":"fake://docs/settings"}`,
 			`{"contents":[{"uri":"fake://docs/settings","mimeType":"application/json","text":"{\"theme\":\"dark\"}"}]}`),
 		Entry("a blob", "resources/read", `{"uri":"fake://data/bytes"}`,
 			`{"contents":[{"uri":"fake://data/bytes","mimeType":"application/octet-stream","blob":"AAH+/w=="}]}`),
-		Entry("a template", "resources/read", `{"uri":"fake://upper/a%20b"}`,
-			`{"contents":[{"uri":"fake://upper/a%20b","mimeType":"text/plain","text":"A B"}]}`),
+		Entry("a template", "resources/read", `{"uri":"fake://greeting/a%20b"}`,
+			`{"contents":[{"uri":"fake://greeting/a%20b","mimeType":"text/plain","text":"Hello, a b."}]}`),
 		Entry("a prompt", "prompts/get", `{"name":"greet"}`,
 			`{"description":"Asks for a greeting.","messages":[{"role":"user","content":{"type":"text","text":"Greet me."}}]}`),
 	)

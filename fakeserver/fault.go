@@ -16,9 +16,10 @@ type Fault struct {
 	Description string
 	// Rule is the id of the rule that this breaks.
 	Rule string
-	// Transports are where it breaks the rule: "http", "stdio" or both.
+	// Transports are where it breaks the rule: any of "http", "sse" (HTTP+SSE) and "stdio".
 	Transports []string
-	// Revisions are those in which it breaks the rule, oldest first.
+	// Revisions are those in which it breaks the rule, oldest first. Each holds on those
+	// of the Transports that carry it: "sse" ends with 2025-11-25, and "http" begins with 2025-03-26.
 	Revisions []protocol.Revision
 }
 
@@ -26,7 +27,7 @@ type Fault struct {
 func Faults() []Fault {
 	var all []Fault
 	for _, f := range faultTable() {
-		all = append(all, Fault{f.name, f.does, f.rule, f.where.transports(), f.where.revisions()})
+		all = append(all, Fault{f.name, f.does, f.rule, slices.Clone(f.where.transports), f.where.revisions()})
 	}
 	slices.SortFunc(all, func(a, b Fault) int { return cmp.Compare(a.Name, b.Name) })
 	return all
@@ -59,14 +60,18 @@ func (s *Server) applyFault(name string) error {
 
 // scope is where a fault breaks its rule.
 type scope struct {
-	only         string // a transport; empty for all
-	since, until protocol.Revision
+	transports   []string
+	since, until protocol.Revision // empty for no bound
 }
 
 var (
-	anywhere = scope{until: protocol.LatestLegacy}
-	onStdio  = scope{only: "stdio", until: protocol.LatestLegacy}
-	onHTTP   = scope{only: "http", since: protocol.Rev20250326, until: protocol.LatestLegacy}
+	anywhere  = scope{transports: []string{viaHTTP, viaSSE, viaStdio}}
+	onStdio   = scope{transports: []string{viaStdio}}
+	onWeb     = scope{transports: []string{viaHTTP, viaSSE}}
+	onHTTP    = scope{transports: []string{viaHTTP}, since: protocol.Rev20250326}
+	inLegacy  = anywhere.legacy()
+	inModern  = scope{transports: []string{viaHTTP, viaStdio}, since: protocol.Rev20260728}
+	onOldHTTP = onHTTP.legacy()
 )
 
 func (s scope) from(revision protocol.Revision) scope {
@@ -74,13 +79,13 @@ func (s scope) from(revision protocol.Revision) scope {
 	return s
 }
 
-func (s scope) transports() []string {
-	if s.only != "" {
-		return []string{s.only}
-	}
-	return []string{"http", "stdio"}
+func (s scope) legacy() scope {
+	s.until = protocol.LatestLegacy
+	return s
 }
 
 func (s scope) revisions() []protocol.Revision {
-	return slices.DeleteFunc(protocol.Revisions(), func(r protocol.Revision) bool { return r < s.since || r > s.until })
+	return slices.DeleteFunc(protocol.Revisions(), func(r protocol.Revision) bool {
+		return r < s.since || s.until != "" && r > s.until
+	})
 }

@@ -15,7 +15,7 @@ func httpFaults() []fault {
 	acceptedWithBody := atStatus(http.StatusAccepted, func(w http.ResponseWriter) {
 		http.Error(w, "Accepted", http.StatusAccepted)
 	})
-	hasVersionHeader := onHTTP.from(protocol.Rev20250618)
+	hasVersionHeader := onOldHTTP.from(protocol.Rev20250618)
 	return []fault{
 		{"content-type-missing", "http-content-type", onHTTP,
 			"Sends JSON replies without a Content-Type.",
@@ -27,13 +27,13 @@ func httpFaults() []fault {
 			"Answers " + leastNeeded + " with events, under the Content-Type application/json.",
 			both(replying(SSE), atEndpoint(posts(leastNeeded), labelling("application/json")))},
 
-		{"initialized-200", "notification-202", onHTTP,
+		{"initialized-200", "notification-202", onOldHTTP,
 			"Accepts notifications/initialized with 200.",
 			atEndpoint(initialized, swappingStatus(http.StatusAccepted, http.StatusOK))},
-		{"initialized-204", "notification-202", onHTTP,
+		{"initialized-204", "notification-202", onOldHTTP,
 			"Accepts notifications/initialized with 204.",
 			atEndpoint(initialized, swappingStatus(http.StatusAccepted, http.StatusNoContent))},
-		{"initialized-202-with-body", "notification-202", onHTTP,
+		{"initialized-202-with-body", "notification-202", onOldHTTP,
 			"Accepts notifications/initialized with 202 and a body.",
 			atEndpoint(initialized, acceptedWithBody)},
 
@@ -44,13 +44,13 @@ func httpFaults() []fault {
 			"Accepts notifications other than notifications/initialized with 202 and a body.",
 			atEndpoint(otherNotification, acceptedWithBody)},
 
-		{"get-health-page", "get-stream-or-405", onHTTP,
+		{"get-health-page", "get-stream-or-405", onOldHTTP,
 			"Answers GET with 200 and a JSON status.",
 			atEndpoint(get, answering(http.StatusOK, `{"status":"ok"}`))},
-		{"get-404", "get-stream-or-405", onHTTP,
+		{"get-404", "get-stream-or-405", onOldHTTP,
 			"Answers GET with 404.",
 			atEndpoint(get, answering(http.StatusNotFound, ""))},
-		{"get-no-headers", "get-stream-or-405", onHTTP,
+		{"get-no-headers", "get-stream-or-405", onOldHTTP,
 			"Holds a GET open without sending its headers.",
 			func(s *Server) {
 				atEndpoint(get, func(_ http.ResponseWriter, r *http.Request, _ http.HandlerFunc) {
@@ -63,43 +63,46 @@ func httpFaults() []fault {
 
 		{"no-version-header-check", "version-header-invalid-400", hasVersionHeader,
 			"Ignores the MCP-Protocol-Version header.",
-			atEndpoint(anyRequest, blindTo(protocol.HeaderProtocolVersion))},
+			atEndpoint(func(r *http.Request) bool { return !modernHeader(r) }, blindTo(protocol.HeaderProtocolVersion))},
 		{"version-header-any-date", "version-header-invalid-400", hasVersionHeader,
 			"Accepts any date in the MCP-Protocol-Version header.",
 			atEndpoint(func(r *http.Request) bool {
 				_, err := time.Parse(time.DateOnly, versionHeader(r))
-				return err == nil
+				return err == nil && !modernHeader(r)
 			}, blindTo(protocol.HeaderProtocolVersion))},
 	}
 }
 
-func versionHeader(r *http.Request) string { return r.Header.Get(protocol.HeaderProtocolVersion) }
+func modernHeader(r *http.Request) bool { return versionHeader(r) == string(protocol.LatestModern) }
 
 func eventStreamFaults() []fault {
-	// replacing edits the event that holds the response, and not the priming event.
 	replacing := func(method, old, replacement string) bend {
-		return both(replying(SSE), atEndpoint(posts(method), reframing(func(event []byte) []byte {
-			if !bytes.HasPrefix(event, []byte("event: message\n")) {
-				return event
-			}
+		return reframing(calls(method), func(event []byte) []byte {
 			return bytes.Replace(event, []byte(old), []byte(replacement), 1)
-		})))
+		})
 	}
+	// The one stream of HTTP+SSE would otherwise go on, and the next event would finish this one.
+	thenClosing := intercept(calls(leastNeeded), func(c call, next handler) {
+		next(c)
+		if c.transport == viaSSE {
+			c.link.closeStream(0)
+		}
+	})
 	return []fault{
-		{"sse-no-blank-line", "sse-event-complete", onHTTP,
+		{"sse-no-blank-line", "sse-event-complete", onWeb,
 			"Ends the stream for " + leastNeeded + " without the blank line after its last event.",
-			replacing(leastNeeded, "\n\n", "\n")},
+			both(replacing(leastNeeded, "\n\n", "\n"), thenClosing)},
 
-		{"sse-keep-alive-as-data", "sse-data-is-message", onHTTP,
+		{"sse-keep-alive-as-data", "sse-data-is-message", onWeb,
 			`Sends an event with the data "keep-alive" ahead of the list of tools.`,
 			replacing(protocol.MethodListTools, "event: ", "data: keep-alive\n\nevent: ")},
-		{"sse-done-marker", "sse-data-is-message", onHTTP,
+		{"sse-done-marker", "sse-data-is-message", onWeb,
 			`Sends an event with the data "[DONE]" after the list of tools.`,
 			replacing(protocol.MethodListTools, "\n\n", "\n\ndata: [DONE]\n\n")},
-		{"sse-event-misnamed", "sse-data-is-message", onHTTP,
+		{"sse-event-misnamed", "sse-data-is-message", onWeb,
 			"Answers " + leastNeeded + ` in an event named "response".`,
 			replacing(leastNeeded, "event: message", "event: response")},
-		{"sse-no-data-prefix", "sse-data-is-message", onHTTP,
+		{"sse-no-data-prefix", "sse-data-is-message", onWeb,
 			"Answers " + leastNeeded + ` on a line that does not start with "data:".`,
 			replacing(leastNeeded, "data: ", "")},
 	}
@@ -108,24 +111,24 @@ func eventStreamFaults() []fault {
 func originFaults() []fault {
 	unchecked := blindTo("Origin")
 	return []fault{
-		{"no-origin-check", "origin-foreign-refused", onHTTP,
+		{"no-origin-check", "origin-foreign-refused", onWeb,
 			"Serves every Origin.",
 			atDoor(anyRequest, unchecked)},
-		{"no-origin-check-on-get", "origin-foreign-refused", onHTTP,
+		{"no-origin-check-on-get", "origin-foreign-refused", onWeb.legacy(),
 			"Checks the Origin of every request but GET.",
 			atDoor(verb(http.MethodGet), unchecked)},
-		{"no-origin-check-on-delete", "origin-foreign-refused", onHTTP,
+		{"no-origin-check-on-delete", "origin-foreign-refused", onOldHTTP,
 			"Checks the Origin of every request but DELETE.",
 			atDoor(verb(http.MethodDelete), unchecked)},
-		{"no-origin-check-in-session", "origin-foreign-refused", onHTTP,
+		{"no-origin-check-in-session", "origin-foreign-refused", onOldHTTP,
 			"Checks the Origin only until a session has begun.",
 			atDoor(inSession, unchecked)},
 
-		{"origin-refused-400", "origin-refusal-403", onHTTP.from(protocol.Rev20251125),
+		{"origin-refused-400", "origin-refusal-403", onWeb.from(protocol.Rev20251125),
 			"Refuses a foreign Origin with 400.",
 			atDoor(anyRequest, swappingStatus(http.StatusForbidden, http.StatusBadRequest))},
 
-		{"no-origin-check-remote", "origin-remote-open", onHTTP,
+		{"no-origin-check-remote", "origin-remote-open", onWeb,
 			"Serves every Origin. It breaks this rule when reached by an address that is not loopback.",
 			atDoor(anyRequest, unchecked)},
 	}

@@ -12,32 +12,32 @@ const inventedRevision protocol.Revision = "2025-12-01"
 func lifecycleFaults() []fault {
 	initialize, ping := calls(protocol.MethodInitialize), calls(protocol.MethodPing)
 	return []fault{
-		{"initialize-refused", "initialize-answered", anywhere,
+		{"initialize-refused", "initialize-answered", inLegacy,
 			"Answers initialize with an internal error.",
 			failing(initialize, failure(protocol.CodeInternalError, "Initialization failed"))},
 
-		{"initialize-no-server-info", "initialize-shape", anywhere,
+		{"initialize-no-server-info", "initialize-shape", inLegacy,
 			"Leaves serverInfo out of the initialize result.",
 			removing(initialize, "result", "serverInfo")},
-		{"initialize-no-server-version", "initialize-shape", anywhere,
+		{"initialize-no-server-version", "initialize-shape", inLegacy,
 			"Leaves the version out of serverInfo.",
 			removing(initialize, "result", "serverInfo", "version")},
-		{"initialize-no-capabilities", "initialize-shape", anywhere,
+		{"initialize-no-capabilities", "initialize-shape", inLegacy,
 			"Leaves capabilities out of the initialize result.",
 			removing(initialize, "result", "capabilities")},
-		{"capability-as-boolean", "initialize-shape", anywhere,
+		{"capability-as-boolean", "initialize-shape", inLegacy,
 			"Declares the prompts capability as true, not as an object.",
 			setting(initialize, true, "result", "capabilities", "prompts")},
 
-		{"version-invented", "version-exists", anywhere,
+		{"version-invented", "version-exists", inLegacy,
 			"Negotiates " + string(inventedRevision) + ", which was never published.",
 			both(setting(initialize, inventedRevision, "result", "protocolVersion"),
 				atEndpoint(func(r *http.Request) bool { return versionHeader(r) == string(inventedRevision) },
 					blindTo(protocol.HeaderProtocolVersion)))},
-		{"version-echoed", "version-unknown-not-echoed", anywhere,
+		{"version-echoed", "version-unknown-not-echoed", inLegacy,
 			"Agrees to any version that a client asks for.",
 			countering(func(asked protocol.Revision) protocol.Revision { return asked })},
-		{"version-offer-withdrawn", "version-offer-honoured", anywhere,
+		{"version-offer-withdrawn", "version-offer-honoured", inLegacy,
 			"Offers " + string(inventedRevision) + " for an unknown version, and another one when asked for that.",
 			countering(func(asked protocol.Revision) protocol.Revision {
 				if asked == inventedRevision {
@@ -45,17 +45,17 @@ func lifecycleFaults() []fault {
 				}
 				return inventedRevision
 			})},
-		{"version-offer-oldest", "version-offer-latest", anywhere.from(protocol.Rev20250326),
+		{"version-offer-oldest", "version-offer-latest", inLegacy.from(protocol.Rev20250326),
 			"Offers 2024-11-05 for an unknown version.",
 			countering(func(protocol.Revision) protocol.Revision { return protocol.Rev20241105 })},
-		{"version-unknown-refused", "version-unknown-countered", anywhere,
+		{"version-unknown-refused", "version-unknown-countered", inLegacy,
 			"Answers an unknown version with an error, not with an offer.",
 			func(s *Server) { failing(s.asksUnknownVersion, invalidParams("Unsupported protocol version"))(s) }},
 
-		{"ping-refused", "ping-answered", anywhere,
+		{"ping-refused", "ping-answered", inLegacy,
 			"Answers ping with -32601.",
 			failing(ping, methodNotFound(protocol.MethodPing))},
-		{"ping-result-not-empty", "ping-answered", anywhere,
+		{"ping-result-not-empty", "ping-answered", inLegacy,
 			`Answers ping with {"status":"pong"}.`,
 			setting(ping, "pong", "result", "status")},
 	}
@@ -73,7 +73,7 @@ func countering(offer func(asked protocol.Revision) protocol.Revision) bend {
 }
 
 func (s *Server) asksUnknownVersion(c call) bool {
-	return c.Method == protocol.MethodInitialize && !s.speaks(askedVersion(c))
+	return c.Method == protocol.MethodInitialize && !s.negotiates(askedVersion(c))
 }
 
 func askedVersion(c call) protocol.Revision {

@@ -20,10 +20,10 @@ func listFaults() []fault {
 	prompts := list{"prompts", protocol.MethodListPrompts, "prompts"}
 
 	all := slices.Concat(
-		tools.refusals("tools-list-offered"),
-		resources.refusals("resources-list-offered"),
-		prompts.refusals("prompts-list-offered"),
-		templates.refusals("templates-list-answered"),
+		tools.refusals("tools-list-offered", inLegacy),
+		resources.refusals("resources-list-offered", inLegacy),
+		prompts.refusals("prompts-list-offered", inLegacy),
+		templates.refusals("templates-list-answered", anywhere),
 		[]fault{
 			tools.modernRefusal(), resources.modernRefusal(), prompts.modernRefusal(),
 			tools.without("input-schema", "inputSchema"),
@@ -42,12 +42,12 @@ func listFaults() []fault {
 	return all
 }
 
-func (l list) refusals(rule string) []fault {
+func (l list) refusals(rule string, where scope) []fault {
 	return []fault{
-		{l.topic + "-list-refused", rule, anywhere,
+		{l.topic + "-list-refused", rule, where,
 			"Declares the capability, but answers " + l.method + " with -32601.",
 			failing(calls(l.method), methodNotFound(l.method))},
-		{l.topic + "-cursor-refused", rule, anywhere,
+		{l.topic + "-cursor-refused", rule, where,
 			"Refuses the cursor that its own " + l.method + " result holds.",
 			failing(l.laterPage, invalidParams("Invalid cursor"))},
 	}
@@ -55,10 +55,9 @@ func (l list) refusals(rule string) []fault {
 
 // modernRefusal breaks the rule that takes over in 2026-07-28, where answering is a MUST.
 func (l list) modernRefusal() fault {
-	modern := func(c call) bool { return c.Method == l.method && c.session.revision().Modern() }
-	return fault{l.topic + "-list-refused-modern", l.topic + "-list-answered",
-		scope{since: protocol.Rev20260728, until: protocol.LatestModern},
-		"Answers " + l.method + " with -32601 in 2026-07-28, a revision that this server does not speak.",
+	modern := func(c call) bool { return c.Method == l.method && c.revision.Modern() }
+	return fault{l.topic + "-list-refused-modern", l.topic + "-list-answered", inModern,
+		"Answers " + l.method + " with -32601 in 2026-07-28.",
 		failing(modern, methodNotFound(l.method))}
 }
 

@@ -129,13 +129,17 @@ func notificationFaults() []fault {
 		{"unknown-notification-answered", "notification-unanswered", anywhere,
 			"Answers a notification that it does not know with -32601 and a null id.",
 			intercept(unknownNotification, func(c call, _ handler) { c.fail(methodNotFound(c.Method)) })},
-		{"initialized-answered", "notification-unanswered", onStdio,
+		{"initialized-answered", "notification-unanswered", onStdio.legacy(),
 			"Answers notifications/initialized with an empty result and a null id.",
 			intercept(calls(protocol.NotifyInitialized), func(c call, _ handler) { c.succeed(object{}) })},
 
-		{"unknown-notification-fatal", "notification-unknown-survived", anywhere,
+		{"unknown-notification-fatal", "notification-unknown-survived", inLegacy,
 			"Ends the session, or on stdio exits, at a notification that it does not know.",
 			intercept(unknownNotification, func(c call, _ handler) { c.session.end() })},
+		{"unknown-notification-exits", "notification-unknown-survived", onStdio,
+			"Exits at a notification that it does not know.",
+			intercept(func(c call) bool { return c.transport == viaStdio && unknownNotification(c) },
+				func(c call, _ handler) { c.session.end() })},
 	}
 }
 

@@ -13,52 +13,50 @@ import (
 func sessionFaults() []fault {
 	deletion := verb(http.MethodDelete)
 	return []fault{
-		{"session-id-with-space", "session-id-visible-ascii", onHTTP,
+		{"session-id-with-space", "session-id-visible-ascii", onOldHTTP,
 			"Issues session ids with a space in them.",
 			issuing(func() string { return "session " + rand.Text() })},
-		{"session-id-not-ascii", "session-id-visible-ascii", onHTTP,
+		{"session-id-not-ascii", "session-id-visible-ascii", onOldHTTP,
 			"Issues session ids with an é in them.",
 			issuing(func() string { return "séance-" + rand.Text() })},
 
-		{"session-lost-on-second-ping", "session-id-reusable", onHTTP,
+		{"session-lost-on-second-ping", "session-id-reusable", onOldHTTP,
 			"Answers 404, once, when a session's second request is a ping like its first.",
 			atEndpoint(secondOpeningPing(), answering(http.StatusNotFound, ""))},
 
-		{"session-id-counter", "session-id-unique", onHTTP,
+		{"session-id-counter", "session-id-unique", onOldHTTP,
 			"Numbers its sessions 1, 2, 3.",
 			issuing(counter())},
-		{"session-id-constant", "session-id-unique", onHTTP,
+		{"session-id-constant", "session-id-unique", onOldHTTP,
 			"Gives all clients one session id, which they may not DELETE.",
 			both(issuing(func() string { return "default-session" }),
 				atEndpoint(deletion, func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
 					refuseMethod(w, "GET, POST")
 				}))},
 
-		{"session-missing-404", "session-missing-400", onHTTP,
+		{"session-missing-404", "session-missing-400", onOldHTTP,
 			"Answers 404 to a request without a session id.",
-			atEndpoint(func(r *http.Request) bool { return !inSession(r) },
+			atEndpoint(func(r *http.Request) bool { return !inSession(r) && !modernHeader(r) },
 				swappingStatus(http.StatusBadRequest, http.StatusNotFound))},
 
-		{"delete-404", "session-delete", onHTTP,
+		{"delete-404", "session-delete", onOldHTTP,
 			"Answers DELETE with 404.",
 			atEndpoint(deletion, answering(http.StatusNotFound, ""))},
-		{"delete-500", "session-delete", onHTTP,
+		{"delete-500", "session-delete", onOldHTTP,
 			"Answers DELETE with 500.",
 			atEndpoint(deletion, answering(http.StatusInternalServerError, ""))},
 
-		{"session-400-after-delete", "session-ended-404", onHTTP,
+		{"session-400-after-delete", "session-ended-404", onOldHTTP,
 			"Answers 400 for a session that has ended.",
-			atEndpoint(anyRequest, swappingStatus(http.StatusNotFound, http.StatusBadRequest))},
-		{"session-401-after-delete", "session-ended-404", onHTTP,
+			atEndpoint(inSession, swappingStatus(http.StatusNotFound, http.StatusBadRequest))},
+		{"session-401-after-delete", "session-ended-404", onOldHTTP,
 			"Answers 401 for a session that has ended.",
-			atEndpoint(anyRequest, swappingStatus(http.StatusNotFound, http.StatusUnauthorized))},
-		{"session-survives-delete", "session-ended-404", onHTTP,
+			atEndpoint(inSession, swappingStatus(http.StatusNotFound, http.StatusUnauthorized))},
+		{"session-survives-delete", "session-ended-404", onOldHTTP,
 			"Accepts DELETE, and goes on serving the session.",
 			atEndpoint(deletion, answering(http.StatusOK, ""))},
 	}
 }
-
-func inSession(r *http.Request) bool { return r.Header.Get(protocol.HeaderSessionID) != "" }
 
 func issuing(newID func() string) bend { return func(s *Server) { s.newSessionID = newID } }
 

@@ -2,6 +2,7 @@ package fakeserver
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"net"
@@ -14,18 +15,21 @@ import (
 
 const endpointPath = "/mcp"
 
-// ServeHTTP serves Streamable HTTP at the path /mcp, and 404 elsewhere. It accepts an
-// Origin header only if that names a loopback host.
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.web(w, r) }
+// ServeHTTP serves Streamable HTTP at the path /mcp, and HTTP+SSE at /sse and /message unless
+// the server speaks only 2026-07-28. It accepts an Origin header only if that names a loopback host.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.web(s.journal.recorded(w, r)) }
 
 func (s *Server) guardEndpoint(w http.ResponseWriter, r *http.Request) {
+	oldTransport := len(s.legacy) > 0 && (r.URL.Path == ssePath || r.URL.Path == messagePath)
 	switch origin := r.Header.Get("Origin"); {
-	case r.URL.Path != endpointPath:
+	case r.URL.Path != endpointPath && !oldTransport:
 		http.NotFound(w, r)
 	case origin != "" && !isLoopbackOrigin(origin):
 		refuse(w, http.StatusForbidden, "This Origin is not allowed")
 	case s.life.Err() != nil:
 		refuse(w, http.StatusServiceUnavailable, "The server is closed")
+	case oldTransport:
+		s.sseEndpoints(w, r)
 	default:
 		s.endpoint(w, r)
 	}
@@ -36,19 +40,28 @@ func isLoopbackOrigin(origin string) bool {
 	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
+func inSession(r *http.Request) bool { return r.Header.Get(protocol.HeaderSessionID) != "" }
+
+func versionHeader(r *http.Request) string { return r.Header.Get(protocol.HeaderProtocolVersion) }
+
+// isModernRequest lets the version header decide where the body does not. m is the body's
+// first message, or zero.
+func (s *Server) isModernRequest(r *http.Request, m protocol.Message) bool {
+	stated := protocol.Revision(versionHeader(r))
+	return s.isModern(m, metaOf(m), inSession(r)) ||
+		s.speaksModern() && stated.Modern() && !inSession(r) && m.Method != protocol.MethodInitialize
+}
+
 func (s *Server) serveEndpoint(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Method == http.MethodPost:
 		s.servePost(w, r)
-	case s.options.NoSessions:
+	case s.options.NoSessions || s.isModernRequest(r, protocol.Message{}):
 		refuseMethod(w, "POST")
 	case r.Method == http.MethodGet:
 		s.serveGet(w, r)
 	case r.Method == http.MethodDelete:
-		if client, ok := s.sessionOf(w, r); ok {
-			client.end()
-			w.WriteHeader(http.StatusNoContent)
-		}
+		s.serveDelete(w, r)
 	default:
 		refuseMethod(w, "GET, POST, DELETE")
 	}
@@ -59,46 +72,56 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	if p.hasRequest() && p.method() == protocol.MethodInitialize &&
-		(s.options.NoSessions || r.Header.Get(protocol.HeaderSessionID) == "") {
-		s.serveHandshake(w, p)
+	modern := s.isModernRequest(r, p.messages[0])
+	reply := &httpReply{response: newResponse(w), server: s, resumable: !modern && !s.options.NoSessions}
+	if p.hasRequest() {
+		reply.kind = answer
+	}
+	switch {
+	case modern && (p.batch || p.messages[0].IsResponse()):
+		refuse(w, http.StatusBadRequest, "The body has to be one request or notification")
 		return
+	case modern:
+		reply.client = newSession(s.life)
+	case p.hasRequest() && p.method() == protocol.MethodInitialize && (s.options.NoSessions || !inSession(r)):
+		reply.client = newSession(s.life)
+		if reply.resumable {
+			reply.client.onSettle = func() { // so only a handshake that succeeds gets an id
+				id := s.newSessionID()
+				s.sessions.add(id, reply.client)
+				reply.supplyHeader(protocol.HeaderSessionID, id)
+			}
+		}
+	default:
+		if reply.client, ok = s.sessionOf(w, r); !ok || !allow(w, p, reply.client) {
+			return
+		}
 	}
-	client, ok := s.sessionOf(w, r)
-	if !ok {
-		return
-	}
-	if rejected := p.allowedIn(client); rejected != nil {
-		writeJSON(w, http.StatusBadRequest, rejected.encode())
-		return
-	}
-	reply := &httpReply{w: w, client: client, style: s.options.Replies}
-	if !p.hasRequest() {
-		reply.style = JSON
-	} else if reply.style == SSE {
-		reply.openStream()
-	}
-	s.deliver(p, client, reply.send)
-	reply.finish()
+	d := s.accept(p, source{viaHTTP, reply.client, reply, r.Header}, modern, recordsOf(r))
+	defer func() {
+		if modern && p.hasRequest() && r.Context().Err() != nil {
+			s.cancel(d.calls[0].flight)
+		}
+		if !reply.resumable || reply.client.revision() == "" {
+			reply.client.endInput()
+		}
+	}()
+	go func() {
+		d.run()
+		reply.finish()
+		if !reply.resumable || reply.client.revision() == "" {
+			reply.client.end()
+		}
+	}()
+	reply.hold(r.Context())
 }
 
-// serveHandshake holds the headers back, since only a handshake that succeeds gets a session id.
-func (s *Server) serveHandshake(w http.ResponseWriter, p payload) {
-	client := newSession(s.life)
-	var messages [][]byte
-	s.deliver(p, client, func(message []byte) { messages = append(messages, message) })
-	if s.options.NoSessions || client.revision() == "" {
-		defer client.end()
-	} else {
-		id := s.newSessionID()
-		s.sessions.add(id, client)
-		w.Header().Set(protocol.HeaderSessionID, id)
+func allow(w http.ResponseWriter, p payload, client *session) bool {
+	rejected := p.allowedIn(client)
+	if rejected != nil {
+		writeJSON(w, http.StatusBadRequest, rejected.encode())
 	}
-	reply := &httpReply{w: w, client: client, style: s.options.Replies}
-	for _, message := range messages {
-		reply.send(message)
-	}
-	reply.finish()
+	return rejected == nil
 }
 
 func (s *Server) serveGet(w http.ResponseWriter, r *http.Request) {
@@ -106,11 +129,41 @@ func (s *Server) serveGet(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	(&httpReply{w: w, client: client}).openStream()
-	select {
-	case <-r.Context().Done():
-	case <-client.life.Done():
+	reply := &httpReply{response: newResponse(w), server: s, client: client, kind: listening, resumable: true}
+	defer context.AfterFunc(client.life, reply.finish)()
+	go func() {
+		listen := func() { reply.listen(r.Header.Get(protocol.HeaderLastEventID)) }
+		if !s.reactToVerb(r, source{viaHTTP, client, reply, r.Header}, listen) {
+			reply.finish()
+		}
+	}()
+	reply.hold(r.Context())
+}
+
+func (s *Server) serveDelete(w http.ResponseWriter, r *http.Request) {
+	client, ok := s.sessionOf(w, r)
+	if !ok {
+		return
 	}
+	reply := &httpReply{response: newResponse(w), server: s, client: client}
+	go func() {
+		s.reactToVerb(r, source{viaHTTP, client, reply, r.Header}, func() {
+			client.end()
+			reply.setStatus(http.StatusNoContent)
+		})
+		reply.finish()
+	}()
+	reply.hold(r.Context())
+}
+
+// reactToVerb takes a GET or a DELETE through the script, and reports whether it came to serve.
+func (s *Server) reactToVerb(r *http.Request, from source, serve func()) (served bool) {
+	s.react(newCall(protocol.Message{Method: r.Method}, from), func(*Server, call) (any, error) {
+		serve()
+		served = true
+		return alreadySent{}, nil
+	})
+	return served
 }
 
 // sessionOf finds the session of a request that follows the handshake, or refuses the request.
@@ -119,11 +172,11 @@ func (s *Server) sessionOf(w http.ResponseWriter, r *http.Request) (*session, bo
 	revision := protocol.Revision(r.Header.Get(protocol.HeaderProtocolVersion))
 	client, found := s.sessions.find(id)
 	switch {
-	case revision != "" && !s.speaks(revision):
+	case revision != "" && !s.negotiates(revision):
 		refuse(w, http.StatusBadRequest, "Unsupported MCP-Protocol-Version: "+string(revision))
 	case s.options.NoSessions:
-		client = newSession(r.Context())
-		client.settle(cmp.Or(revision, s.assumedRevision()))
+		client = newSession(s.life)
+		client.settle(agreement{revision: cmp.Or(revision, s.assumedRevision())})
 		return client, true
 	case id == "":
 		refuse(w, http.StatusBadRequest, "The Mcp-Session-Id header is missing")
@@ -137,10 +190,10 @@ func (s *Server) sessionOf(w http.ResponseWriter, r *http.Request) (*session, bo
 
 // assumedRevision is for a request with neither a session nor a version header.
 func (s *Server) assumedRevision() protocol.Revision {
-	if s.speaks(protocol.Rev20250326) {
+	if s.negotiates(protocol.Rev20250326) {
 		return protocol.Rev20250326
 	}
-	return s.options.Revisions[0]
+	return s.legacy[0]
 }
 
 // readPayload parses the body of a POST, or refuses the request.

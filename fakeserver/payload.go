@@ -1,7 +1,6 @@
 package fakeserver
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -83,21 +82,3 @@ func (p payload) method() string {
 func (p payload) hasRequest() bool {
 	return slices.ContainsFunc(p.messages, protocol.Message.IsRequest)
 }
-
-// deliver hands a payload to the core. The responses to a batch go out as one array.
-func (s *Server) deliver(p payload, from *session, send func([]byte)) {
-	if !p.batch {
-		s.handle(call{Message: p.messages[0], session: from, send: send})
-		return
-	}
-	var responses [][]byte
-	collect := func(response []byte) { responses = append(responses, response) }
-	for _, message := range p.messages {
-		s.handle(call{Message: message, session: from, send: collect})
-	}
-	if len(responses) > 0 {
-		send(inArray(bytes.Join(responses, []byte(","))))
-	}
-}
-
-func inArray(items []byte) []byte { return slices.Concat([]byte("["), items, []byte("]")) }

@@ -1,27 +1,17 @@
 package fakeserver
 
 import (
+	"strings"
+
 	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-// resource is a listed resource, with either text or a blob.
-type resource struct {
-	protocol.Resource
-	text string
-	blob []byte
-}
-
-// template is a listed family of text resources.
+// template is a Template, ready to be matched.
 type template struct {
-	protocol.ResourceTemplate
+	Template
 	pattern *uritemplate.Template
-	read    func(uritemplate.Values) string
-}
-
-func newTemplate(listed protocol.ResourceTemplate, read func(uritemplate.Values) string) template {
-	return template{ResourceTemplate: listed, pattern: uritemplate.MustNew(listed.URITemplate), read: read}
 }
 
 type resourceContents struct {
@@ -31,48 +21,67 @@ type resourceContents struct {
 	Blob     []byte  `json:"blob,omitzero"`
 }
 
+func readResult(contents resourceContents) object {
+	return object{"contents": []resourceContents{contents}}
+}
+
 func (s *Server) listResources(c call) (any, error) {
-	return page(c, s.options.PageSize, "resources", s.content.resources,
-		func(r resource) protocol.Resource { return r.Resource })
+	return page(c, s.options.PageSize, "resources", s.content.Load().resources,
+		func(r Resource) protocol.Resource { return r.Resource })
 }
 
 func (s *Server) listTemplates(c call) (any, error) {
-	return page(c, s.options.PageSize, "resourceTemplates", s.content.templates,
+	return page(c, s.options.PageSize, "resourceTemplates", s.content.Load().templates,
 		func(t template) protocol.ResourceTemplate { return t.ResourceTemplate })
 }
 
 func (s *Server) readResource(c call) (any, error) {
-	var params struct {
-		URI string `json:"uri"`
-	}
-	if err := c.bind(&params); err != nil {
+	uri, err := c.uri()
+	if err != nil {
 		return nil, err
 	}
-	if params.URI == "" {
-		return nil, invalidParams("resources/read needs a uri")
-	}
-	contents, found := s.content.read(params.URI)
+	contents, found := s.content.Load().read(uri)
 	if !found {
-		return nil, &protocol.Error{Code: protocol.CodeResourceNotFound, Message: "Resource not found", Data: encode(params)}
+		return nil, c.resourceNotFound(uri)
 	}
-	return map[string][]resourceContents{"contents": {contents}}, nil
+	return readResult(contents), nil
+}
+
+func (c call) uri() (string, error) {
+	uri := member(c.Params, "uri")
+	if uri.Kind() != '"' || asText(uri) == "" {
+		return "", invalidParams("%s needs a uri", c.Method)
+	}
+	return asText(uri), nil
+}
+
+func (c call) resourceNotFound(uri string) error {
+	code := protocol.CodeResourceNotFound
+	if c.revision.Modern() {
+		code = protocol.CodeInvalidParams
+	}
+	return &protocol.Error{Code: code, Message: "Resource not found", Data: encode(object{"uri": uri})}
 }
 
 func (c *content) read(uri string) (resourceContents, bool) {
-	for _, r := range c.resources {
-		if r.URI != uri {
-			continue
-		}
-		contents := resourceContents{URI: uri, MIMEType: r.MIMEType, Blob: r.blob}
-		if r.blob == nil {
-			contents.Text = &r.text
+	if r, found := find(c.resources, uri); found {
+		contents := resourceContents{URI: uri, MIMEType: r.MIMEType, Blob: r.Blob}
+		if r.Blob == nil {
+			contents.Text = &r.Text
 		}
 		return contents, true
 	}
 	for _, t := range c.templates {
-		if values := t.pattern.Match(uri); values != nil {
-			return resourceContents{URI: uri, MIMEType: t.MIMEType, Text: new(t.read(values))}, true
+		values := t.pattern.Match(uri)
+		if values == nil {
+			continue
 		}
+		arguments := object{}
+		for name, value := range values {
+			arguments[name] = strings.Join(value.V, ",")
+		}
+		q := quotable{"arguments": encode(arguments), "params": encode(object{"uri": uri})}
+		return resourceContents{URI: uri, MIMEType: t.MIMEType, Text: new(q.inText(t.Text))}, true
 	}
 	return resourceContents{}, false
 }

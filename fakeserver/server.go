@@ -1,15 +1,19 @@
-// Package fakeserver is an MCP server for tests. Left alone it is correct; a named
-// [Fault] makes it break one rule. It serves Streamable HTTP and stdio.
+// Package fakeserver is an MCP server for tests. Left alone it is correct; a [Script] says
+// what it offers and how it reacts, and a named [Fault] makes it break one rule. It speaks every
+// revision, over Streamable HTTP, HTTP+SSE and stdio, and keeps what it has [Received].
 package fakeserver
 
 import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 )
@@ -25,11 +29,14 @@ const (
 
 // Options adjust a Server. The zero value is a correct server.
 type Options struct {
-	// Revisions are the ones to negotiate. The default is 2024-11-05 to 2025-11-25.
+	// Revisions are the ones to speak. The default is all of them, in both eras at once.
 	Revisions []protocol.Revision
+	// Script is the content and the reactions. It must not change after New.
+	Script Script
 	// Faults are names from [Faults].
 	Faults []string
-	// Replies is the style of HTTP replies. A fault that shows in only one style overrides it.
+	// Replies is the style of HTTP replies. A reply with more than a response in it is an event
+	// stream anyway, and a fault that shows in only one style overrides it.
 	Replies ReplyStyle
 	// NoSessions serves HTTP without session ids. GET and DELETE are then refused with 405.
 	NoSessions bool
@@ -39,41 +46,94 @@ type Options struct {
 
 const defaultPageSize = 2
 
+// The transports, by the names that [Fault] uses.
+const (
+	viaHTTP  = "http"
+	viaSSE   = "sse"
+	viaStdio = "stdio"
+)
+
+// closingGrace bounds the wait for last words to reach a client that may have stopped reading.
+const closingGrace = 250 * time.Millisecond
+
 // Server is a fake MCP server. It serves any number of clients at once.
 type Server struct {
-	options  Options
-	content  *content
-	sessions sessionStore
-	life     context.Context
-	stop     context.CancelFunc
+	options Options
+	legacy  []protocol.Revision // those of options that have a handshake
+	life    context.Context
+	stop    context.CancelCauseFunc
+
+	script       Script
+	reactions    []reaction
+	changes      map[*Change]*content
+	capabilities protocol.ServerCapabilities
+	content      atomic.Pointer[content]
+
+	sessions, sseSessions sessionStore
+	audience              audience
+	states                stateKeeper
+	journal               journal
 
 	// The layers, outermost first. A fault wraps or replaces them before the first request.
 	web          http.HandlerFunc // all of HTTP
-	endpoint     http.HandlerFunc // HTTP behind the checks of path and Origin
+	endpoint     http.HandlerFunc // Streamable HTTP behind the checks of path and Origin
+	sseEndpoints http.HandlerFunc // HTTP+SSE behind the same
 	stdio        func(ctx context.Context, in io.Reader, out io.Writer) error
-	handle       handler // the core, which both transports call
+	handle       handler                           // the core, which every transport calls
+	push         func(to *session, message []byte) // what belongs to no request
 	newSessionID func() string
 }
 
-// New returns a Server, or an error that names the option it cannot honour.
+// ExitError says that the script has made the server exit.
+type ExitError struct {
+	// Code is the status with which a process should end.
+	Code int
+}
+
+func (e *ExitError) Error() string {
+	return fmt.Sprintf("fakeserver: the script exits with status %d", e.Code)
+}
+
+// New returns a Server, or an error that names the option it cannot honour or each mistake in the script.
 func New(options Options) (*Server, error) {
 	options, err := options.withDefaults()
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{options: options, content: defaultContent(), newSessionID: rand.Text}
-	s.web, s.endpoint, s.stdio, s.handle = s.guardEndpoint, s.serveEndpoint, s.serveLines, s.dispatch
+	s := &Server{options: options, newSessionID: rand.Text, states: stateKeeper{key: rand.Text()}}
+	s.legacy = slices.DeleteFunc(slices.Clone(options.Revisions), protocol.Revision.Modern)
+	if err := s.load(options.Script); err != nil {
+		return nil, err
+	}
+	s.web, s.endpoint, s.sseEndpoints = s.guardEndpoint, s.serveEndpoint, s.serveSSEEndpoints
+	s.stdio, s.handle = s.serveLines, s.dispatch
+	s.push = func(to *session, message []byte) { to.push(message) }
 	for _, name := range options.Faults {
 		if err := s.applyFault(name); err != nil {
 			return nil, err
 		}
 	}
-	s.life, s.stop = context.WithCancel(context.Background())
+	s.life, s.stop = context.WithCancelCause(context.Background())
 	return s, nil
 }
 
-// Close ends every session, open stream and call of ServeStdio.
-func (s *Server) Close() { s.stop() }
+// Close ends every subscription, session, open stream and call of ServeStdio.
+func (s *Server) Close() {
+	defer s.stop(nil)
+	patience := time.After(closingGrace)
+	for _, closed := range s.audience.endSubscriptions() {
+		select {
+		case <-closed:
+		case <-patience:
+			return
+		}
+	}
+}
+
+func (s *Server) exited() bool {
+	_, exited := errors.AsType[*ExitError](context.Cause(s.life))
+	return exited
+}
 
 func (o Options) withDefaults() (Options, error) {
 	if o.PageSize < 0 {
@@ -82,7 +142,7 @@ func (o Options) withDefaults() (Options, error) {
 	if o.Replies != SSE && o.Replies != JSON {
 		return o, fmt.Errorf("fakeserver: the reply style %d is neither SSE nor JSON", o.Replies)
 	}
-	spoken := legacyRevisions()
+	spoken := protocol.Revisions()
 	for _, revision := range o.Revisions {
 		if !slices.Contains(spoken, revision) {
 			return o, fmt.Errorf("fakeserver: cannot speak revision %q, only %v", revision, spoken)
@@ -91,15 +151,14 @@ func (o Options) withDefaults() (Options, error) {
 	if len(o.Revisions) == 0 {
 		o.Revisions = spoken
 	}
-	o.Revisions = slices.Sorted(slices.Values(o.Revisions))
+	o.Revisions = slices.Compact(slices.Sorted(slices.Values(o.Revisions)))
 	o.PageSize = cmp.Or(o.PageSize, defaultPageSize)
 	return o, nil
 }
 
-func legacyRevisions() []protocol.Revision {
-	return slices.DeleteFunc(protocol.Revisions(), protocol.Revision.Modern)
+// negotiates reports whether a handshake can settle on revision.
+func (s *Server) negotiates(revision protocol.Revision) bool {
+	return slices.Contains(s.legacy, revision)
 }
 
-func (s *Server) speaks(revision protocol.Revision) bool {
-	return slices.Contains(s.options.Revisions, revision)
-}
+func (s *Server) speaksModern() bool { return len(s.legacy) < len(s.options.Revisions) }

@@ -1,6 +1,7 @@
 package fakeserver
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -9,10 +10,12 @@ import (
 
 // HTTPServer is a Server that listens on a loopback port.
 type HTTPServer struct {
+	*Server
 	// URL is the MCP endpoint, such as http://127.0.0.1:40123/mcp.
 	URL string
+	// SSEURL is where a client of HTTP+SSE opens its stream.
+	SSEURL string
 
-	fake    *Server
 	web     *http.Server
 	stopped chan struct{}
 }
@@ -30,7 +33,8 @@ func Start(options Options) *HTTPServer {
 	}
 	h := &HTTPServer{
 		URL:     "http://" + listener.Addr().String() + endpointPath,
-		fake:    fake,
+		SSEURL:  "http://" + listener.Addr().String() + ssePath,
+		Server:  fake,
 		web:     &http.Server{Handler: fake, ReadHeaderTimeout: time.Minute},
 		stopped: make(chan struct{}),
 	}
@@ -38,12 +42,20 @@ func Start(options Options) *HTTPServer {
 		defer close(h.stopped)
 		_ = h.web.Serve(listener) // ends with ErrServerClosed
 	}()
+	context.AfterFunc(fake.life, func() {
+		if fake.exited() {
+			ctx, cancel := context.WithTimeout(context.Background(), closingGrace)
+			defer cancel()
+			_ = h.web.Shutdown(ctx) // so that a reply from before the exit arrives
+			_ = h.web.Close()
+		}
+	})
 	return h
 }
 
 // Close stops listening and cuts every connection.
 func (h *HTTPServer) Close() {
-	h.fake.Close()
+	h.Server.Close()
 	_ = h.web.Close()
 	<-h.stopped
 }

@@ -5,14 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/transport"
 )
 
 // ServeStdio serves one client, a message a line. It returns nil once in has ended and
-// every request is answered, or when the server is closed; and ctx's error when ctx ends.
+// every request is answered, or when the server is closed; ctx's error when ctx ends; and
+// an [ExitError] when the script exits. A request that waits on the client ends with in.
 // It closes neither in nor out, so a read that is under way lasts until in ends.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	return s.stdio(ctx, in, out)
@@ -26,11 +29,12 @@ func (s *Server) serveLines(ctx context.Context, in io.Reader, out io.Writer) er
 	client := newSession(life)
 	defer context.AfterFunc(s.life, client.end)()
 
-	send := func(message []byte) {
-		if err := stream.SendBytes(client.life, append(message, '\n')); err != nil && client.life.Err() == nil {
+	back := stdioLink{client, func(data []byte) {
+		if err := stream.SendBytes(client.life, data); err != nil && client.life.Err() == nil {
 			fail(fmt.Errorf("fakeserver: writing a message: %w", err))
 		}
-	}
+	}}
+	client.push = back.send
 	var requests sync.WaitGroup
 	var readErr error
 	for client.life.Err() == nil {
@@ -38,30 +42,61 @@ func (s *Server) serveLines(ctx context.Context, in io.Reader, out io.Writer) er
 		if line, readErr = stream.Receive(client.life); readErr != nil {
 			break
 		}
-		s.serveLine(line, client, send, &requests)
+		s.serveLine(line, source{transport: viaStdio, session: client, link: back}, &requests)
 	}
+	client.endInput()
 	requests.Wait()
 
-	if client.life.Err() != nil || errors.Is(readErr, io.EOF) {
+	switch {
+	case s.exited():
+		return context.Cause(s.life)
+	case client.life.Err() != nil || errors.Is(readErr, io.EOF):
 		return context.Cause(life)
 	}
 	return fmt.Errorf("fakeserver: reading a message: %w", readErr)
 }
 
-func (s *Server) serveLine(line []byte, client *session, send func([]byte), requests *sync.WaitGroup) {
+func (s *Server) serveLine(line []byte, from source, requests *sync.WaitGroup) {
 	p, rejected := parsePayload(line)
+	records := s.journal.add(Received{Body: line}, p.messages)
 	if rejected == nil {
-		rejected = p.allowedIn(client)
+		rejected = p.allowedIn(from.session)
 	}
-	switch {
-	case rejected != nil:
-		send(rejected.encode())
-	case p.hasRequest() && p.method() != protocol.MethodInitialize:
-		requests.Go(func() { s.deliver(p, client, send) })
-	default: // the handshake and notifications take effect before the next line is read
-		s.deliver(p, client, send)
+	if rejected != nil {
+		from.link.send(rejected.encode())
+		return
+	}
+	first, shaken := p.messages[0], from.session.revision() != ""
+	// With no handshake behind it, only a modern request could be served: it is told what it lacks.
+	unheralded := s.speaksModern() && !shaken && first.Method != protocol.MethodInitialize && first.Method != protocol.MethodPing
+	d := s.accept(p, from, !p.batch && (unheralded || s.isModern(first, metaOf(first), shaken)), records)
+	if p.hasRequest() && (p.method() != protocol.MethodInitialize || s.scriptsHandshake()) {
+		requests.Go(d.run)
+	} else { // the handshake and notifications take effect before the next line is read
+		d.run()
 	}
 }
+
+// scriptsHandshake reports whether initialize may have to wait for a later line.
+func (s *Server) scriptsHandshake() bool {
+	return slices.ContainsFunc(s.script.Reactions, func(r Reaction) bool {
+		return r.When.Method == protocol.MethodInitialize && slices.ContainsFunc(r.Steps, Step.awaitsClient)
+	})
+}
+
+// stdioLink has no head to shape and no stream to close.
+type stdioLink struct {
+	client *session
+	write  func(data []byte)
+}
+
+func (l stdioLink) send(message []byte)     { l.write(append(message, '\n')) }
+func (l stdioLink) raw(data []byte)         { l.write(data) }
+func (l stdioLink) cut()                    { l.client.end() }
+func (stdioLink) setStatus(int)             {}
+func (stdioLink) setHeader(_, _ string)     {}
+func (stdioLink) begin()                    {}
+func (stdioLink) closeStream(time.Duration) {}
 
 type keptOpen struct{ io.Writer }
 
