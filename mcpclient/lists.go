@@ -73,7 +73,7 @@ func (p *page) prompts() []protocol.Prompt             { return p.Prompts }
 
 // usableTools also notes which arguments each tool wants mirrored into headers.
 func (c *Client) usableTools(p *page) []protocol.Tool {
-	if !(*c.connected.Load()).mirrorsHeaders() {
+	if !c.mirrorsHeaders() {
 		return p.Tools
 	}
 	return slices.DeleteFunc(p.Tools, func(tool protocol.Tool) bool {

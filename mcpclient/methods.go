@@ -22,7 +22,7 @@ func (c *Client) CallTool(ctx context.Context, params protocol.CallToolParams) (
 		return nil, err
 	}
 	result, err := perform[protocol.CallToolResult](c.withHeaderParams(ctx, params.Name), c, r)
-	if s, _ := c.session(); !hasCode(err, protocol.CodeHeaderMismatch) || s == nil || !s.mirrorsHeaders() {
+	if !hasCode(err, protocol.CodeHeaderMismatch) || errors.Is(err, errInput) || !c.mirrorsHeaders() {
 		return result, err
 	}
 	// The tool has not been listed yet, or its schema has changed since.
@@ -31,6 +31,9 @@ func (c *Client) CallTool(ctx context.Context, params protocol.CallToolParams) (
 	}
 	return perform[protocol.CallToolResult](c.withHeaderParams(ctx, params.Name), c, r)
 }
+
+// mirrorsHeaders is for a client that has had an answer, and so has a session.
+func (c *Client) mirrorsHeaders() bool { return (*c.connected.Load()).mirrorsHeaders() }
 
 func (c *Client) withHeaderParams(ctx context.Context, tool string) context.Context {
 	if params, ok := c.toolParams.Load(tool); ok {

@@ -158,6 +158,9 @@ func decodeResult(text jsontext.Value, into any) error {
 	return nil
 }
 
+// errInput marks the failure of a handler, which may wrap the error response of another call.
+var errInput = errors.New("input")
+
 // gatherInputs returns what a retry adds to the params. The first failure ends it, and nothing is sent.
 func (c *Client) gatherInputs(ctx context.Context, wanted map[string]inputRequest, state jsontext.Value) (jsontext.Value, error) {
 	if state.Kind() == 'n' {
@@ -176,7 +179,7 @@ func (c *Client) gatherInputs(ctx context.Context, wanted map[string]inputReques
 			return nil, context.Cause(ctx)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("input %.80q: %w", key, err)
+			return nil, fmt.Errorf("%w %.80q: %w", errInput, key, err)
 		}
 		responses[key] = response
 	}
