@@ -47,8 +47,6 @@ func failing(when callFilter, err *protocol.Error) bend {
 	return intercept(when, func(c call, _ handler) { c.fail(err) })
 }
 
-func ignoring(when callFilter) bend { return intercept(when, func(call, handler) {}) }
-
 // preceding sends extra, as it is, ahead of the reply. On HTTP that takes an event stream.
 func preceding(when callFilter, extra string) bend {
 	return both(replying(SSE), intercept(when, func(c call, next handler) {

@@ -96,8 +96,12 @@ func responseFaults() []fault {
 			}))},
 
 		{"request-dropped", "request-answered", anywhere,
-			"Never answers " + leastNeeded + ". On HTTP its stream just ends.",
-			both(replying(SSE), ignoring(calls(leastNeeded)))},
+			"Never answers " + leastNeeded + ". On HTTP its stream just ends, with no event id to resume from.",
+			both(replying(SSE), intercept(calls(leastNeeded), func(c call, _ handler) {
+				if c.transport == viaHTTP {
+					c.link.raw(nil)
+				}
+			}))},
 
 		{"id-string-to-number", "id-preserved", anywhere,
 			`Answers the id "1" with the id 1.`,

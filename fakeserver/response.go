@@ -87,18 +87,17 @@ func (r *response) start(status int, mediaType string) {
 	r.w.WriteHeader(cmp.Or(r.status, status))
 }
 
-// write flushes, even if data is empty. It returns false if the response is over.
-func (r *response) write(data []byte) bool {
+// write flushes, even if data is empty.
+func (r *response) write(data []byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.w == nil {
-		return false
+		return
 	}
 	if len(data) > 0 {
 		_, _ = r.w.Write(data)
 	}
 	_ = http.NewResponseController(r.w).Flush()
-	return true
 }
 
 // end writes a last piece, if any, and lets the handler return.
