@@ -35,7 +35,7 @@ func endedSession() reports.Result {
 	result := resultOf("session-ended-404", reports.Fail, "expected HTTP 404, got HTTP 400")
 	result.Title = "An ended session is answered with 404"
 	result.Findings = []reports.Finding{{Expected: "HTTP 404", Got: "HTTP 400"}}
-	result.Why, result.Fix = "Only 404 starts a new session.", "Answer 404."
+	result.Why, result.Fix = "Only 404 starts a new session.", "answer 404."
 	result.Spec, result.Rerun = "https://spec.invalid/#sessions", "mcp-conform run --demo"
 	result.Steps = []reports.Step{
 		{Keyword: "Given", Text: "a session", Verdict: reports.Pass},

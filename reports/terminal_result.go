@@ -38,11 +38,11 @@ func (t *terminal) result(result Result, revisions []string) {
 	if t.Verbose {
 		t.steps(result.Steps)
 		t.wholeEvidence(result.Evidence)
-		t.field("why", narrowLabel, result.Why)
+		t.field("why", narrowLabel, sentence(result.Why))
 	} else {
 		t.shortEvidence(result)
 	}
-	t.field("fix", narrowLabel, result.Fix)
+	t.field("fix", narrowLabel, sentence(result.Fix))
 	t.field("spec", narrowLabel, result.Spec)
 	t.field("rerun", narrowLabel, result.Rerun)
 }

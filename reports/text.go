@@ -91,3 +91,11 @@ func distinct[T any](items []T, field func(T) string) []string {
 	}
 	return values
 }
+
+// sentence capitalises text that follows "Fix:" or "Why:" in a feature file. It leaves
+// a first word such as tools/list or nextCursor as it is.
+func sentence(text string) string {
+	return plainFirstWord.ReplaceAllStringFunc(text, func(word string) string { return strings.ToUpper(word[:1]) + word[1:] })
+}
+
+var plainFirstWord = regexp.MustCompile(`^[a-z]+[ ,]`)

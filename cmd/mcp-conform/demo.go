@@ -34,7 +34,7 @@ func startDemo(faults []string, target *suites.Target, options *suites.Options) 
 		return nil, err
 	}
 	if len(faults) > 0 && len(options.Revisions) == 0 {
-		options.Revisions = []protocol.Revision{slices.Max(d.revisions)}
+		options.Revisions = []protocol.Revision{d.revision()}
 	}
 	target.Name = "demo"
 	if d.transports[0] == features.Stdio {
@@ -66,6 +66,15 @@ func planDemo(faults []string, revisions []protocol.Revision) (demo, error) {
 		}
 	}
 	return d, nil
+}
+
+// revision picks one revision, so that a fault shows once. The handshake era comes first,
+// since it is the one that most servers speak.
+func (d demo) revision() protocol.Revision {
+	if slices.Contains(d.revisions, protocol.LatestLegacy) {
+		return protocol.LatestLegacy
+	}
+	return slices.Max(d.revisions)
 }
 
 // narrow keeps the items that are in scope.

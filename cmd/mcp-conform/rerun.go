@@ -11,7 +11,7 @@ import (
 const secretPlaceholder = "<value>"
 
 // rerunCommand returns the command line that judges the same server in the same way.
-// It has no choice of rule or of report, and no header or environment value.
+// It has no header or environment value. suites.Run adds the rule and the revision.
 func rerunCommand(cmd *cobra.Command, f targetFlags, target suites.Target) []string {
 	words := []string{program, cmd.Name()}
 	if target.URL != "" {
@@ -31,7 +31,7 @@ func rerunCommand(cmd *cobra.Command, f targetFlags, target suites.Target) []str
 		name, _, _ := strings.Cut(pair, "=")
 		words = append(words, "--env", name+"="+secretPlaceholder)
 	}
-	for _, name := range []string{"token-env", "revision", "call-tools", "timeout", "start-timeout", "jobs"} {
+	for _, name := range []string{"token-env", "call-tools", "timeout", "start-timeout", "jobs"} {
 		if flag := cmd.Flag(name); flag.Changed {
 			words = append(words, "--"+name, flag.Value.String())
 		}
