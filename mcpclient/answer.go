@@ -37,7 +37,7 @@ func (c *Client) serve(ctx context.Context, method string, params jsontext.Value
 	if ctx.Err() == nil {
 		c.options.OnWarning(fmt.Errorf("answering %.80q: %w", method, err))
 	}
-	if fault, ok := err.(*requestFault); ok { //nolint:errorlint // a wrapped one comes from a handler's own call
+	if fault, ok := err.(*badRequestError); ok { //nolint:errorlint // a wrapped one comes from a handler's own call
 		return nil, &protocol.Error{Code: fault.code, Message: fault.text}
 	}
 	return nil, errors.New("the host failed")

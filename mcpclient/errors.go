@@ -48,29 +48,29 @@ func (e *RefusalError) Error() string {
 // Unwrap returns ErrSamplingRefused and Err.
 func (e *RefusalError) Unwrap() []error { return []error{ErrSamplingRefused, e.Err} }
 
-// requestFault is a flaw in a server's request. It is the one error whose text a server is told.
-type requestFault struct {
+// badRequestError is a flaw in a server's request. It is the one error whose text a server is told.
+type badRequestError struct {
 	kind error
 	code int
 	text string
 }
 
-func (f *requestFault) Error() string { return f.text }
-func (f *requestFault) Unwrap() error { return f.kind }
+func (f *badRequestError) Error() string { return f.text }
+func (f *badRequestError) Unwrap() error { return f.kind }
 
 func invalidRequest(format string, args ...any) error {
-	return &requestFault{protocol.ErrMalformed, protocol.CodeInvalidParams, fmt.Sprintf(format, args...)}
+	return &badRequestError{protocol.ErrMalformed, protocol.CodeInvalidParams, fmt.Sprintf(format, args...)}
 }
 
 func undeclared(code int, feature string) error {
-	return &requestFault{ErrCapabilityMissing, code, fmt.Sprintf("the client does not support %.80q", feature)}
+	return &badRequestError{ErrCapabilityMissing, code, fmt.Sprintf("the client does not support %.80q", feature)}
 }
 
-// malformedResult is a result that does not have the shape of its method.
-type malformedResult struct{ cause error }
+// badResultError is a result that does not have the shape of its method.
+type badResultError struct{ cause error }
 
-func (m malformedResult) Error() string   { return "malformed result: " + m.cause.Error() }
-func (m malformedResult) Unwrap() []error { return []error{protocol.ErrMalformed, m.cause} }
+func (m badResultError) Error() string   { return "malformed result: " + m.cause.Error() }
+func (m badResultError) Unwrap() []error { return []error{protocol.ErrMalformed, m.cause} }
 
 // hasCode reports whether err is an error response with code.
 func hasCode(err error, code int) bool {

@@ -127,7 +127,7 @@ func invoke[R any](ctx context.Context, c *Client, r request) (*reply[R], error)
 		case answer.Type == "" || answer.Type == "complete" || !s.server().Revision.Modern():
 			return answer, nil
 		case answer.Type != "input_required":
-			err = malformedResult{fmt.Errorf("unknown resultType %.80q", answer.Type)}
+			err = badResultError{fmt.Errorf("unknown resultType %.80q", answer.Type)}
 		case round >= c.options.MaxRounds:
 			err = fmt.Errorf("%w: more than %d", ErrTooManyRounds, c.options.MaxRounds)
 		default:
@@ -150,10 +150,10 @@ func perform[R any](ctx context.Context, c *Client, r request) (*R, error) {
 
 func decodeResult(text jsontext.Value, into any) error {
 	if text.Kind() != '{' {
-		return malformedResult{fmt.Errorf("%.80q is not an object", text)}
+		return badResultError{fmt.Errorf("%.80q is not an object", text)}
 	}
 	if err := protocol.Unmarshal(text, into); err != nil {
-		return malformedResult{err}
+		return badResultError{err}
 	}
 	return nil
 }
@@ -167,7 +167,7 @@ func (c *Client) gatherInputs(ctx context.Context, wanted map[string]inputReques
 		state = nil
 	}
 	if wanted == nil && state == nil {
-		return nil, malformedResult{errors.New("it requires input, but has neither inputRequests nor requestState")}
+		return nil, badResultError{errors.New("it requires input, but has neither inputRequests nor requestState")}
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
