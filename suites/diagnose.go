@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/httpwire"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
@@ -21,7 +22,18 @@ import (
 // It returns nil if it did reach one that answers badly, which is for the rules to judge.
 func (r *run) diagnose(a attempt) *reports.Problem {
 	output := r.outputOf(a)
+	if failure, ok := errors.AsType[*probe.NoEndpointError](a.reply.Err); ok {
+		if failure.Foreign {
+			return &reports.Problem{Cause: failure.Reason, Try: "Use the same host name and port in the URL as the server does."}
+		}
+		if failure.Reason != "" {
+			return nil
+		}
+		a.reply = failure.Reply
+	}
 	switch {
+	case r.server.Transport == features.SSE && a.client != nil && a.reply.Status != http.StatusUnauthorized:
+		return nil
 	case errors.Is(a.reply.Err, transport.ErrTooLarge):
 		return &reports.Problem{Cause: "the server's first reply is too large: " + a.reply.Err.Error(), Try: "Check that this is an MCP server."}
 	case len(r.target.Command) > 0 && a.reply.Response == nil && !strings.Contains(output, `"jsonrpc"`):

@@ -34,12 +34,26 @@ func faultRuns() (runs []faultRun) {
 					target = seemRemote(target)
 				}
 				return suites.Run(context.Background(), target, suites.Options{
-					Revisions: []protocol.Revision{slices.Max(fault.Revisions)}, Timeout: testTimeout, StartTimeout: 2 * testTimeout,
+					Revisions: []protocol.Revision{newestOn(transport, fault.Revisions)}, Timeout: testTimeout, StartTimeout: 2 * testTimeout,
 				})
 			})})
 		}
 	}
 	return runs
+}
+
+// newestOn returns the newest of revisions that exists on transport, or none.
+func newestOn(transport features.Transport, revisions []protocol.Revision) (newest protocol.Revision) {
+	for _, revision := range revisions {
+		if transport != features.SSE || !revision.Modern() {
+			newest = max(newest, revision)
+		}
+	}
+	return newest
+}
+
+func appliesOn(rule features.Rule, transport features.Transport) bool {
+	return newestOn(transport, rule.Revisions) != ""
 }
 
 var _ = Describe("the catalogue against the faults", Ordered, ContinueOnFailure, func() {
@@ -72,7 +86,7 @@ var _ = Describe("the catalogue against the faults", Ordered, ContinueOnFailure,
 		var missing []string
 		for _, rule := range features.Server() {
 			for _, transport := range rule.Transports {
-				if transport != features.SSE && !slices.ContainsFunc(runs, func(run faultRun) bool { return run.fault.Rule == rule.ID && run.transport == transport }) {
+				if appliesOn(rule, transport) && !slices.ContainsFunc(runs, func(run faultRun) bool { return run.fault.Rule == rule.ID && run.transport == transport }) {
 					missing = append(missing, fmt.Sprintf("%s on %s", rule.ID, transport))
 				}
 			}
@@ -81,9 +95,6 @@ var _ = Describe("the catalogue against the faults", Ordered, ContinueOnFailure,
 	})
 
 	for _, run := range runs {
-		if run.transport == features.SSE {
-			continue
-		}
 		It(fmt.Sprintf("%s on %s trips %s and at most two others", run.fault.Name, run.transport, run.fault.Rule), func() {
 			report, err := run.report()
 			Expect(err).NotTo(HaveOccurred())

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // ToolPolicy says which of a server's tools a run may call.
@@ -20,6 +21,17 @@ const (
 	CallNone     ToolPolicy = "none"
 	CallAll      ToolPolicy = "all"
 )
+
+// permits returns the test for a tool's definition, or nil if no tool may be called.
+func (p ToolPolicy) permits() func(tree.Object) bool {
+	if p == CallNone {
+		return nil
+	}
+	return func(tool tree.Object) bool {
+		hints := tool.Object("annotations")
+		return p == CallAll || hints.Get("readOnlyHint") == any(true) && hints.Get("openWorldHint") != any(true)
+	}
+}
 
 // The defaults of Options.
 const (

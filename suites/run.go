@@ -56,13 +56,15 @@ type run struct {
 func (r *run) judge(ctx context.Context) reports.Target {
 	sittings, exams := map[protocol.Revision]sitting{}, map[protocol.Revision]*steps.Exam{}
 	// Each revision ends before the next is looked for, since some servers cannot run twice at a time.
-	problem := r.eachRevision(ctx, func(exam *steps.Exam) {
+	problem := r.eachRevision(ctx, func(opened, handshake attempt) {
+		exam := steps.NewExam(r.server, opened.revision, opened.client, opened.reply)
+		exam.Handshake, exam.MayCall, exam.Jobs = handshake.reply, r.options.CallTools.permits(), r.options.Jobs
 		rules := r.selection.plan(exam.Revision, r.server.Transport)
 		s := newSitting(exam.Revision, rules, r.options, func(ctx context.Context) world { return exam.NewWorld(ctx) })
 		s.runActive(ctx, exam.CloseShared)
+		r.server.Close()
 		sittings[exam.Revision], exams[exam.Revision] = s, exam
 	})
-	r.server.Close()
 	if ctx.Err() != nil {
 		problem = diagnoseStop(context.Cause(ctx), r.options)
 	}

@@ -30,7 +30,7 @@ var _ = Describe("Run", func() {
 		Expect(messagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
 		Expect(messagesOf(target, reports.Pass)).To(HaveKey("tools-list-shape"))
 		Expect(messagesOf(target, reports.Skip)).To(HaveEach(Not(BeEmpty())))
-	}, Entry(nil, features.HTTP), Entry(nil, features.Stdio))
+	}, Entry(nil, features.HTTP), Entry(nil, features.SSE), Entry(nil, features.Stdio))
 
 	It("reports only the selected passive rule, but makes its traffic", func() {
 		target := judgeFake(features.HTTP, fakeserver.Options{}, suites.Options{Rules: []string{"prompts-list-shape"}})

@@ -38,7 +38,11 @@ func newSitting(revision protocol.Revision, rules []*judged, options Options, ne
 func (s sitting) runActive(ctx context.Context, reset func()) {
 	for phase := scenario.Shared; phase < scenario.Passive; phase++ {
 		trials := s.trialsIn(ctx, phase)
-		concurrently(s.jobs, trials, func(t *trial) {
+		jobs := s.jobs
+		if phase == scenario.Working {
+			jobs = 1 // their steps send many requests at once
+		}
+		concurrently(jobs, trials, func(t *trial) {
 			if s.try(ctx, t); !t.disturbed() {
 				s.progress.finished(t)
 			}
@@ -49,15 +53,15 @@ func (s sitting) runActive(ctx context.Context, reset func()) {
 			if !t.disturbed() {
 				continue
 			}
-			if !fresh {
+			if !fresh || phase == scenario.Isolated {
 				reset()
 			}
 			s.try(ctx, t)
 			fresh = !t.disturbed()
 			s.progress.finished(t)
 		}
-		reset()
 	}
+	reset()
 }
 
 func (s sitting) runPassive(ctx context.Context) {

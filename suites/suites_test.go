@@ -65,6 +65,9 @@ func fake(transport features.Transport, options fakeserver.Options) (suites.Targ
 		return suites.Target{Command: []string{os.Args[0]}, Env: []string{fakeOptionsVariable + "=" + string(encoded), "GORACE=atexit_sleep_ms=0"}}, func() {}
 	}
 	server := fakeserver.Start(options)
+	if transport == features.SSE {
+		return suites.Target{URL: server.SSEURL}, server.Close
+	}
 	return suites.Target{URL: server.URL}, server.Close
 }
 

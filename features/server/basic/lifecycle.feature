@@ -57,3 +57,37 @@ Feature: Handshake
 
     When a new client sends "initialize" for version "2099-01-01"
     Then the reply is a result
+
+  @rule:initialize-extensible @must @spec:basic/lifecycle#capability-negotiation
+  Scenario: The handshake accepts capabilities and members that the server does not know
+    Why: the set of capabilities is open, and every new client brings some that you have not heard of.
+    Fix: ignore unknown members of "initialize" and of its capabilities.
+
+    When a new client sends "initialize" with every capability, and members that no revision defines
+    Then the reply is a result
+
+  @rule:initialized-awaited @should @spec:basic/lifecycle#initialization
+  Scenario: The server asks for nothing before the handshake is complete
+    Why: until it sends notifications/initialized, a client may have no handlers in place.
+    Fix: send requests such as "roots/list" from your handler of notifications/initialized, or later.
+
+    Given a new client has declared every capability, and pings before it sends "notifications/initialized"
+    Then the server has sent it no request but "ping"
+
+  @rule:ping-during-handshake @advice @spec:basic/lifecycle#initialization
+  Scenario: A ping is answered before the handshake is complete
+    Why: pings are the one request that a client may send this early, and proxies use them as health checks.
+    No sentence says that the server has to be ready for them.
+    Fix: exempt "ping" from your check for notifications/initialized.
+
+    Given a new client has declared every capability, and pings before it sends "notifications/initialized"
+    Then the reply is a result
+
+  @rule:discover-probe-survived @advice @stdio @spec:basic/lifecycle#initialization
+  Scenario: A request before the handshake does not end the process
+    Why: clients that speak both eras, such as GitHub Copilot CLI, open with "server/discover" and fall back to "initialize".
+    Fix: answer an unknown request with error -32601, before the handshake too.
+
+    Given a new client that has sent "server/discover" in revision 2026-07-28
+    When that client goes on with "initialize"
+    Then the reply is a result

@@ -88,3 +88,47 @@ Feature: JSON-RPC messages
     When the client sends the notification "notifications/mcp-conform/unknown"
     And the client sends a harmless request
     Then the reply is a result
+
+  @rule:id-large-preserved @advice @spec:basic/messages#responses @spec:2025-03-26/basic/index#responses
+  Scenario: An id above 2^53 keeps its digits
+    Why: this is a MUST, downgraded because no JavaScript client can send such an id. Clients with 64-bit ids can.
+    Fix: keep the id as raw JSON or as a 64-bit integer, not as a floating-point number.
+
+    Given a connection that the run can afford to lose
+    When the client sends a harmless request with the id 9007199254740993, and another behind it
+    Then the response has the id 9007199254740993
+
+  @rule:message-duplicate-keys @advice @passive
+  Scenario: No object repeats a key
+    Why: parsers disagree on which value counts, and strict ones, such as Go's encoding/json/v2, refuse the message.
+    Fix: build messages with a JSON library instead of joining text.
+
+    Then no object in any message has the same key twice
+
+  @rule:server-message-shape @must @passive
+  Scenario: The server's notifications and requests are well formed
+    Why: clients drop a notification that fails validation, and answer such a request with an error.
+    Fix: compare the params with the schema of the revision, and leave optional fields out instead of sending null.
+
+    Then every notification and request has the params that the revision defines
+
+  @rule:server-method-known @advice @passive
+  Scenario: The server sends only methods that the revision defines
+    Why: clients ignore other notifications, and those built on the Python SDK log a validation error for each.
+    Fix: check the spelling of the method, and that the negotiated revision has it.
+
+    Then every notification and request has a method that the revision defines for servers
+
+  @rule:server-request-id-unique @must @passive @until:2025-11-25 @spec:basic/messages#requests @spec:2025-03-26/basic/index#requests
+  Scenario: The server never uses a request id twice in a session
+    Why: the client's answers to the two requests cannot be told apart.
+    Fix: number your requests with one counter for the session.
+
+    Then no two requests of the server in one session have the same id
+
+  @rule:meta-key-format @must @passive @since:2025-06-18 @spec:2025-06-18/basic/index#_meta
+  Scenario: Keys of _meta and extension ids follow the naming rules
+    Why: the prefix is what keeps your keys apart from those of the protocol and of other vendors.
+    Fix: write keys as "com.example/name". A name starts and ends with a letter or a digit.
+
+    Then every key of a "_meta" object, and every extension id, is well formed

@@ -25,3 +25,43 @@ Feature: Prompts
     Fix: give each prompt, and each of its arguments, a name. Leave optional fields out instead of sending null.
 
     Then every "prompts/list" result has the shape that the revision defines
+
+  @rule:prompt-gettable @advice @spec:server/prompts#getting-a-prompt
+  Scenario: A listed prompt can be fetched
+    Why: no sentence demands it, but hosts offer every listed prompt as a command.
+    Fix: answer "prompts/get" for every name that you list. "arguments" may be missing when none is required.
+
+    When the client gets the listed prompts
+    Then each gets a result, unless it objects to a made-up argument
+
+  @rule:prompt-arguments-optional @must @spec:server/prompts#getting-a-prompt
+  Scenario: A prompt that requires nothing can be fetched without "arguments"
+    Why: the member is optional, and clients leave it out when the user fills in nothing.
+    Fix: treat missing arguments as {}.
+
+    When the client gets each listed prompt that requires nothing, without "arguments"
+    Then each succeeds as it does with empty arguments
+
+  @rule:prompt-result-shape @must @passive @spec:server/prompts#promptmessage
+  Scenario: Prompt messages are well formed
+    Why: clients validate the result, and the user gets an error instead of the prompt.
+    Fix: give each message the role "user" or "assistant", and one content block, not a string or an array.
+
+    Then every "prompts/get" result has the shape that the revision defines
+
+  @rule:prompt-unknown-error @should @spec:server/prompts#error-handling
+  Scenario: An unknown prompt gets error -32602
+    Why: the code is how a host tells a wrong name from a failing server.
+    Fix: answer -32602 when the name is not one of your prompts.
+
+    Given the server declares "prompts"
+    When the client sends "prompts/get" with the params {"name": "mcp-conform-unknown", "arguments": {}}
+    Then the reply is the error -32602, unless the method is not offered
+
+  @rule:prompt-argument-missing-error @should @spec:server/prompts#error-handling
+  Scenario: A prompt without a required argument gets error -32602
+    Why: the model is otherwise sent a prompt with a hole in it.
+    Fix: check the required arguments before you build the messages, and answer -32602.
+
+    When the client gets each listed prompt that requires an argument, with none
+    Then each gets the error -32602

@@ -42,3 +42,60 @@ Feature: Resources
     Fix: give each template a uriTemplate and a name. Leave optional fields out instead of sending null.
 
     Then every "resources/templates/list" result has the shape that the revision defines
+
+  @rule:resource-readable @advice @spec:server/resources#reading-resources
+  Scenario: A listed resource can be read
+    Why: no sentence demands it, but hosts offer every listed resource to the user.
+    Fix: answer "resources/read" for each URI exactly as you list it.
+
+    When the client reads the listed resources
+    Then each gets a result
+
+  @rule:resource-contents-shape @must @passive @spec:server/resources#resource-contents
+  Scenario: Resource contents are well formed
+    Why: clients validate the result, and the user gets an error instead of the resource.
+    Fix: send "contents" as an array. Give each item a uri, and either text or a blob.
+
+    Then every "resources/read" result has the shape that the revision defines
+
+  @rule:resource-contents-uri @advice @spec:server/resources#reading-resources
+  Scenario: The contents are those of the resource that was asked for
+    Why: hosts such as VS Code pick the item whose uri they asked for, and show nothing if there is none.
+    Fix: copy the requested URI into the item. For a folder, use URIs below it.
+
+    When the client reads the listed resources
+    Then the contents of each have its URI, or one below it
+
+  @rule:resource-unknown-error @should @until:2025-11-25 @spec:server/resources#error-handling
+  Scenario: An unknown resource gets error -32002
+    Why: the code is how a host tells a missing resource from a failing server.
+    Fix: answer -32002 in this revision. From 2026-07-28 the code is -32602.
+
+    Given the server declares "resources"
+    When the client reads a resource that nothing listed matches
+    Then the reply is the error -32002, unless the method is not offered
+
+  @rule:resource-unknown-invalid-params @must @since:2026-07-28 @spec:server/resources#error-handling
+  Scenario: An unknown resource gets error -32602
+    Why: empty contents could mean an empty resource, and the old code -32002 is retired.
+    Fix: answer -32602 in this revision.
+
+    Given the server declares "resources"
+    When the client reads a resource that nothing listed matches
+    Then the reply is the error -32602, unless the method is not offered
+
+  @rule:resource-subscribe-offered @advice @until:2025-11-25 @spec:server/resources#subscriptions
+  Scenario: A server that declares subscriptions takes and ends them
+    Why: no sentence demands it, but hosts such as VS Code subscribe to each resource that they show.
+    Fix: answer "resources/subscribe" and "resources/unsubscribe", or do not declare "subscribe".
+
+    Given the server declares "resources.subscribe"
+    When the client subscribes to a listed resource, and unsubscribes
+    Then none is refused as an unknown method
+
+  @rule:resource-update-subscribed @advice @passive @until:2025-11-25 @spec:server/resources#subscriptions
+  Scenario: Updates go only to a client that subscribed
+    Why: the schema asks for this without a SHOULD. Hosts read the resource again at each update.
+    Fix: keep the subscriptions of each session, and notify only those.
+
+    Then no "notifications/resources/updated" goes to a session without a subscription

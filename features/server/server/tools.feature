@@ -25,3 +25,19 @@ Feature: Tools
     Fix: give each tool a name and an inputSchema of type "object". Leave optional fields out instead of sending null.
 
     Then every "tools/list" result has the shape that the revision defines
+
+  @rule:tool-name-format @should @since:2025-11-25 @spec:server/tools#tool-names
+  Scenario: Tool names are short and plain
+    Why: hosts pass the name to model APIs that refuse the whole request over one bad name.
+    Fix: use 1 to 128 of the characters A-Z, a-z, 0-9, "_", "-" and ".".
+
+    Given the server answers "tools/list"
+    Then every tool name matches ^[A-Za-z0-9_.-]{1,128}$
+
+  @rule:tool-name-unique @should @since:2025-11-25 @spec:server/tools#tool-names
+  Scenario: No two tools have the same name
+    Why: only one of them can be called, and model APIs refuse a list with both.
+    Fix: give each tool its own name, and start each page after the last entry of the page before.
+
+    Given the server answers "tools/list"
+    Then no two entries have the same name or URI

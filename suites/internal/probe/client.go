@@ -103,6 +103,13 @@ func (c *Client) SessionID() string {
 	return c.sessionID
 }
 
+// Switch makes the client go on in another revision.
+func (c *Client) Switch(revision protocol.Revision) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.revision = revision
+}
+
 // Opened returns the reply to the client's initialize.
 func (c *Client) Opened() Reply {
 	c.mu.Lock()

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/mcpconform/mcp-conform/internal/httpwire"
 	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 )
 
@@ -23,6 +24,8 @@ type NoEndpointError struct {
 	Reply Reply
 	// Reason is set when the server opened an event stream.
 	Reason string
+	// Foreign is set for an endpoint on another origin. That is legal, but the run does not follow.
+	Foreign bool
 }
 
 func (e *NoEndpointError) Error() string {
@@ -55,7 +58,7 @@ func (c *Client) openEventStream(ctx context.Context) error {
 	}
 	address, err := resolveEndpoint(reply.Exchange.Request.URL, string(endpoint))
 	if err != nil {
-		return &NoEndpointError{Reply: reply, Reason: fmt.Sprintf("the endpoint %q %v", endpoint, err)}
+		return &NoEndpointError{Reply: reply, Reason: fmt.Sprintf("the endpoint %q %v", endpoint, err), Foreign: errors.Is(err, errForeign)}
 	}
 	posts := newHTTPLink(c)
 	posts.endpoint = address
@@ -67,6 +70,8 @@ func (c *Client) openEventStream(ctx context.Context) error {
 	return nil
 }
 
+var errForeign = errors.New("is on another origin, where clients do not follow")
+
 func resolveEndpoint(streamURL, endpoint string) (string, error) {
 	base, err := url.Parse(streamURL)
 	if err != nil {
@@ -76,8 +81,8 @@ func resolveEndpoint(streamURL, endpoint string) (string, error) {
 	if err != nil || endpoint == "" {
 		return "", errors.New("is not a URI")
 	}
-	if address.Scheme != base.Scheme || address.Host != base.Host {
-		return "", errors.New("is on another origin, where clients do not follow")
+	if !httpwire.SameOrigin(address, base) {
+		return "", errForeign
 	}
 	return address.String(), nil
 }

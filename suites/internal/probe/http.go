@@ -10,7 +10,9 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -77,9 +79,16 @@ func (l *httpLink) header(request Request, verb string) http.Header {
 	if verb == http.MethodPost {
 		header.Set("Content-Type", "application/json")
 	}
+	l.client.mirror(header, request)
 	maps.Copy(header, l.client.server.Header)
 	maps.Copy(header, request.Header)
 	maps.DeleteFunc(header, func(_ string, values []string) bool { return len(values) == 0 })
+	for _, name := range slices.Collect(maps.Keys(header)) {
+		if request.LowerCase && strings.HasPrefix(name, "Mcp-") {
+			header[strings.ToLower(name)] = header[name]
+			delete(header, name)
+		}
+	}
 	if request.Method != protocol.MethodCallTool {
 		// This is not sent. It lets net/http try again when a kept-alive connection had just been closed.
 		header["Idempotency-Key"] = nil

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -26,7 +28,8 @@ type Pending struct {
 	client    *Client
 	mark      transcript.Mark
 	sentAt    time.Time
-	notBefore atomic.Int64 // the end of a pause that the server asked for, in Unix nanoseconds
+	limit     time.Duration // replaces the configured timeout
+	notBefore atomic.Int64  // the end of a pause that the server asked for, in Unix nanoseconds
 	ctx       context.Context
 	hangUp    context.CancelFunc
 
@@ -136,9 +139,9 @@ func (p *Pending) look(done func(*traffic.Exchange) bool) (reply Reply, satisfie
 func (p *Pending) timeout() time.Duration {
 	server := p.client.server
 	if server.Transport == features.Stdio && !p.client.heard.Load() {
-		return cmp.Or(p.Request.Timeout, server.StartTimeout)
+		return cmp.Or(p.limit, server.StartTimeout)
 	}
-	return cmp.Or(p.Request.Timeout, server.Timeout)
+	return cmp.Or(p.limit, server.Timeout)
 }
 
 // deadline moves on while the server answers others, so that a server which works through
@@ -146,7 +149,7 @@ func (p *Pending) timeout() time.Duration {
 func (p *Pending) deadline() time.Time {
 	timeout := p.timeout()
 	start := max(p.sentAt.UnixNano(), p.notBefore.Load())
-	if !p.Request.MayBeSlow && p.Request.Timeout == 0 {
+	if !p.Request.MayBeSlow && p.limit == 0 {
 		const longestQueue = 3 // timeouts
 		start = min(max(start, p.client.server.lastAnswer.Load()), start+longestQueue*int64(timeout))
 	}
@@ -156,7 +159,7 @@ func (p *Pending) deadline() time.Time {
 func (p *Pending) giveUp(reply Reply, err error) Reply {
 	reply.Err = err
 	timedOut := errors.Is(err, ErrTimeout)
-	if timedOut && (p.Request.MayBeSlow || p.Request.Timeout != 0) {
+	if timedOut && (p.Request.MayBeSlow || p.limit != 0) {
 		return reply
 	}
 	if timedOut || errors.Is(err, ErrLost) {
@@ -169,5 +172,29 @@ func (p *Pending) giveUp(reply Reply, err error) Reply {
 	return reply
 }
 
-// HangUp closes the request's HTTP stream.
-func (p *Pending) HangUp() { p.hangUp() }
+// Cancel cancels the request in the way of its revision and transport.
+func (p *Pending) Cancel(ctx context.Context) {
+	if p.client.Revision().Modern() && p.client.server.Transport == features.HTTP {
+		p.hangUp()
+		return
+	}
+	p.client.Do(ctx, Request{Method: protocol.NotifyCancelled, Notification: true, Params: tree.Object{"requestId": p.Request.ID}})
+}
+
+// Abandon cancels the request, and stops reading its reply.
+func (p *Pending) Abandon(ctx context.Context) {
+	p.Cancel(ctx)
+	p.hangUp()
+}
+
+// Peek returns what has come so far.
+func (p *Pending) Peek() Reply {
+	reply, _, _ := p.look(func(*traffic.Exchange) bool { return true })
+	return reply
+}
+
+// WaitAtMost is Wait with a timeout, counted from now, that is no finding.
+func (p *Pending) WaitAtMost(ctx context.Context, limit time.Duration) Reply {
+	p.limit, p.sentAt = limit, time.Now()
+	return p.Wait(ctx)
+}

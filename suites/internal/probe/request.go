@@ -24,16 +24,22 @@ type Request struct {
 	Notification bool
 	// Raw is sent instead of a message built from the fields above.
 	Raw []byte
+	// Unterminated leaves the newline after Raw out, on stdio.
+	Unterminated bool
+	// Version replaces the revision in _meta and in the version header, from 2026-07-28.
+	Version protocol.Revision
+	// Omit names keys of _meta to leave out. With "params" among them, there are no params at all.
+	Omit []string
 	// Verb is the HTTP method of a request without a body.
 	Verb string
 	// Header replaces HTTP headers. A name with no values is left out.
 	Header http.Header
+	// LowerCase writes the names of the MCP headers in lower case.
+	LowerCase bool
 	// Exotic marks the request as invalid or unusual on purpose.
 	Exotic bool
 	// MayBeSlow is for requests that run the server's own code: their timeout is no finding.
 	MayBeSlow bool
-	// Timeout replaces the configured one.
-	Timeout time.Duration
 }
 
 // Why a request has no response.
@@ -134,8 +140,8 @@ func (c *Client) Encode(request Request) []byte {
 	if !request.Notification {
 		message.ID = request.ID
 	}
-	if request.Params != nil {
-		message.Params = []byte(tree.Show(request.Params))
+	if params := c.paramsOf(request); params != nil {
+		message.Params = []byte(tree.Show(params))
 	}
 	return message.Encode()
 }

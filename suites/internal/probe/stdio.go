@@ -1,10 +1,13 @@
 package probe
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/transport"
 )
@@ -35,7 +38,7 @@ func (c *Client) launch() error {
 func (l *stdioLink) drain() {
 	for {
 		if _, err := l.process.Receive(l.client.ctx); err != nil {
-			if !l.client.Lost() && !l.client.tainted.Load() {
+			if !l.client.Lost() && l.client.heard.Load() && !l.client.tainted.Load() {
 				l.client.server.noteCrash(err)
 			}
 			l.client.stop(fmt.Errorf("%w: %w", ErrLost, err))
@@ -46,6 +49,9 @@ func (l *stdioLink) drain() {
 
 // send keeps the order of the calls, but does not block: a server may never read its stdin.
 func (l *stdioLink) send(p *Pending, body []byte) {
+	if !p.Request.Unterminated {
+		body = append(slices.Clip(body), '\n')
+	}
 	l.mu.Lock()
 	previous, written := l.last, make(chan struct{})
 	l.last = written
@@ -54,7 +60,7 @@ func (l *stdioLink) send(p *Pending, body []byte) {
 		defer close(written)
 		<-previous
 		// A failed write means that the process is ending, which drain reports with its status.
-		if err := l.process.SendBytes(p.ctx, append(body[:len(body):len(body)], '\n')); err == nil && p.Request.Notification {
+		if err := l.process.SendBytes(p.ctx, body); err == nil && p.Request.Notification {
 			p.finish(nil)
 		}
 	}()
@@ -71,4 +77,21 @@ func (c *Client) Stderr() string {
 		return link.process.Stderr()
 	}
 	return ""
+}
+
+// CloseInput closes a stdio server's stdin, and reports whether the process then exits within limit.
+func (c *Client) CloseInput(ctx context.Context, limit time.Duration) bool {
+	link, ok := c.link.(*stdioLink)
+	if !ok {
+		return false
+	}
+	c.Taint()
+	_ = link.process.CloseWrite() // it fails only if it is closed already
+	select {
+	case <-link.process.Exited():
+		return true
+	case <-time.After(limit):
+	case <-ctx.Done():
+	}
+	return false
 }

@@ -5,8 +5,11 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 	"github.com/mcpconform/mcp-conform/suites/internal/tree"
@@ -21,6 +24,7 @@ func (w *World) envelopeSteps(v *scenario.Vocabulary) {
 		"every request has a string or integer id, and no notification has an id": checkRequestID,
 		"every response has the id of a request that the client sent":             checkResponseID,
 		"no request gets a second response":                                       checkRepeat,
+		"no object in any message has the same key twice":                         checkDuplicateKeys,
 	} {
 		v.Add(scenario.Passive, phrase, func() error { return w.everyMessage(noMessages, check) })
 	}
@@ -130,20 +134,30 @@ func checkRepeat(t *tally, m *traffic.Message) {
 	}
 }
 
+func checkDuplicateKeys(t *tally, m *traffic.Message) {
+	if t.see(); !jsontext.Value(m.Raw).IsValid(jsontext.AllowInvalidUTF8(true)) {
+		t.flag(m, "each key once", "repeats one")
+	}
+}
+
 func (w *World) everyRequestAnswered() error {
 	var t tally
 	for _, call := range w.Traffic.Calls {
 		exchange := call.Exchange
-		if !call.IsRequest() || exchange.Exotic() || exchange.Status >= http.StatusBadRequest || call.CancelledAt != 0 {
+		refused := exchange.Status >= http.StatusBadRequest && exchange.Status != http.StatusInternalServerError
+		if !call.IsRequest() || exchange.Exotic() || refused || call.CancelledAt != 0 {
 			continue
 		}
 		closedEarly := w.Server.Transport == features.HTTP && exchange.Ended == transcript.EndedByServer &&
 			call.Method != protocol.MethodListen && (exchange.LastEventID == "" || w.Revision.Modern())
 		switch t.see(); {
 		case call.Response != nil:
+		case strings.HasPrefix(call.GaveUp, probe.ErrLost.Error()) && w.Server.Transport != features.HTTP:
+			// All that were waiting lost their answers, so none can be named as the cause.
+			t.add(call, "", "a response", call.Method+": "+call.GaveUp)
 		case call.GaveUp != "":
 			t.add(call, subjectOf(call), "a response", call.Method+": "+call.GaveUp)
-		case closedEarly:
+		case closedEarly, exchange.Status == http.StatusInternalServerError:
 			t.add(call, subjectOf(call), "a response", fmt.Sprintf("%s: HTTP %d ended without one", call.Method, exchange.Status))
 		}
 	}

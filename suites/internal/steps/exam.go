@@ -20,12 +20,21 @@ type Exam struct {
 	Revision protocol.Revision
 	// Opening is the reply to the first initialize or server/discover.
 	Opening probe.Reply
+	// Handshake is the reply to the run's first initialize, which a modern server may have refused.
+	Handshake probe.Reply
+	// MayCall reports whether the run may call a tool. It is nil if the run may call none.
+	MayCall func(tool tree.Object) bool
+	// Jobs is how many requests one step may have in flight.
+	Jobs int
 	// Traffic is set once every scenario that sends something has ended.
 	Traffic *traffic.View
 
 	mu     sync.Mutex
 	shared *probe.Client
 	memos  sync.Map
+	// spare is the connection for probes that may end it. A scenario holds spareMu while it uses it.
+	spare   *probe.Client
+	spareMu sync.Mutex
 }
 
 // NewExam returns an exam whose scenarios share client, which has had the opening reply.
@@ -34,14 +43,16 @@ func NewExam(server *probe.Server, revision protocol.Revision, client *probe.Cli
 	return &Exam{Server: server, Revision: revision, Opening: opening, shared: client}
 }
 
-// CloseShared ends the shared connection. A scenario that needs it later gets a new one.
+// CloseShared ends the connections that scenarios share. One that needs them later gets new ones.
 func (e *Exam) CloseShared() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.shared != nil {
-		e.shared.Close()
-		e.shared = nil
+	for _, client := range []*probe.Client{e.shared, e.spare} {
+		if client != nil {
+			client.Close()
+		}
 	}
+	e.shared, e.spare = nil, nil
 }
 
 func (e *Exam) sharedClient(ctx context.Context) (client *probe.Client, err error) {
@@ -87,6 +98,12 @@ func (e *Exam) unusable() error {
 	if e.Opening.Result() != nil {
 		return nil
 	}
+	if errors.Is(e.Opening.Err, probe.ErrWrongID) {
+		return scenario.Blocked{By: "response-id", Reason: "the first response could not be told by its id"}
+	}
+	if e.Revision.Modern() {
+		return scenario.Blocked{By: "discover-answered", Reason: "discovery failed"}
+	}
 	return scenario.Blocked{By: "initialize-answered", Reason: "the handshake failed"}
 }
 
@@ -121,4 +138,10 @@ func once[T any](e *Exam, key string, find func() (T, error)) (T, error) {
 		m.known = !errors.As(m.err, new(Disturbed))
 	}
 	return m.value, m.err
+}
+
+// retried reports whether it has been called with that key before.
+func (e *Exam) retried(key string) bool {
+	_, before := e.memos.LoadOrStore("retried "+key, true)
+	return before
 }

@@ -21,6 +21,7 @@ func (w *World) framingSteps(v *scenario.Vocabulary) {
 		{"every message is valid UTF-8", noMessages, checkUTF8},
 		{"every line on stdout is a JSON-RPC message", noMessages, checkStdoutPure},
 		{"every message on stdout fills exactly one line", noMessages, checkOneLine},
+		{"no line on stdout is blank", noMessages, checkNotBlank},
 		{"no event stream ends in the middle of an event", noEvents, checkEventComplete},
 		{`the data of every "message" event is empty or one JSON-RPC message`, noEvents, checkEventData},
 		{`no message travels outside the data of a "message" event`, noEvents, checkEventPlace},
@@ -71,6 +72,12 @@ func checkUTF8(t *tally, f *traffic.Frame) {
 func checkStdoutPure(t *tally, f *traffic.Frame) {
 	if t.see(); len(f.Junk) > 0 {
 		t.add(f, "", "only JSON-RPC messages on stdout", string(f.Junk))
+	}
+}
+
+func checkNotBlank(t *tally, f *traffic.Frame) {
+	if t.see(); len(bytes.TrimSpace(f.Raw)) == 0 {
+		t.add(f, "", "a message on every line", "a blank line")
 	}
 }
 
@@ -167,8 +174,7 @@ func checkJSONBody(t *tally, e *traffic.Exchange) {
 func (w *World) everyNotificationStatus() error {
 	var t tally
 	for _, e := range w.Traffic.Exchanges {
-		if e.Request.Method != http.MethodPost || e.Status == 0 || len(e.Calls) == 0 || len(e.Requests()) > 0 ||
-			e.Calls[0].Body == nil || e.Calls[0].Method != "" && !e.Calls[0].IsNotification() {
+		if e.Request.Method != http.MethodPost || e.Status == 0 || len(e.Calls) == 0 || len(e.Requests()) > 0 || e.Calls[0].IsUnreadable() {
 			continue
 		}
 		switch t.see(); {

@@ -1,7 +1,10 @@
 package steps
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
@@ -18,6 +21,21 @@ func (w *World) handshakeSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Shared, "the negotiated version is not {string}", w.versionIsNot)
 	v.Add(scenario.Shared, "the negotiated version is the one asked for", w.versionIsAskedFor)
 	v.Add(scenario.Shared, "that version is no older than the revision under test", w.offerIsLatest)
+	v.Add(scenario.Isolated, "the server also speaks {string}", func(version string) error {
+		err := w.initializeFor(version)
+		w.evidence = nil
+		return cmp.Or(err, given(w.negotiated() == protocol.Revision(version), "the server does not speak "+version))
+	})
+	v.Add(scenario.Isolated, `a new client sends "initialize" with every capability, and members that no revision defines`, func() error {
+		start, err := w.slowStart()
+		w.keep(start.initialize)
+		return err
+	})
+	v.Add(scenario.Isolated, `a new client has declared every capability, and pings before it sends "notifications/initialized"`, w.pingEarly)
+	v.Add(scenario.Isolated, `the server has sent it no request but "ping"`, w.noEarlyRequests)
+	v.Add(scenario.Isolated, `a new client that has sent "server/discover" in revision 2026-07-28`, w.probeEra)
+	v.Add(scenario.Isolated, `that client goes on with "initialize"`, w.initializeAfterProbe)
+	v.Add(scenario.Shared, "the stream has named an endpoint that accepts the POST", w.endpointWorks)
 }
 
 func (w *World) halfHandshake() error {
@@ -104,6 +122,42 @@ func (w *World) versionIsAskedFor() error {
 func (w *World) offerIsLatest() error {
 	if w.offered < w.Revision && w.Opening.Result().Text("protocolVersion") == string(w.Revision) {
 		return scenario.Expected(string(w.Revision)+" or newer, which the server supports", fmt.Sprintf("protocolVersion %q", w.offered))
+	}
+	return nil
+}
+
+func (w *World) probeEra() error {
+	if err := w.use(w.dial(w.ctx, protocol.LatestModern)); err != nil {
+		return err
+	}
+	w.client.Taint()
+	w.pending = w.client.Send(w.ctx, w.client.Opening())
+	return nil
+}
+
+func (w *World) initializeAfterProbe() error {
+	w.client.Switch(w.Revision)
+	reply := w.client.Do(w.ctx, w.client.Initialize())
+	discovery := w.pending.Peek()
+	if discovery.Result() != nil || discovery.ErrorCode() == protocol.CodeUnsupportedVersion {
+		return scenario.Skip(`the server knows "server/discover"`)
+	}
+	w.cite(discovery)
+	w.keep(reply)
+	if isSilence(reply) && !w.retried("era probe") {
+		// A server that cannot run twice at a time ends here as well.
+		return furtherConnectionFailed(reply)
+	}
+	return nil
+}
+
+func (w *World) endpointWorks() error {
+	if failure, ok := errors.AsType[*probe.NoEndpointError](w.reply.Err); ok {
+		w.cite(failure.Reply)
+		return scenario.Expected("an endpoint event with a URI", failure.Error())
+	}
+	if status := w.reply.Status; status == http.StatusNotFound || status == http.StatusMethodNotAllowed {
+		return scenario.Expected("an endpoint that accepts a POST", fmt.Sprintf("HTTP %d from %s", status, w.reply.Exchange.Request.URL))
 	}
 	return nil
 }

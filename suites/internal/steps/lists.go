@@ -2,6 +2,7 @@ package steps
 
 import (
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -13,6 +14,11 @@ import (
 func (w *World) listSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Shared, "the client reads every page of {string}", w.readList)
 	v.Add(scenario.Shared, "every page is a result", w.everyPageIsAResult)
+	v.Add(scenario.Shared, "the server answers {string}", w.answersList)
+	v.Add(scenario.Shared, "{string} has more than one page", w.hasPages)
+	v.Add(scenario.Shared, "the last page has no nextCursor", w.listEnds)
+	v.Add(scenario.Shared, "no two entries have the same name or URI", w.entriesAreUnique)
+	v.Add(scenario.Shared, "every tool name matches {text}", w.namesMatch)
 }
 
 // listKind describes one of the paged lists.
@@ -43,6 +49,7 @@ func (w *World) declaredLists() (methods []string) {
 type listing struct {
 	listKind
 	method  string
+	request probe.Request // for the first page
 	pages   []probe.Reply
 	entries []entry
 	// endless says why the list will never end, if that became clear.
@@ -78,7 +85,7 @@ func (w *World) readList(method string) (err error) {
 
 // list returns the reading of a list that all scenarios share.
 func (w *World) list(method string) (*listing, error) {
-	return once(w.Exam, method, func() (*listing, error) { return w.listAfresh(method) })
+	return once(w.Exam, method, func() (*listing, error) { return w.NewWorld(w.ctx).listAfresh(method) })
 }
 
 func (w *World) listAfresh(method string) (*listing, error) {
@@ -88,9 +95,17 @@ func (w *World) listAfresh(method string) (*listing, error) {
 	}
 	l := &listing{listKind: kind, method: method}
 	seenCursors, seenIDs := map[string]bool{}, map[string]bool{}
-	request, barren := probe.Request{Method: method}, 0
+	request, barren := probe.Request{Method: method, Params: tree.Object{}}, 0
 	for deadline := time.Now().Add(2 * w.Server.Timeout); ; {
 		page, err := w.ask(request)
+		if len(l.pages) == 0 && err == nil && page.Result() == nil && !w.Revision.Modern() {
+			// A server may insist on either form. Another rule says so, and the list is still worth reading.
+			request.Params = nil
+			page, err = w.ask(request)
+		}
+		if len(l.pages) == 0 {
+			l.request = request
+		}
 		if l.pages = append(l.pages, page); err != nil {
 			return l, err
 		}
@@ -121,5 +136,90 @@ func (w *World) listAfresh(method string) (*listing, error) {
 }
 
 func (w *World) everyPageIsAResult() error {
-	return w.expect(w.succeeded(), fmt.Sprintf("a result for page %d", len(w.listing.pages)))
+	if w.succeeded() {
+		return nil
+	}
+	return scenario.Broken{{Subject: w.listing.method, Expected: fmt.Sprintf("a result for page %d", len(w.listing.pages)), Got: w.reply.String()}}
+}
+
+// entriesOf returns a list that the server declares and answers.
+func (w *World) entriesOf(method string) (*listing, error) {
+	kind := listKinds[method]
+	if err := w.declares(kind.capability); err != nil {
+		return nil, err
+	}
+	l, err := w.list(method)
+	switch {
+	case err != nil, l.pages[0].Result() != nil:
+		return l, err
+	case method == protocol.MethodListResourceTemplates:
+		return nil, scenario.Skip("the server lists no resource templates")
+	case w.Revision.Modern():
+		return nil, scenario.Blocked{By: kind.capability + "-list-answered", Reason: fmt.Sprintf("%q failed", method)}
+	}
+	return nil, scenario.Blocked{By: kind.capability + "-list-offered", Reason: fmt.Sprintf("%q failed", method)}
+}
+
+// entriesIfAny is entriesOf for a step that does not depend on the list.
+func (w *World) entriesIfAny(method string) []entry {
+	if l, err := w.entriesOf(method); err == nil {
+		return l.entries
+	}
+	return nil
+}
+
+func (w *World) answersList(method string) (err error) {
+	w.listing, err = w.entriesOf(method)
+	return err
+}
+
+func (w *World) hasPages(method string) error {
+	if err := w.answersList(method); err != nil {
+		return err
+	}
+	if len(w.listing.pages) == 1 {
+		return scenario.Skip("no list has a second page")
+	}
+	return w.readList(method)
+}
+
+func (w *World) listEnds() error {
+	switch l := w.listing; {
+	case l.endless != "":
+		return scenario.Broken{{Subject: l.method, Expected: "a page without nextCursor", Got: l.endless}}
+	case l.cut:
+		return fmt.Errorf("%q had not ended after %d pages", l.method, len(l.pages))
+	}
+	return nil
+}
+
+func (w *World) entriesAreUnique() error {
+	if w.listing.endless != "" {
+		return scenario.Blocked{By: "paging-ends", Reason: "the list repeats itself"}
+	}
+	var t tally
+	seen := map[string]bool{}
+	for _, e := range w.listing.entries {
+		if t.see(); seen[e.id] {
+			t.add(e.page.Exchange, e.subject, "one entry", "a second one")
+		}
+		seen[e.id] = e.id != ""
+	}
+	return w.conclude(t, "the list is empty")
+}
+
+func (w *World) namesMatch(pattern string) error {
+	allowed, err := regexp.Compile(pattern)
+	if err != nil {
+		return err
+	}
+	var t tally
+	for _, e := range w.listing.entries {
+		if _, named := e.Get("name").(string); named {
+			if t.see(); !allowed.MatchString(e.id) {
+				t.add(e.page.Exchange, e.subject, "a name that matches "+pattern, fmt.Sprintf("%q", e.id))
+			}
+		}
+	}
+	return w.conclude(t, "the list is empty")
 }

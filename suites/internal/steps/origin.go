@@ -43,11 +43,11 @@ func (w *World) isLoopback() bool {
 }
 
 func (w *World) sendEachKind(variations string) error {
-	if err := w.connectAlone(); err != nil {
-		return err
-	}
 	harmless, err := w.harmless()
 	if err != nil {
+		return err
+	}
+	if err := w.connectAlone(); err != nil {
 		return err
 	}
 	requests := []probe.Request{harmless}
@@ -69,7 +69,7 @@ func (w *World) sendEachKind(variations string) error {
 		if err != nil {
 			return err
 		}
-		w.replies = append(w.replies, namedReply{request.Verb + request.Method, reply})
+		w.replies = append(w.replies, namedReply{name: request.Verb + request.Method, Reply: reply})
 	}
 	return nil
 }

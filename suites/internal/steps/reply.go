@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
@@ -21,6 +23,38 @@ func (w *World) replySteps(v *scenario.Vocabulary) {
 		return w.expect(w.succeeded() || w.reply.Status == status, fmt.Sprintf("HTTP %d", status))
 	})
 	v.Add(scenario.Shared, "the reply is an event stream, or the HTTP status is {int}", w.eventStreamOr)
+	v.Add(scenario.Shared, "the reply is not a result", func() error { return w.expect(!w.succeeded(), "an error") })
+	v.Add(scenario.Shared, "the reply is the error {int}", w.replyIsError)
+	v.Add(scenario.Shared, "the reply is the error {int}, unless the method is not offered", func(code int) error {
+		if w.reply.ErrorCode() == protocol.CodeMethodNotFound {
+			return scenario.Skip("the server does not offer the method")
+		}
+		return w.replyIsError(code)
+	})
+	v.Add(scenario.Shared, "the reply is the error {int}, or on HTTP {int}", func(code, onHTTP int) error {
+		if w.reply.Status != 0 && w.reply.ErrorCode() == onHTTP {
+			return nil
+		}
+		return w.replyIsError(code)
+	})
+	v.Add(scenario.Shared, "any refusal has the error code {int}", func(code int) error {
+		if completes(w.reply) {
+			return scenario.Skip("the server does not refuse the request")
+		}
+		return w.replyIsError(code)
+	})
+	v.Add(scenario.Shared, "on HTTP the status is {int}", func(status int) error {
+		if w.Server.Transport != features.HTTP {
+			return nil
+		}
+		return w.statusIs(strconv.Itoa(status))
+	})
+	v.Add(scenario.Shared, "the reply has no header {string}", func(name string) error {
+		if value := w.reply.Header.Get(name); value != "" {
+			return scenario.Expected("no "+name, name+": "+value)
+		}
+		return nil
+	})
 }
 
 func (w *World) succeeded() bool { return w.reply.Result() != nil }
@@ -86,4 +120,18 @@ func describeContentType(header http.Header) string {
 		return "Content-Type " + contentType
 	}
 	return "no Content-Type"
+}
+
+func (w *World) replyIsError(code int) error {
+	if w.reply.ErrorCode() == 0 && w.reply.Response != nil && w.reply.Response.IsError() {
+		return scenario.Blocked{By: "error-shape", Reason: "the error has no readable code"}
+	}
+	return w.expect(w.reply.ErrorCode() == code, fmt.Sprintf("error %d", code))
+}
+
+// completes reports whether a reply is a final result that does not say isError.
+func completes(reply probe.Reply) bool {
+	result := reply.Result()
+	failed := result.Get("isError")
+	return result != nil && (failed == nil || failed == any(false)) && result.Text("resultType") != inputRequired
 }

@@ -1,9 +1,8 @@
 package steps
 
 import (
-	"fmt"
+	"errors"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
@@ -19,6 +18,7 @@ func (w *World) sendingSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Shared, "the client sends the notification {string}{text}", w.sendNotification)
 	v.Add(scenario.Shared, "the client sends a harmless request{text}", w.sendHarmless)
 	v.Add(scenario.Shared, "the client sends a list request{text}", w.sendListRequest)
+	v.Add(scenario.Shared, "the client sends a harmless request and each list request{text}", w.sendBasics)
 	for _, verb := range []string{http.MethodGet, http.MethodDelete} {
 		v.Add(scenario.Isolated, "the client sends an HTTP "+verb+"{text}", func(variations string) error {
 			return w.sendVaried(probe.Request{Verb: verb}, variations)
@@ -40,10 +40,11 @@ func (w *World) sendHarmless(variations string) error {
 }
 
 func (w *World) sendListRequest(variations string) error {
-	if lists := w.declaredLists(); len(lists) > 0 {
-		return w.sendVaried(probe.Request{Method: lists[0]}, variations)
+	basics, err := w.basics()
+	if err != nil {
+		return err
 	}
-	return w.sendHarmless(variations)
+	return w.sendVaried(basics[min(1, len(basics)-1)].Request, variations)
 }
 
 func (w *World) sendVaried(request probe.Request, variations string) error {
@@ -53,43 +54,46 @@ func (w *World) sendVaried(request probe.Request, variations string) error {
 	return w.send(request)
 }
 
-var variation = regexp.MustCompile(`^(?: and)? (?:(with the header|without the header) "([^"]*)"|(with the id|with the params|with the invalid params) (.+))`)
-
-// vary applies phrases such as `with the header "K: V"`, `without the header "K"`,
-// `with the id 0` and `with the params {…}`. One that takes JSON comes last.
-func vary(request *probe.Request, variations string) error {
-	for variations != "" {
-		match := variation.FindStringSubmatch(variations)
-		if match == nil {
-			return fmt.Errorf("the step does not understand %q", strings.TrimSpace(variations))
-		}
-		variations = variations[len(match[0]):]
-		kind, argument := match[1]+match[3], match[2]+match[4]
-		request.Exotic = request.Exotic || kind != "with the params"
-		switch kind {
-		case "with the header":
-			name, value, _ := strings.Cut(argument, ":")
-			setHeader(request, name, strings.TrimSpace(value))
-		case "without the header":
-			setHeader(request, argument)
-		case "with the id":
-			if err := request.ID.UnmarshalJSON([]byte(argument)); err != nil {
-				return err
-			}
-		default:
-			params, err := tree.Parse([]byte(argument))
-			if request.Params = tree.AsObject(params); err != nil || request.Params == nil {
-				return fmt.Errorf("the params are not a JSON object: %s", argument)
-			}
-		}
-	}
-	return nil
+// basic is a request that changes nothing, with the result that this server gives to it.
+type basic struct {
+	probe.Request
+	result tree.Object
 }
 
-// setHeader replaces a header of request. With no values, it leaves the header out.
-func setHeader(request *probe.Request, name string, values ...string) {
-	if request.Header == nil {
-		request.Header = http.Header{}
+// basics returns the harmless request, and then the first page of each list that works.
+func (w *World) basics() ([]basic, error) {
+	harmless, err := w.harmless()
+	if err != nil {
+		return nil, err
 	}
-	request.Header[http.CanonicalHeaderKey(name)] = values
+	basics := []basic{{Request: harmless}}
+	for _, method := range w.declaredLists() {
+		l, err := w.list(method)
+		if errors.As(err, new(Disturbed)) {
+			return nil, err
+		}
+		if l == nil || l.pages[0].Result() == nil {
+			continue
+		}
+		if method == harmless.Method {
+			basics = nil
+		}
+		basics = append(basics, basic{l.request, l.pages[0].Result()})
+	}
+	return basics, nil
+}
+
+func (w *World) sendBasics(variations string) error {
+	basics, err := w.basics()
+	if err != nil {
+		return err
+	}
+	var requests []namedRequest
+	for _, b := range basics {
+		if err := vary(&b.Request, variations); err != nil {
+			return err
+		}
+		requests = append(requests, namedRequest{b.Method, b.Request})
+	}
+	return w.sendEach(requests)
 }

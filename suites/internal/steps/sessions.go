@@ -1,10 +1,12 @@
 package steps
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
 
+	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
@@ -15,20 +17,36 @@ func (w *World) sessionSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Shared, "the session id has only visible ASCII characters", w.sessionIDIsVisible)
 	v.Add(scenario.Shared, "the two session ids are neither equal nor a count", w.sessionIDsDiffer)
 	v.Add(scenario.Shared, "the session serves {int} pings in a row", w.sessionServes)
+	v.Add(scenario.Shared, "the server issues session ids", w.issuesSessions)
+	v.Add(scenario.Passive, "no response has a session id other than that of its request", w.sessionIDIsConstant)
 }
 
 func (w *World) openSession() error {
-	if w.Opening.Result() != nil && w.Opening.Header.Get("Mcp-Session-Id") == "" {
-		return scenario.Skip("the server issues no session id")
+	if err := w.issuesSessions(); err != nil {
+		return err
 	}
 	return w.connectAlone()
 }
 
-func (w *World) deleteSession() error {
-	// The request for afterwards has to be chosen while the session is alive.
-	if _, err := w.harmless(); err != nil {
-		return err
+func (w *World) issuesSessions() error {
+	return cmp.Or(w.unusable(), given(w.Opening.Header.Get(protocol.HeaderSessionID) != "", "the server issues no session id"))
+}
+
+func (w *World) sessionIDIsConstant() error {
+	var t tally
+	for _, e := range w.Traffic.Exchanges {
+		sent, got := e.Request.Header.Get(protocol.HeaderSessionID), e.Header.Get(protocol.HeaderSessionID)
+		if e.Name() == protocol.MethodInitialize || e.Exotic() || !e.Succeeded() {
+			continue
+		}
+		if t.see(); got != "" && got != sent {
+			t.add(e, "", "the session id of the request, or none", e.Name()+" got another one")
+		}
 	}
+	return w.conclude(t, "no request was served")
+}
+
+func (w *World) deleteSession() error {
 	if err := w.send(probe.Request{Verb: http.MethodDelete}); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/shapes"
@@ -10,7 +11,37 @@ import (
 
 func (w *World) shapeSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Passive, "every {string} result has the shape that the revision defines", w.resultsHaveShape)
+	v.Add(scenario.Passive, "every notification and request has the params that the revision defines", func() error {
+		var t tally
+		for _, m := range w.shapedInitiatives() {
+			t.addFlaws(m, shapes.Structure)
+		}
+		return w.conclude(t, onlyResponses)
+	})
+	v.Add(scenario.Passive, "every notification and request has a method that the revision defines for servers", w.methodsAreDefined)
+	for phrase, kind := range map[string]shapes.Kind{
+		"the data of every image and sound, and every blob, is base64":                               shapes.Base64,
+		"every URI follows RFC 3986":                                                                 shapes.URI,
+		"every URI template follows RFC 6570":                                                        shapes.URITemplate,
+		"the mimeType of every image and sound is a media type":                                      shapes.MIMEType,
+		"every timestamp is in ISO 8601":                                                             shapes.Timestamp,
+		`every key of a "_meta" object, and every extension id, is well formed`:                      shapes.MetaKey,
+		`every cacheable result has a ttlMs of 0 or more, and a cacheScope of "public" or "private"`: shapes.CacheHint,
+	} {
+		v.Add(scenario.Passive, phrase, func() error {
+			var t tally
+			for _, m := range slices.Concat(w.shapedResults(), w.shapedInitiatives()) {
+				t.addFlaws(m, kind)
+			}
+			return w.conclude(t, noResults)
+		})
+	}
 }
+
+const (
+	noResults     = "the server sent no result"
+	onlyResponses = "the server sent only responses"
+)
 
 // shaped is a message, with the ways in which it departs from its shape.
 type shaped struct {
@@ -22,7 +53,12 @@ type shaped struct {
 func (w *World) shapedResults() []shaped {
 	results, _ := once(w.Exam, "shaped results", func() (results []shaped, _ error) {
 		for _, m := range w.Traffic.Messages {
-			if m.Result() != nil && m.Answers != nil && !m.Excused() {
+			switch {
+			// A result with another's id may be another's result.
+			case m.Result() == nil || m.Answers == nil || !m.Answers.IsRequest() || m.Excused() || m.Answers.ID != m.ID && m.Answers.Response != m:
+			case isTaskHandle(m):
+				results = append(results, shaped{m, shapes.TaskCreated(w.Revision, m.Result())})
+			default:
 				results = append(results, shaped{m, shapes.Result(w.Revision, m.Answers.Method, m.Result())})
 			}
 		}
@@ -31,14 +67,43 @@ func (w *World) shapedResults() []shaped {
 	return results
 }
 
+func isTaskHandle(m *traffic.Message) bool {
+	return m.Answers.Params().Has("task") && m.Result().Has("task")
+}
+
+// shapedInitiatives does the same for the requests and notifications that the revision defines.
+func (w *World) shapedInitiatives() []shaped {
+	messages, _ := once(w.Exam, "shaped initiatives", func() (messages []shaped, _ error) {
+		for _, m := range w.initiated() {
+			if flaws, defined := shapes.Params(w.Revision, m.Method, m.Params()); defined {
+				messages = append(messages, shaped{m, flaws})
+			}
+		}
+		return messages, nil
+	})
+	return messages
+}
+
 func (w *World) resultsHaveShape(method string) error {
 	var t tally
 	for _, result := range w.shapedResults() {
-		if result.Answers.Method == method {
+		if result.Answers.Method == method && result.Result().Text("resultType") != inputRequired {
 			t.addFlaws(result, shapes.Structure)
 		}
 	}
 	return w.conclude(t, fmt.Sprintf("the server sent no %q result", method))
+}
+
+func (w *World) methodsAreDefined() error {
+	var t tally
+	for _, m := range w.initiated() {
+		_, defined := shapes.Params(w.Revision, m.Method, m.Params())
+		// From 2026-07-28 any request is wrong, and another rule says so.
+		if t.see(); !defined && (!w.Revision.Modern() || !m.IsRequest()) {
+			t.add(m, m.Method, "a method that "+string(w.Revision)+" defines for servers", "another")
+		}
+	}
+	return w.conclude(t, onlyResponses)
 }
 
 func (t *tally) addFlaws(m shaped, kind shapes.Kind) {

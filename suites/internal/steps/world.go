@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
@@ -22,15 +23,20 @@ type World struct {
 	client  *probe.Client // nil while the scenario uses the shared one
 	second  *probe.Client
 	own     []*probe.Client
-	request probe.Request // the latest
 	reply   probe.Reply
 	replies []namedReply // of the latest step that sent several requests
 	offered protocol.Revision
 	listing *listing
+	pending *probe.Pending // a request that the scenario has not waited out
+	asking  *asking
+	// unanswered is set when the latest request was waited for in vain.
+	unanswered bool
+	release    func() // gives the spare connection back
 }
 
 type namedReply struct {
 	name string
+	took time.Duration
 	probe.Reply
 }
 
@@ -43,6 +49,9 @@ func (w *World) Finish() (evidence []traffic.Evidence, remark string) {
 	for _, client := range w.own {
 		client.Close()
 	}
+	if w.release != nil {
+		w.release()
+	}
 	return w.evidence, w.remark
 }
 
@@ -51,7 +60,10 @@ func (w *World) Vocabulary() scenario.Vocabulary {
 	var v scenario.Vocabulary
 	for _, add := range []func(*scenario.Vocabulary){
 		w.connectionSteps, w.sendingSteps, w.replySteps, w.handshakeSteps, w.sessionSteps, w.originSteps,
-		w.listSteps, w.envelopeSteps, w.framingSteps, w.shapeSteps,
+		w.listSteps, w.listStabilitySteps, w.envelopeSteps, w.framingSteps, w.shapeSteps, w.eachSteps, w.wireSteps,
+		w.concurrencySteps, w.errorSteps, w.capabilitySteps, w.statelessSteps, w.loggingSteps, w.progressSteps,
+		w.cancellationSteps, w.subscriptionSteps, w.inputSteps, w.streamSteps, w.corsSteps, w.headerSteps,
+		w.toolCallSteps, w.toolResultSteps, w.resourceSteps, w.promptSteps, w.toolSchemaSteps, w.authSteps, w.taskSteps,
 	} {
 		add(&v)
 	}
@@ -76,7 +88,7 @@ func (w *World) currentClient() (*probe.Client, error) {
 // send sends request for the steps that follow to look at.
 func (w *World) send(request probe.Request) error {
 	reply, err := w.ask(request)
-	w.request = request
+	w.unanswered = isSilence(reply)
 	w.keep(reply)
 	return err
 }
@@ -156,6 +168,7 @@ func (w *World) sentinelMethod() string {
 // so that a probe built on it does not fail for a reason of its own.
 func (w *World) harmless() (probe.Request, error) {
 	return once(w.Exam, "harmless", func() (probe.Request, error) {
+		w := w.NewWorld(w.ctx) // on the shared connection, whatever has happened to this scenario's
 		var first error
 		for _, method := range append([]string{w.sentinelMethod()}, w.declaredLists()...) {
 			reply, err := w.ask(probe.Request{Method: method})

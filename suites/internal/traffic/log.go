@@ -55,9 +55,10 @@ func (l *Log) Add(entry transcript.Entry) (arrived []*Message) {
 	case kind == transcript.Received:
 		frames = readBody(exchange, entry.Data)
 	case kind == transcript.Ended:
-		exchange.Ended = entry.Note
+		exchange.Ended, exchange.EndedAt = entry.Note, entry.At
 	}
 	for _, frame := range frames {
+		frame.At = entry.At
 		l.addFrame(frame, c, exchange)
 		arrived = append(arrived, frame.Messages...)
 	}
@@ -168,6 +169,12 @@ func (l *Log) addFrame(frame *Frame, c *conn, exchange *Exchange) {
 	if exchange != nil {
 		frame.Session = exchange.Session
 		exchange.Frames = append(exchange.Frames, frame)
+		if exchange.Request.Method == http.MethodGet && frame.Event != nil && frame.Event.Type == "endpoint" {
+			frame.Session.EventStream = true
+		}
+		if frame.Session.EventStream && exchange.Request.Method == http.MethodPost && exchange.Succeeded() {
+			frame.Messages, frame.Event = nil, nil // clients of HTTP+SSE do not read this body
+		}
 		if event, stream := frame.Event, exchange.Origin(); event != nil && !event.CutOff {
 			stream.LastEventID, stream.Retry = cmp.Or(event.ID, stream.LastEventID), cmp.Or(event.Retry, stream.Retry)
 			if event.ID != "" {

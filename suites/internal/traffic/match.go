@@ -55,6 +55,12 @@ func retyped(id protocol.ID) (other protocol.ID) {
 // explained as the answer to a notification. Call it inside Inspect.
 func (c *Call) Stray() *Message {
 	s := c.Exchange.Session
+	if len(s.strays) == 0 || slices.ContainsFunc(s.Calls, func(other *Call) bool {
+		// An earlier probe with an odd id is the likelier owner.
+		return other.Exchange.Seq < c.Exchange.Seq && other.Exchange.Exotic() && other.IsRequest() && other.Response == nil
+	}) {
+		return nil
+	}
 	for _, stray := range s.strays {
 		if stray.Frame.Seq > c.Exchange.Seq && (!stray.ID.IsZero() || !s.followsNotification(stray)) {
 			return stray
@@ -69,9 +75,9 @@ func (s *Session) followsNotification(stray *Message) bool {
 	for _, call := range slices.Backward(s.Calls) {
 		switch {
 		case call.Exchange.Seq > stray.Frame.Seq:
-		case call.IsNotification():
+		case !call.IsRequest():
 			return true
-		case call.Response != nil && call.Response.Frame.Seq < stray.Frame.Seq:
+		case call.AnsweredBefore(stray.Frame.Seq):
 			return false
 		}
 	}
@@ -88,11 +94,11 @@ func (s *Session) settle() {
 				break
 			}
 			awaited := call.Response == nil && call.CancelledAt == 0 && call.Method != protocol.MethodListen
-			if invalid := call.Body == nil || call.Exchange.Exotic(); awaited && (call.IsRequest() || invalid && !call.IsNotification()) {
+			if awaited && (call.IsRequest() || call.IsUnreadable()) {
 				cause, call.Response = call, stray
 				break
 			}
-			if call.Body == nil || call.IsNotification() && stray.ID.IsZero() && (cause == nil || cause.Body != nil) {
+			if call.IsUnreadable() || call.IsNotification() && stray.ID.IsZero() && (cause == nil || !cause.IsUnreadable()) {
 				cause = call
 			}
 		}

@@ -25,11 +25,16 @@ type Session struct {
 	// InitializedAt is the Seq of the client's notifications/initialized, or zero.
 	InitializedAt int
 	Calls         []*Call
+	// EventStream is set for HTTP+SSE, where one GET carries every message of the server.
+	EventStream bool
 
 	byID    map[protocol.ID]*Call
 	byEvent map[string]*Exchange // the stream on which an event id was seen
 	strays  []*Message           // responses with an id that no request has
 }
+
+// Request returns the client's latest request with that id, if any.
+func (s *Session) Request(id protocol.ID) *Call { return s.byID[id] }
 
 // Exchange is one thing that the client sent, an HTTP request or a line of stdin, and on
 // HTTP all that came back for it.
@@ -48,7 +53,8 @@ type Exchange struct {
 	LastEventID string
 	Retry       time.Duration
 	// Ended is the note on how the HTTP exchange ended, and empty while it is open.
-	Ended string
+	Ended   string
+	EndedAt time.Duration
 }
 
 // IsHTTP reports whether the exchange is an HTTP request.
@@ -123,12 +129,22 @@ func (c *Call) IsRequest() bool { return c.Method != "" && !c.ID.IsZero() }
 // IsNotification reports whether the call is a notification.
 func (c *Call) IsNotification() bool { return c.Method != "" && !c.Body.Has("id") }
 
+// IsResponse reports whether the call answers a request of the server.
+func (c *Call) IsResponse() bool { return c.Body.Has("result") || c.Body.Has("error") }
+
+// IsUnreadable reports whether the call is no kind of message.
+func (c *Call) IsUnreadable() bool { return !c.IsRequest() && !c.IsNotification() && !c.IsResponse() }
+
+// AnsweredBefore reports whether the call had its response before seq.
+func (c *Call) AnsweredBefore(seq int) bool { return c.Response != nil && c.Response.Frame.Seq < seq }
+
 // Params returns the call's params.
 func (c *Call) Params() tree.Object { return c.Body.Object("params") }
 
 // Frame is one unit of the server's output: a line of stdout, an event, or an HTTP body.
 type Frame struct {
 	Seq     int
+	At      time.Duration
 	Session *Session
 	// Exchange is nil on stdio.
 	Exchange *Exchange
@@ -153,7 +169,9 @@ func (f *Frame) Excused() bool {
 
 // Message is one message from the server.
 type Message struct {
-	Frame  *Frame
+	Frame *Frame
+	// Raw is the message's text, or that of its batch.
+	Raw    []byte
 	Body   tree.Object
 	ID     protocol.ID
 	Method string

@@ -64,7 +64,7 @@ func (f *Frame) addValue(text []byte) bool {
 	f.Batch = isBatch
 	for _, item := range items {
 		body := tree.AsObject(item)
-		message := &Message{Body: body, ID: IDOf(body["id"]), Method: body.Text("method")}
+		message := &Message{Raw: text, Body: body, ID: IDOf(body["id"]), Method: body.Text("method")}
 		if number, ok := body["id"].(float64); ok && math.Abs(number) >= 1<<53 && !isBatch {
 			exact, _ := protocol.Decode(text) // float64 has lost digits
 			message.ID = exact.ID

@@ -12,6 +12,8 @@ type View struct {
 	Calls     []*Call
 	Frames    []*Frame
 	Messages  []*Message
+	// Redirects are the exchanges that were sent on to another address.
+	Redirects []*Exchange
 }
 
 // View returns the traffic of one revision. No entry may be added afterwards.
@@ -20,9 +22,12 @@ func (l *Log) View(revision protocol.Revision) *View {
 	defer l.mu.Unlock()
 	view := new(View)
 	for _, exchange := range l.exchanges {
-		// A redirect and a 429 are followed by the same request again.
-		repeated := exchange.Status/100 == 3 || exchange.Status == http.StatusTooManyRequests
-		if exchange.Session.Revision == revision && !repeated {
+		switch {
+		case exchange.Session.Revision != revision:
+		case exchange.Status == http.StatusTooManyRequests: // the same request follows
+		case exchange.Status/100 == 3:
+			view.Redirects = append(view.Redirects, exchange)
+		default:
 			exchange.Session.settle()
 			view.Exchanges = append(view.Exchanges, exchange)
 			view.Calls = append(view.Calls, exchange.Calls...)

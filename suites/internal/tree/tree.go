@@ -3,6 +3,7 @@
 package tree
 
 import (
+	"maps"
 	"math"
 	"strings"
 
@@ -106,4 +107,12 @@ func Show(value any) string {
 		return err.Error()
 	}
 	return string(text)
+}
+
+// With returns a copy of o with one member set.
+func (o Object) With(name string, value any) Object {
+	copied := make(Object, len(o)+1)
+	maps.Copy(copied, o)
+	copied[name] = value
+	return copied
 }

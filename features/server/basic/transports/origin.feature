@@ -2,13 +2,20 @@
 Feature: Origin
 
   @rule:origin-foreign-refused @must
-  Scenario: A local server refuses a foreign Origin
+  Scenario Outline: A local server refuses a foreign Origin
     Why: through DNS rebinding, any web page can otherwise call the tools of a server on the user's machine.
-    Fix: when a request has an Origin header that is not on your allow-list, answer 403. Do so for every HTTP method.
+    Fix: when a request has an Origin header that is not on your allow-list, answer 403.
+    Compare the whole host, and do so for every HTTP method.
 
     Given the server is on a loopback address
-    When the client makes each kind of HTTP request with the header "Origin: http://foreign.invalid"
+    When the client makes each kind of HTTP request with the header "Origin: <origin>"
     Then each is refused
+
+    Examples:
+      | origin                           |
+      | http://foreign.invalid           |
+      | http://localhost.foreign.invalid |
+      | http://127.0.0.1.foreign.invalid |
 
   @rule:origin-refusal-403 @must @since:2025-11-25
   Scenario: A foreign Origin is refused with 403

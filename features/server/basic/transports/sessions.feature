@@ -31,7 +31,7 @@ Feature: Sessions
     Why: 404 tells the client that its session has ended, and 200 hides that the request was not served.
     Fix: answer 400 when the Mcp-Session-Id header is missing from any request but "initialize".
 
-    Given an initialized session with a session id
+    Given the server issues session ids
     When the client sends a list request without the header "Mcp-Session-Id"
     Then the reply is a result, or the HTTP status is 400
 
@@ -53,3 +53,27 @@ Feature: Sessions
     And the server has accepted a DELETE for that session
     When the client sends a harmless request
     Then the HTTP status is 404
+    When the client sends an HTTP GET
+    Then the HTTP status is 404 or 405
+
+  @rule:session-id-required @advice
+  Scenario Outline: A server that issues session ids checks them
+    Why: this is legal, but after a restart only a refusal makes hosts start a new session. Until then their
+    subscriptions and log level are silently gone.
+    Fix: answer 400 without an id, and 404 to one that you do not know. Or issue no ids.
+
+    Given the server issues session ids
+    When the client sends a list request <form>
+    Then the reply is not a result
+
+    Examples:
+      | form                                                                   |
+      | without the header "Mcp-Session-Id"                                    |
+      | with the header "Mcp-Session-Id: 00000000-0000-4000-8000-000000000000" |
+
+  @rule:session-id-constant @advice @passive
+  Scenario: The session id is issued once, with the initialize result
+    Why: some clients take the id from every response and others only from the first, so they end up in different sessions.
+    Fix: set Mcp-Session-Id on the response to "initialize". On later responses repeat that value or leave it out.
+
+    Then no response has a session id other than that of its request

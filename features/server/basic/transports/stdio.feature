@@ -14,3 +14,45 @@ Feature: stdio
     Fix: serialize without indentation, and end every message with a newline.
 
     Then every message on stdout fills exactly one line
+
+  @rule:stdout-blank-lines @advice @passive
+  Scenario: No blank lines are written to stdout
+    Why: a blank line is no message, but this is downgraded because most clients skip it. Those built on the TypeScript SDK report a parse error.
+    Fix: end each message with exactly one newline.
+
+    Then no line on stdout is blank
+
+  @rule:stdin-split-message @must
+  Scenario: A message that arrives in two pieces is put together
+    Why: a pipe delivers bytes, not messages. Long lines are cut anywhere, even inside a character.
+    Fix: collect bytes until a newline, and only then decode and parse them.
+
+    Given a client with a connection of its own
+    When the client sends a harmless request with the id "split 世界", cut in two inside a character
+    Then the response has the id "split 世界"
+
+  @rule:stdin-coalesced-messages @must
+  Scenario: Messages that arrive in one piece are all handled
+    Why: a pipe joins the writes of a client that is faster than the server.
+    Fix: after each read, handle every complete line in your buffer.
+
+    When the client sends 3 harmless requests in one write
+    Then every request in it gets a result
+
+  @rule:stdin-eof-exit @should @since:2026-07-28 @spec:2026-07-28/basic/transports/stdio#shutdown
+  Scenario: The process exits when its stdin closes
+    Why: this is the only way to stop a server that works on every platform. Without it, each restart of the host leaves a process behind.
+    Fix: treat end-of-file on stdin as the order to shut down, and stop timers and listeners that keep the process alive.
+
+    Given a client with a connection of its own
+    When the client closes the server's stdin
+    Then the process exits
+
+  @rule:stdin-eof-exit-legacy @advice @until:2025-11-25 @spec:basic/lifecycle#stdio
+  Scenario: The process does not outlive its stdin
+    Why: this became a SHOULD only in 2026-07-28. On Windows, and behind npx, the host's signal never arrives, and the process stays behind.
+    Fix: treat end-of-file on stdin as the order to shut down, and stop timers and listeners that keep the process alive.
+
+    Given a client with a connection of its own
+    When the client closes the server's stdin
+    Then the process exits

@@ -47,3 +47,57 @@ Feature: Streamable HTTP
       | version       |
       | 1999-01-01    |
       | not-a-version |
+
+  @rule:version-header-optional @should @since:2025-06-18 @until:2025-11-25 @spec:basic/transports#protocol-version-header
+  Scenario: A request without MCP-Protocol-Version is served
+    Why: clients of 2025-03-26 do not send the header.
+    Fix: without the header, use the version of the session, or else 2025-03-26.
+
+    Given the server also speaks "2025-03-26"
+    When the client sends a harmless request without the header "MCP-Protocol-Version"
+    Then the reply is a result
+
+  @rule:response-202 @must @until:2025-11-25
+  Scenario: A response from the client gets 202, or an HTTP error
+    Why: this is how clients answer your pings and sampling requests, and they read a body after any other success status.
+    Fix: answer a POST that holds a response with status 202 and an empty body.
+
+    When the client posts a response to no request
+    Then the HTTP status is 202 or 4xx
+
+  @rule:http-headers-legal-forms @must
+  Scenario Outline: Legal spellings of the request headers are accepted
+    Why: HTTP libraries and proxies reorder values and change the case of names.
+    Fix: parse Accept as a list, and look headers up without regard to case.
+
+    When the client sends a harmless request <form>
+    Then the reply is a result
+
+    Examples:
+      | form                                                        |
+      | with the header "Accept: text/event-stream,application/json" |
+      | with lower-case header names                                |
+
+  @rule:content-type-charset @advice
+  Scenario: A Content-Type with a charset is accepted
+    Why: .NET's HttpClient and OkHttp add the parameter by themselves, so clients built on them are locked out.
+    Fix: parse the media type, instead of comparing the whole header.
+
+    When the client sends a harmless request with the header "Content-Type: application/json; charset=utf-8"
+    Then the reply is a result
+
+  @rule:endpoint-no-redirect @advice @passive @spec:basic/transports#streamable-http @spec:2026-07-28/basic/transports/streamable-http
+  Scenario: The endpoint does not redirect
+    Why: claude.ai and many proxies do not follow a redirect of a POST, or lose its body or its token on the way.
+    Fix: serve the path both with and without the trailing slash, or publish the URL that it redirects to.
+
+    Then no request to the endpoint is redirected
+
+  @rule:cors-mcp-headers @advice @spec:basic/transports#streamable-http @spec:2026-07-28/basic/transports/streamable-http
+  Scenario: CORS, where it is on, covers the MCP headers
+    Why: a browser client cannot send a header that is not allowed, or read a session id that is not exposed.
+    Fix: list the MCP headers in Access-Control-Allow-Headers, and Mcp-Session-Id in Access-Control-Expose-Headers.
+
+    Given the server allows cross-origin requests from "http://localhost:6274"
+    Then it allows every header that a client of this revision sends
+    And it exposes the session id, if it issues one

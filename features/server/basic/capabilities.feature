@@ -1,0 +1,31 @@
+@spec:basic/lifecycle#operation
+Feature: Capabilities
+
+  @rule:capability-declared @must @spec:server/tools#capabilities
+  Scenario Outline: What the server offers, it declares
+    Why: clients do not ask for what is not declared, so your users never see it.
+    Fix: add the capability to those that you declare.
+
+    Given the server does not declare "<capability>"
+    When the client sends "<method>"
+    Then the reply lists nothing
+
+    Examples:
+      | capability | method         |
+      | tools      | tools/list     |
+      | prompts    | prompts/list   |
+      | resources  | resources/list |
+
+  @rule:capabilities-respected @must @passive @since:2025-06-18 @until:2025-11-25
+  Scenario: The server uses only what was negotiated
+    Why: a client has no handler for a request that it did not offer to take, or for a notification that you did not announce.
+    Fix: check the client's capabilities before you send a request, and declare listChanged or subscribe before you notify.
+
+    Then every request and change notification of the server is covered by a declared capability
+
+  @rule:capabilities-respected-early @should @passive @until:2025-03-26
+  Scenario: The server keeps to what was negotiated
+    Why: a client has no handler for a request that it did not offer to take, or for a notification that you did not announce.
+    Fix: check the client's capabilities before you send a request, and declare listChanged or subscribe before you notify.
+
+    Then every request and change notification of the server is covered by a declared capability

@@ -1,0 +1,68 @@
+@spec:basic/messages#responses @spec:2025-03-26/basic/index#responses @spec:2025-11-25/basic/index#error-responses
+Feature: Errors
+
+  @rule:method-unknown-refused @must
+  Scenario: An unknown method does not succeed
+    Why: clients try a method to learn whether it exists, and take a result for a yes.
+    Fix: answer any method that you do not implement with error -32601.
+
+    When the client sends "mcp-conform/unknown"
+    Then the reply is not a result
+
+  @rule:method-unknown-code @advice
+  Scenario: An unknown method gets error -32601
+    Why: JSON-RPC defines the code without demanding it. Hosts such as Claude Desktop take -32601 as
+    "not offered", and anything else as a broken server.
+    Fix: answer with a JSON-RPC error whose code is -32601.
+
+    When the client sends "mcp-conform/unknown"
+    Then any refusal has the error code -32601
+
+  @rule:malformed-survived @advice
+  Scenario: The server goes on answering after input that it cannot read
+    Why: a client may not send this, but one stray line then fails every later request of the host.
+    Fix: catch the parse error, answer -32700 or nothing, and read on.
+
+    Given a connection that the run can afford to lose
+    When the client sends the text {"jsonrpc": "2.0", "id":
+    And the client sends the text ["not a message"]
+    And the client sends the text {"jsonrpc": "2.0", "id": null, "method": 7}
+    And the client sends a harmless request
+    Then the reply is a result
+
+  @rule:malformed-error-code @advice @passive
+  Scenario: Input that cannot be read is blamed on the client
+    Why: silence, plain text and the codes -32700 and -32600 are all fine. A result, another code or
+    HTTP 500 makes clients and load balancers retry what can never work.
+    Fix: answer -32700 to broken JSON and -32600 to JSON that is no message, with HTTP 400.
+
+    Then no unreadable input gets a result, HTTP 5xx, or an error code other than -32700 and -32600
+
+  @rule:error-code-undefined @advice @passive
+  Scenario: Errors do not use codes that JSON-RPC keeps for itself
+    Why: JSON-RPC reserves -32768 to -32100 for its own future use, so clients cannot act on such a code.
+    Fix: use a standard code, or one outside -32768 to -32000.
+
+    Then no error has an undefined code from -32768 to -32100
+
+  @rule:error-code-reserved @must @passive @since:2026-07-28 @spec:2026-07-28/basic/index#error-codes
+  Scenario: Codes that MCP reserves are used only as defined
+    Why: clients act on these codes: they change version, fix headers, or ask for a capability.
+    Fix: do not send -32002, -32042, or a code from -32020 to -32099 in a meaning of your own.
+
+    Then no error has a retired code, or a code from -32020 to -32099 that does not apply
+
+  @rule:error-code-legacy-range @advice @passive @since:2026-07-28 @spec:2026-07-28/basic/index#error-codes
+  Scenario: Errors keep out of the range -32000 to -32019
+    Why: this is a SHOULD for new implementations only, so it is downgraded. The TypeScript SDK's client
+    uses these codes for its own timeouts and closed connections.
+    Fix: use a standard code, or one outside -32768 to -32000.
+
+    Then no error has a code from -32000 to -32019
+
+  @rule:error-data-shape @must @passive @since:2025-11-25
+  Scenario: Errors that MCP defines carry the data that it defines
+    Why: the client needs the data to recover: the versions to choose from, or the capability to add.
+    Fix: send data.supported and data.requested with -32022, data.requiredCapabilities with -32021, and data.elicitations with -32042.
+
+    Then every error has the data that its code calls for

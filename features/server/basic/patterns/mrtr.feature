@@ -1,0 +1,48 @@
+@since:2026-07-28 @spec:basic/patterns/mrtr#server-requirements-basic-workflow
+Feature: Input-required results
+
+  @rule:input-required-methods @must @passive @spec:basic/patterns/mrtr#supported-requests
+  Scenario: Only three methods ask for input
+    Why: clients retry tools/call, resources/read and prompts/get with input, and nothing else.
+    Fix: answer every other method with a complete result or an error.
+
+    Then every "input_required" result answers "tools/call", "resources/read" or "prompts/get"
+
+  @rule:input-required-shape @must @passive
+  Scenario: A request for input is well formed
+    Why: with neither requests nor state, the retry is the same request again, without end.
+    Fix: send inputRequests, requestState or both. Each input request is elicitation/create, sampling/createMessage or roots/list.
+
+    Then every "input_required" result has well-formed inputRequests, a requestState, or both
+
+  @rule:input-required-capability @must @passive
+  Scenario: The server asks only for input that the client can give
+    Why: the client has no handler for anything else, and has to fail the call.
+    Fix: read clientCapabilities from each request's _meta. If one that you need is missing, answer -32021.
+
+    Then every input request is covered by the capabilities in the request's _meta
+
+  @rule:missing-capability-400 @must @passive @http @spec:basic/index#_meta
+  Scenario: A missing client capability is refused with status 400
+    Why: gateways go by the status, and do not read the body.
+    Fix: send error -32021 with HTTP status 400.
+
+    Then every error -32021 comes with HTTP status 400
+
+  @rule:input-missing-asked-again @should @spec:basic/patterns/mrtr#error-handling
+  Scenario: Input that did not come is asked for again
+    Why: an error ends the call, while a second request lets the user answer.
+    Fix: when a needed key is missing from inputResponses, return "input_required" again.
+
+    Given a tool that the client may call asks for input
+    When the client retries with no input
+    Then the reply is a result
+
+  @rule:request-state-verified @advice
+  Scenario: A requestState that was altered is refused
+    Why: this is a MUST when the state affects what the server does, which cannot be seen from outside. Any client can rewrite it.
+    Fix: sign or encrypt requestState, and answer -32602 when it does not verify.
+
+    Given a tool that the client may call asks for input
+    When the client retries with the input, and the requestState "altered by mcp-conform"
+    Then the call does not complete

@@ -1,0 +1,75 @@
+@spec:basic/messages#requests @spec:2025-03-26/basic/index#requests
+Feature: Legal requests
+
+  @rule:params-optional @must
+  Scenario Outline: Optional params may be left out or be empty
+    Why: clients differ in which of the two they send.
+    Fix: treat missing params as {}.
+
+    When the client sends a harmless request and each list request <form>
+    Then each gets a result
+
+    @until:2025-11-25
+    Examples:
+      | form               |
+      | without params     |
+      | with the params {} |
+
+  @rule:params-meta-accepted @must
+  Scenario Outline: Any request may carry _meta
+    Why: hosts attach progress tokens and tracing keys to every kind of request.
+    Fix: allow "_meta" in all params, and ignore the keys that you do not know.
+
+    When the client sends a harmless request and each list request with the params {"_meta": <meta>}
+    Then each gets a result
+
+    Examples:
+      | meta                                         |
+      | {"progressToken": "mcp-conform"}             |
+      | {"progressToken": 0, "com.example/trace": 1} |
+
+  @rule:params-extensible @must
+  Scenario: Unknown members of params are ignored
+    Why: the schema allows them, and each revision adds some.
+    Fix: turn off your decoder's check for unknown fields.
+
+    When the client sends a harmless request and each list request with the params {"laterAddition": true}
+    Then each gets a result
+
+  @rule:request-large @must
+  Scenario: A large request is served or refused, but not dropped
+    Why: tool arguments carry whole files. A reader with a fixed buffer hangs or crashes on them.
+    Fix: read each message to its end. If you set a limit, answer with an error or HTTP 413.
+
+    Given a client with a connection of its own
+    When the client sends a harmless request padded to 1 MiB
+    Then the request is served, or refused as too large
+
+  @rule:requests-concurrent @must
+  Scenario: Concurrent requests each get their own response
+    Why: hosts send the list requests together, and call tools in parallel.
+    Fix: keep a request's id and its reply stream with that request, not in a shared variable.
+
+    When the client sends 8 requests of mixed methods without waiting
+    Then each gets the result of its own method
+
+  @rule:clients-concurrent @must @http @sse @spec:basic/transports#http-with-sse @spec:2025-03-26/basic/transports#streamable-http @spec:2026-07-28/basic/transports/streamable-http
+  Scenario: Two clients are served side by side
+    Why: an HTTP server has many clients, and they all number their requests alike.
+    Fix: make a server and a transport object for each session, or for each request if you keep no sessions.
+
+    When a second client opens a conversation
+    Then the reply is a result
+    When the two clients send different requests with the same ids at the same time
+    Then each gets the result of its own method
+    When the second client leaves
+    Then the first client is still served
+
+  @rule:batch-accepted @must @since:2025-03-26 @until:2025-03-26 @spec:2025-03-26/basic/index#batching
+  Scenario: A batch of requests is answered
+    Why: this revision, and no other, lets a client send an array of messages.
+    Fix: handle each message of the array, or do not negotiate 2025-03-26.
+
+    Given a connection that the run can afford to lose
+    When the client sends a batch of 2 harmless requests
+    Then every request in it gets a result

@@ -1,0 +1,68 @@
+@http @since:2025-03-26 @spec:basic/transports#sending-messages-to-the-server @spec:2026-07-28/basic/transports/streamable-http#receiving-messages
+Feature: Streams
+
+  @rule:response-on-own-stream @must @passive @spec:basic/transports#listening-for-messages-from-the-server @spec:2026-07-28/basic/transports/streamable-http#receiving-messages
+  Scenario: A response travels in the reply to its own POST
+    Why: clients wait for it there. They need not open a GET stream at all.
+    Fix: keep the HTTP response with the request's id, and write the JSON-RPC response to it alone.
+
+    Then every response comes in the reply to its request, or in a resumption of that reply
+
+  @rule:message-on-one-stream @must @passive @until:2025-11-25 @spec:basic/transports#multiple-connections
+  Scenario: No message is sent on two streams
+    Why: the client handles it twice: two log lines, or two questions to the user.
+    Fix: pick one of the session's open streams for each message.
+
+    Then no message appears on more than one stream of a session
+
+  @rule:notification-on-own-stream @must @passive @since:2026-07-28
+  Scenario: Progress travels in the reply to its own request
+    Why: a stream belongs to one request, and another client or instance may be reading the others.
+    Fix: write progress to the stream of the request that sent the token.
+
+    Then every progress notification comes in the reply to the request with its token
+
+  @rule:stream-ends-after-response @should @passive
+  Scenario: A reply stream ends after the response
+    Why: each open stream holds a connection, and a browser has six for a host.
+    Fix: end the HTTP response once you have written the JSON-RPC response.
+
+    Then the server ends every reply stream that has carried its response
+
+  @rule:sse-event-id-unique @must @passive @until:2025-11-25 @spec:basic/transports#resumability-and-redelivery
+  Scenario: Event ids are unique in a session
+    Why: Last-Event-ID is all that says which stream to resume, and from where.
+    Fix: put the stream's identity into each id, or count across all streams of the session.
+
+    Then no two events in one session have the same id
+
+  @rule:sse-resume-own-stream @must @until:2025-11-25 @spec:basic/transports#resumability-and-redelivery
+  Scenario: Resuming a stream replays nothing from another
+    Why: the client has had those messages already, and takes the copies for protocol errors.
+    Fix: store events by stream, and replay only those of the stream that Last-Event-ID belongs to.
+
+    Given a client with a connection of its own
+    And two requests have been answered on streams with event ids
+    When the client resumes the first stream from its first event
+    Then no message of the second stream is replayed
+
+  @rule:sse-priming-event @should @passive @since:2025-11-25 @until:2025-11-25
+  Scenario: A reply stream starts with an event id and no data
+    Why: without an id, a client cannot resume a stream that breaks before the first message.
+    Fix: send an event with an id and an empty data field as you open the stream.
+
+    Then every reply stream starts with an event that has an id and empty data
+
+  @rule:sse-retry-before-close @should @passive @since:2025-11-25 @until:2025-11-25
+  Scenario: A stream that is closed early says when to come back
+    Why: without a retry field, each client picks its own delay, and some reconnect at once and without end.
+    Fix: send a retry field before you close a stream whose response is still to come.
+
+    Then every reply stream that the server closes before its response has a retry field
+
+  @rule:sse-no-buffering-header @should @passive @since:2026-07-28
+  Scenario: Event streams ask proxies not to buffer them
+    Why: nginx otherwise holds progress and notifications back until its buffer is full.
+    Fix: set X-Accel-Buffering: no on every text/event-stream response.
+
+    Then every event stream has the header "X-Accel-Buffering: no"

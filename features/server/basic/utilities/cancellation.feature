@@ -1,0 +1,45 @@
+@spec:basic/utilities/cancellation#behavior-requirements @spec:2026-07-28/basic/patterns/cancellation#behavior-requirements
+Feature: Cancellation
+
+  @rule:cancel-invalid-ignored @should @spec:basic/utilities/cancellation#error-handling @spec:2026-07-28/basic/patterns/cancellation#error-handling
+  Scenario Outline: A cancellation of nothing is ignored
+    Why: cancellations cross responses on the wire all the time.
+    Fix: look the request up, and do nothing if it is not running.
+
+    Given a connection that the run can afford to lose
+    When the client sends the notification "notifications/cancelled" with the params <params>
+    And the client sends a harmless request
+    Then the reply is a result
+
+    Examples:
+      | params                      |
+      | {"requestId": "never-sent"} |
+      | {"reason": "no id"}         |
+
+  @rule:cancel-survived @advice
+  Scenario: The server goes on answering after a cancellation
+    Why: hosts cancel whenever the user presses stop. A server that ends on it fails every later request.
+    Fix: catch the cancellation inside the request's handler, so that it does not reach your main loop.
+
+    Given a connection that the run can afford to lose
+    When the client calls the slowest tool that it may call, and cancels at once
+    And the client sends a harmless request
+    Then the reply is a result
+
+  @rule:cancel-stops-work @advice
+  Scenario: A cancelled request stops, and gets no result
+    Why: this is a SHOULD, and on stdio in 2026-07-28 a MUST, downgraded because a server may ignore the cancellation
+    of work that it cannot stop. Clients built on the TypeScript SDK report the late result as an error.
+    Fix: pass the request's cancellation signal to the work, and send nothing once it fires.
+
+    Given a tool that the client may call takes a while
+    And a client with a connection of its own
+    When the client calls the slowest tool that it may call, and cancels at once
+    Then no result comes in the time that the tool would have taken
+
+  @rule:cancel-own-requests-only @must @passive
+  Scenario: The server cancels only what is its to cancel
+    Why: the client looks the id up among the server's requests, or from 2026-07-28 among its subscriptions.
+    Fix: to give up on a client's request, answer it with an error.
+
+    Then every cancellation from the server names a request of its own, or a subscription

@@ -1,0 +1,23 @@
+@passive @spec:basic/utilities/progress#behavior-requirements @spec:2026-07-28/basic/patterns/progress#behavior-requirements
+Feature: Progress
+
+  @rule:progress-token-known @must
+  Scenario: Progress carries a token that the client sent
+    Why: clients report progress for an unknown token as a protocol error.
+    Fix: send progress only when the request has _meta.progressToken, and copy that value without converting it.
+
+    Then every progress notification has the token of a request
+
+  @rule:progress-increases @must @spec:basic/utilities/progress#progress-flow @spec:2026-07-28/basic/patterns/progress#progress-flow
+  Scenario: Progress increases with each notification
+    Why: hosts draw it as a bar, and extend their timeout only while it moves.
+    Fix: send a notification only when the value has grown.
+
+    Then each progress value is greater than the one before it
+
+  @rule:progress-stops @must @spec:basic/utilities/progress#implementation-notes @spec:2026-07-28/basic/patterns/progress#implementation-notes
+  Scenario: Progress stops with the response
+    Why: the client forgets the token when the response arrives.
+    Fix: wait for your last progress notification, and stop any timer, before you return the result.
+
+    Then no progress notification follows the response to its request

@@ -1,0 +1,51 @@
+@passive @spec:server/tools#tool-result
+Feature: Content
+
+  @rule:content-base64 @must @spec:server/resources#security-considerations
+  Scenario: Binary data is base64
+    Why: clients decode it as it stands, and fail on a data: URL, on base64url or on raw bytes.
+    Fix: send standard base64 with nothing in front of it.
+
+    Then the data of every image and sound, and every blob, is base64
+
+  @rule:content-uri @must @spec:server/resources#resource
+  Scenario: URIs are URIs
+    Why: clients built on the Python SDK parse each one, and refuse the whole result over a bare path or a space.
+    Fix: give each URI a scheme, and percent-encode what RFC 3986 does not allow.
+
+    Then every URI follows RFC 3986
+
+  @rule:content-uri-template @must @spec:server/resources#resource-templates
+  Scenario: URI templates follow RFC 6570
+    Why: clients expand the template with a library that refuses other syntax.
+    Fix: write variables as {name}, with letters, digits and "_". Use {+path} for a value with slashes.
+
+    Then every URI template follows RFC 6570
+
+  @rule:content-mime-type @must @spec:server/prompts#image-content
+  Scenario: Images and sounds have a media type
+    Why: hosts pass it to model APIs, which refuse "png" where "image/png" belongs.
+    Fix: set mimeType to a type and a subtype.
+
+    Then the mimeType of every image and sound is a media type
+
+  @rule:content-timestamp @must @since:2025-06-18 @spec:server/resources#annotations
+  Scenario: Timestamps are ISO 8601
+    Why: clients built on the TypeScript SDK refuse the whole result over another format.
+    Fix: write times as 2025-01-12T15:00:58Z.
+
+    Then every timestamp is in ISO 8601
+
+  @rule:embedded-resource-capability @should @since:2025-06-18 @spec:server/tools#embedded-resources
+  Scenario: A server whose tools embed resources declares resources
+    Why: hosts offer to open the resource, and cannot without the capability.
+    Fix: declare "resources" and answer "resources/read", or return plain text.
+
+    Then no tool result embeds a resource unless the server declares "resources"
+
+  @rule:prompt-resource-mime-type @advice @spec:server/prompts#embedded-resources
+  Scenario: A resource in a prompt has a mimeType
+    Why: the prose makes this a MUST and the schema makes it optional, so it is downgraded. Hosts go by it to choose how to show the resource.
+    Fix: set mimeType on the embedded resource.
+
+    Then every resource embedded in a prompt has a mimeType

@@ -1,0 +1,81 @@
+@spec:server/tools#calling-tools
+Feature: Tool calls
+
+  @rule:tool-callable @advice
+  Scenario: A listed tool can be called
+    Why: no sentence demands it, but the model is shown every listed tool, and wastes a turn on one that does not exist.
+    Fix: register a handler for "tools/call" and for every name that you list.
+
+    When the client calls each tool that it may call, with arguments made from its inputSchema
+    Then none is refused as an unknown method or an unknown tool
+
+  @rule:tool-result-shape @must @passive @spec:server/tools#tool-result
+  Scenario: Tool results are well formed
+    Why: clients validate the result, and the model gets a protocol error instead of your answer.
+    Fix: send "content" as an array of the blocks that the revision has. Put JSON in a text block or in structuredContent.
+
+    Then every "tools/call" result has the shape that the revision defines
+
+  @rule:tool-output-matches-schema @must @passive @since:2025-06-18 @spec:server/tools#output-schema
+  Scenario: A tool keeps to its outputSchema
+    Why: the official SDK clients validate structuredContent, and fail the call when it is missing or does not match.
+    Fix: return structuredContent that matches the schema on every success, or correct the schema.
+
+    Then every successful result of a tool with an outputSchema has structuredContent that matches it
+
+  @rule:tool-structured-as-text @should @passive @since:2025-06-18 @spec:server/tools#structured-content
+  Scenario: Structured content also comes as text
+    Why: many hosts show the model only "content".
+    Fix: add a text block that holds structuredContent as JSON.
+
+    Then every result with structuredContent has a text block with the same JSON
+
+  @rule:tool-arguments-optional @must
+  Scenario: A tool that requires nothing can be called without "arguments"
+    Why: the member is optional, and clients leave it out when the model passes nothing.
+    Fix: treat missing arguments as {}.
+
+    When the client calls each tool that it may call and that requires nothing, without "arguments"
+    Then each succeeds as it does with empty arguments
+
+  @rule:tool-input-validated @must @spec:server/tools#security-considerations
+  Scenario: A tool refuses arguments that break its inputSchema
+    Why: models do send such arguments. Only an error lets them correct the call.
+    Fix: validate arguments against inputSchema before you run the tool.
+
+    When the client calls each tool that it may call, without a required argument or with one of the wrong type
+    Then none succeeds
+
+  @rule:tool-input-error-visible @advice @since:2025-11-25 @spec:server/tools#error-handling
+  Scenario: Invalid arguments are reported in the result
+    Why: hosts need not show a protocol error to the model, which then cannot correct its call.
+    Fix: return a result with "isError": true and a text that says what is wrong.
+
+    When the client calls each tool that it may call, without a required argument or with one of the wrong type
+    Then none gets a protocol error
+
+  @rule:tool-unknown-refused @must @spec:server/tools#error-handling
+  Scenario Outline: A call of no tool does not succeed
+    Why: the model takes a success for a deed done.
+    Fix: answer -32602 when the name is missing or not one of your tools.
+
+    Given the server declares "tools"
+    And the run may call tools
+    When the client sends "tools/call" with the <params>
+    Then the call does not succeed
+
+    Examples:
+      | params                                                   |
+      | params {"name": "mcp-conform-unknown", "arguments": {}}  |
+      | invalid params {"arguments": {}}                         |
+
+  @rule:tool-unknown-protocol-error @advice @spec:server/tools#error-handling
+  Scenario: An unknown tool gets error -32602
+    Why: the specification lists this as a protocol error, without a MUST. Hosts refresh their tool list on one,
+    and pass an isError result to the model as if the tool had run.
+    Fix: answer with a JSON-RPC error whose code is -32602.
+
+    Given the server declares "tools"
+    And the run may call tools
+    When the client sends "tools/call" with the params {"name": "mcp-conform-unknown", "arguments": {}}
+    Then any refusal has the error code -32602

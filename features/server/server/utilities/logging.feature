@@ -1,0 +1,62 @@
+@spec:server/utilities/logging#capabilities
+Feature: Logging
+
+  @rule:logging-declared @must @passive
+  Scenario: A server that logs declares it
+    Why: clients set a level, and show log messages, only for a server that declares logging.
+    Fix: add "logging": {} to your capabilities, or write to stderr instead.
+
+    Then no "notifications/message" comes from a server that does not declare "logging"
+
+  @rule:logging-set-level @advice @until:2025-11-25 @spec:server/utilities/logging#setting-log-level
+  Scenario Outline: A server that declares logging lets the client set a level
+    Why: no sentence demands it, but VS Code and the MCP Inspector set a level right after the handshake, and report the error.
+    Fix: answer "logging/setLevel" with {} for all eight levels, or do not declare "logging".
+
+    Given the server declares "logging"
+    When the client sends "logging/setLevel" with the params {"level": "<level>"}
+    Then the reply is a result
+
+    Examples:
+      | level     |
+      | debug     |
+      | info      |
+      | notice    |
+      | warning   |
+      | error     |
+      | critical  |
+      | alert     |
+      | emergency |
+
+  @rule:logging-level-invalid @should @spec:server/utilities/logging#error-handling
+  Scenario Outline: An unknown log level gets error -32602
+    Why: the user otherwise believes that a level is set, and sees too much or nothing.
+    Fix: check the level against the eight that exist, and answer -32602.
+
+    Given the server declares "logging"
+    When the client sends <request>
+    Then the reply is the error -32602, unless the method is not offered
+
+    @until:2025-11-25
+    Examples:
+      | request                                                |
+      | "logging/setLevel" with the params {"level": "chatty"} |
+
+    @since:2026-07-28
+    Examples:
+      | request                                                                                  |
+      | a list request with the params {"_meta": {"io.modelcontextprotocol/logLevel": "chatty"}} |
+
+  @rule:logging-level-respected @advice @passive @spec:server/utilities/logging#log-levels
+  Scenario: No log message is below the level that the client asked for
+    Why: the text implies this without a MUST or a SHOULD. Hosts show every message that arrives, and the flood buries the errors.
+    Fix: compare each message's severity with the level that is set before you send it.
+
+    Then no log message is less severe than the level in force
+
+  @rule:logging-only-on-request @must @passive @since:2026-07-28 @spec:server/utilities/logging#per-request-log-level
+  Scenario: Log messages go only to a request that asked for them
+    Why: a request without a log level has opted out, and a message elsewhere belongs to no request.
+    Fix: log only when the request has io.modelcontextprotocol/logLevel in _meta, on that request's stream, before its response.
+
+    Then every log message belongs to an unanswered request that set a log level

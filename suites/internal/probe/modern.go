@@ -1,0 +1,60 @@
+package probe
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+)
+
+func (c *Client) isModern(request Request) bool {
+	return c.Revision().Modern() && request.Method != protocol.MethodInitialize
+}
+
+// paramsOf adds to a modern request the _meta that every one needs.
+func (c *Client) paramsOf(request Request) tree.Object {
+	if slices.Contains(request.Omit, "params") {
+		return nil
+	}
+	if !c.isModern(request) || request.Notification {
+		return request.Params
+	}
+	meta := tree.Object{
+		protocol.MetaProtocolVersion:    cmp.Or(request.Version, c.Revision()),
+		protocol.MetaClientCapabilities: c.Capabilities,
+		protocol.MetaClientInfo:         clientInfo,
+	}
+	maps.Copy(meta, request.Params.Object("_meta"))
+	for _, key := range request.Omit {
+		delete(meta, key)
+	}
+	return request.Params.With("_meta", meta)
+}
+
+// mirror sets the headers that repeat a modern request's body.
+func (c *Client) mirror(header http.Header, request Request) {
+	if !c.isModern(request) {
+		return
+	}
+	header.Set(protocol.HeaderProtocolVersion, string(cmp.Or(request.Version, c.Revision())))
+	if request.Method != "" {
+		header.Set(protocol.HeaderMethod, request.Method)
+	}
+	if name := request.Name(); name != "" {
+		header.Set(protocol.HeaderName, protocol.EncodeHeaderValue(name))
+	}
+}
+
+// Name returns the name or URI that Mcp-Name mirrors, if the request has one.
+func (r Request) Name() string {
+	switch r.Method {
+	case protocol.MethodCallTool, protocol.MethodGetPrompt:
+		return r.Params.Text("name")
+	case protocol.MethodReadResource:
+		return r.Params.Text("uri")
+	}
+	return ""
+}

@@ -1,0 +1,98 @@
+package steps
+
+import (
+	"slices"
+	"time"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+)
+
+func (w *World) cancellationSteps(v *scenario.Vocabulary) {
+	v.Add(scenario.Working, "a tool that the client may call takes a while", func() error {
+		slowest, err := w.slowestCall()
+		if err != nil {
+			return err
+		}
+		return given(slowest.took >= longEnoughToCancel, "no tool that the run may call is slow enough to cancel")
+	})
+	v.Add(scenario.Working, "the client calls the slowest tool that it may call, and cancels at once", w.callAndCancel)
+	v.Add(scenario.Working, "no result comes in the time that the tool would have taken", w.noLateResult)
+	v.Add(scenario.Passive, "every cancellation from the server names a request of its own, or a subscription", w.serverCancelsItsOwn)
+}
+
+const longEnoughToCancel = 250 * time.Millisecond
+
+func (w *World) slowestCall() (toolCall, error) {
+	calls, err := w.workout()
+	if err != nil {
+		return toolCall{}, err
+	}
+	var slowest toolCall
+	for _, call := range calls {
+		if call.plain && call.took > slowest.took {
+			slowest = call
+		}
+	}
+	return slowest, given(slowest.took > 0, "no tool answered in time")
+}
+
+func (w *World) callAndCancel() error {
+	slowest, err := w.slowestCall()
+	if err != nil {
+		return err
+	}
+	sentinel, err := w.harmless()
+	if err != nil {
+		return err
+	}
+	w.client.Taint()
+	w.pending = w.client.Send(w.ctx, slowest.request)
+	if w.Server.Transport != features.Stdio {
+		// Separate POSTs have no order. After this round trip the call has arrived.
+		w.client.Do(w.ctx, sentinel)
+	}
+	w.pending.Cancel(w.ctx)
+	w.cite(w.pending.Peek())
+	return nil
+}
+
+func (w *World) noLateResult() error {
+	slowest, err := w.slowestCall()
+	if err != nil {
+		return err
+	}
+	if w.Revision.Modern() && w.Server.Transport == features.HTTP {
+		return scenario.Skip("cancelling closes the stream on which a result would be seen")
+	}
+	if err := w.sendHarmless(""); err != nil {
+		return err
+	}
+	if w.pending.Peek().Response != nil {
+		return nil // the two crossed, or the server works through its requests in order
+	}
+	const longestWait = 3 * time.Second
+	w.keep(w.pending.WaitAtMost(w.ctx, min(slowest.took+longEnoughToCancel, longestWait)))
+	if completes(w.reply) {
+		return scenario.Broken{{Subject: slowest.name, Expected: "no result after the cancellation", Got: w.reply.String()}}
+	}
+	return nil
+}
+
+func (w *World) serverCancelsItsOwn() error {
+	var t tally
+	requests := w.initiated()
+	for _, m := range w.initiated(protocol.NotifyCancelled) {
+		id, session := traffic.IDOf(m.Params().Get("requestId")), m.Frame.Session
+		own := slices.ContainsFunc(requests, func(r *traffic.Message) bool { return r.Frame.Session == session && r.IsRequest() && r.ID == id })
+		if w.Revision.Modern() {
+			own = session.Request(id) != nil && session.Request(id).Method == protocol.MethodListen
+		}
+		if t.see(); !own && !id.IsZero() {
+			t.add(m, "", "the id of the server's own request, or of a subscription", "another id")
+		}
+	}
+	return w.conclude(t, "the server cancelled nothing")
+}

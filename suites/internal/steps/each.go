@@ -1,0 +1,168 @@
+package steps
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/transport"
+)
+
+func (w *World) eachSteps(v *scenario.Vocabulary) {
+	v.Add(scenario.Shared, "each gets a result", func() error {
+		return w.each("a result", func(reply namedReply) bool { return reply.Result() != nil || needsCapability(reply.Reply) })
+	})
+	v.Add(scenario.Shared, "each gets the error {int}", func(code int) error {
+		return w.each(fmt.Sprintf("error %d", code), func(reply namedReply) bool {
+			return reply.ErrorCode() == code || needsCapability(reply.Reply) || isUnknownMethod(reply.Reply) || reply.Result().Text("resultType") == inputRequired
+		})
+	})
+	v.Add(scenario.Shared, "each gets the error {int} with HTTP status {int}", func(code, status int) error {
+		return w.each(fmt.Sprintf("HTTP %d with error %d", status, code), func(reply namedReply) bool {
+			return reply.ErrorCode() == code && reply.Status == status
+		})
+	})
+	v.Add(scenario.Shared, "none gets the error {int}", func(code int) error {
+		return w.each(fmt.Sprintf("no error %d", code), func(reply namedReply) bool { return reply.ErrorCode() != code })
+	})
+	v.Add(scenario.Shared, "none is refused as an unknown method", func() error {
+		return w.each("an answer", func(reply namedReply) bool { return !isUnknownMethod(reply.Reply) })
+	})
+	v.Add(scenario.Shared, "each succeeds as it does with empty arguments", func() error {
+		return w.each("the same success as with empty arguments", func(reply namedReply) bool { return completes(reply.Reply) })
+	})
+}
+
+func isUnknownMethod(reply probe.Reply) bool { return reply.ErrorCode() == protocol.CodeMethodNotFound }
+
+// needsCapability reports whether the server wants more of the client before it goes on.
+func needsCapability(reply probe.Reply) bool {
+	return reply.ErrorCode() == protocol.CodeMissingCapability || reply.ErrorCode() == protocol.CodeURLElicitationRequired
+}
+
+// each holds every reply of the latest step to ok.
+func (w *World) each(expected string, ok func(namedReply) bool) error {
+	var t tally
+	for _, reply := range w.replies {
+		if t.see(); !ok(reply) {
+			t.add(reply.Exchange, reply.name, expected, reply.String())
+		}
+	}
+	return w.conclude(t, "no request was answered in time")
+}
+
+type namedRequest struct {
+	name string
+	probe.Request
+}
+
+// sendEach sends requests side by side, for the steps that follow to look at.
+func (w *World) sendEach(requests []namedRequest) error {
+	replies, err := w.askEach(requests)
+	w.keepAll(replies)
+	if err == nil && len(replies) < len(requests) {
+		w.addRemark(fmt.Sprintf("%d of %d were too slow, too large or not permitted", len(requests)-len(replies), len(requests)))
+	}
+	return err
+}
+
+func (w *World) keepAll(replies []namedReply) {
+	w.replies = replies
+	for _, reply := range replies[:min(len(replies), maxCited)] {
+		w.cite(reply.Reply)
+	}
+}
+
+func (w *World) addRemark(remark string) {
+	w.remark = strings.TrimPrefix(w.remark+"; "+remark, "; ")
+}
+
+// askEach returns the replies in the order of the requests. It leaves out those that run the
+// server's own code and could not be had: a slow one is cancelled, and is no finding.
+func (w *World) askEach(requests []namedRequest) ([]namedReply, error) {
+	replies := make([]namedReply, len(requests))
+	errs := make([]error, len(requests))
+	var group errgroup.Group
+	group.SetLimit(w.Jobs)
+	var slow atomic.Int32
+	for i, request := range requests {
+		group.Go(func() error {
+			// Behind this many slow ones, the server is more likely stuck than busy.
+			if int(slow.Load()) >= w.Jobs {
+				return nil
+			}
+			began, ask := time.Now(), w.ask
+			if request.MayBeSlow {
+				ask = w.askPatiently
+			}
+			reply, err := ask(request.Request)
+			if errors.Is(err, errTooSlow) {
+				slow.Add(1)
+			} else if !errors.Is(err, errOutOfReach) {
+				replies[i], errs[i] = namedReply{name: request.name, took: time.Since(began), Reply: reply}, err
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // the errors are in errs, in order
+	return slices.DeleteFunc(replies, func(reply namedReply) bool { return reply.Exchange == nil }), cmp.Or(errs...)
+}
+
+var (
+	errTooSlow    = scenario.Skipped("the request took longer than --timeout, and was cancelled")
+	errOutOfReach = scenario.Skipped("the reply was too large, or needs other credentials")
+)
+
+func (w *World) askPatiently(request probe.Request) (probe.Reply, error) {
+	client, err := w.currentClient()
+	if err != nil {
+		return probe.Reply{}, err
+	}
+	wasLost := client.Lost()
+	pending := client.Send(w.ctx, request)
+	switch reply := pending.Wait(w.ctx); {
+	case errors.Is(reply.Err, probe.ErrTimeout):
+		pending.Abandon(w.ctx)
+		return reply, errTooSlow
+	case errors.Is(reply.Err, transport.ErrTooLarge), refusesCredentials(request, reply):
+		return reply, errOutOfReach
+	case errors.Is(reply.Err, probe.ErrLost) && !wasLost:
+		// Nothing else runs meanwhile, so a second run would end the same way.
+		return reply, scenario.Blocked{By: "request-answered", Reason: fmt.Sprintf("%q got %s", request.Method, reply)}
+	default:
+		return reply, w.obstacle(client, request, reply)
+	}
+}
+
+// maxSample is how many of a server's tools, resources or prompts a step tries.
+const maxSample = 64
+
+// sample picks entries evenly from first to last, the same ones on every run.
+func (w *World) sample(entries []entry, plural string) []entry {
+	if len(entries) <= maxSample {
+		return entries
+	}
+	w.addRemark(fmt.Sprintf("tried a sample of %d of the %d %s", maxSample, len(entries), plural))
+	entries = slices.SortedFunc(slices.Values(entries), func(a, b entry) int { return cmp.Compare(a.id, b.id) })
+	picked := make([]entry, maxSample)
+	for i := range picked {
+		picked[i] = entries[i*(len(entries)-1)/(maxSample-1)]
+	}
+	return picked
+}
+
+// sendEachOnce is sendEach for requests whose replies several scenarios look at.
+func (w *World) sendEachOnce(key string, requests []namedRequest) error {
+	replies, err := once(w.Exam, key, func() ([]namedReply, error) { return w.askEach(requests) })
+	w.keepAll(replies)
+	return err
+}

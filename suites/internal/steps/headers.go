@@ -1,0 +1,117 @@
+package steps
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+)
+
+func (w *World) headerSteps(v *scenario.Vocabulary) {
+	v.Add(scenario.Working, "the client uses one tool, one prompt and one resource{text}", w.useOneOfEach)
+	for form, change := range map[string]func(*probe.Request, protocol.HeaderParam, string){
+		"as it is":             func(*probe.Request, protocol.HeaderParam, string) {},
+		"left out":             func(r *probe.Request, p protocol.HeaderParam, _ string) { setParamHeader(r, p) },
+		"set to another value": func(r *probe.Request, p protocol.HeaderParam, value string) { setParamHeader(r, p, otherThan(value)) },
+		"set to broken base64": func(r *probe.Request, p protocol.HeaderParam, _ string) { setParamHeader(r, p, "=?base64?!!!?=") },
+		"in base64":            func(r *probe.Request, p protocol.HeaderParam, value string) { setParamHeader(r, p, inBase64(value)) },
+		"and its argument left out": func(r *probe.Request, p protocol.HeaderParam, _ string) {
+			setParamHeader(r, p)
+			r.Params = r.Params.With("arguments", without(r.Params.Object("arguments"), p.Path))
+		},
+	} {
+		v.Add(scenario.Working, "the client calls a tool that mirrors an argument, with that header "+form, func() error { return w.callMirroring(change) })
+	}
+}
+
+func (w *World) useOneOfEach(variations string) error {
+	var requests []namedRequest
+	if calls, err := w.workout(); err == nil && len(calls) > 0 {
+		quickest := slices.MinFunc(calls, func(a, b toolCall) int {
+			return cmp.Or(cmp.Compare(a.took/longEnoughToCancel, b.took/longEnoughToCancel), cmp.Compare(a.name, b.name))
+		})
+		requests = append(requests, namedRequest{protocol.MethodCallTool, quickest.request})
+	}
+	if prompts := w.entriesIfAny(protocol.MethodListPrompts); len(prompts) > 0 && prompts[0].id != "" {
+		requests = append(requests, namedRequest{protocol.MethodGetPrompt, getRequest(prompts[0])})
+	}
+	if resources := w.entriesIfAny(protocol.MethodListResources); len(resources) > 0 && resources[0].id != "" {
+		requests = append(requests, namedRequest{protocol.MethodReadResource, readRequest(resources[0].id)})
+	}
+	for i := range requests {
+		if err := vary(&requests[i].Request, variations); err != nil {
+			return err
+		}
+	}
+	if requests == nil {
+		return cmp.Or(w.unusable(), scenario.Skip("the server lists no prompt, no resource, and no tool that the run may call"))
+	}
+	return w.sendEach(requests)
+}
+
+func headerParamsOf(tool entry) []protocol.HeaderParam {
+	params, _ := protocol.HeaderParams([]byte(tree.Show(tool.Get("inputSchema")))) // a rule of its own reports the error
+	return params
+}
+
+func setParamHeader(request *probe.Request, param protocol.HeaderParam, values ...string) {
+	setHeader(request, protocol.HeaderParamPrefix+param.Name, values...)
+}
+
+// mirrorArguments sets the Mcp-Param headers of a call.
+func mirrorArguments(request *probe.Request, tool entry) {
+	arguments := []byte(tree.Show(request.Params.Get("arguments")))
+	for _, param := range headerParamsOf(tool) {
+		if value, present := param.Value(arguments); present {
+			setParamHeader(request, param, protocol.EncodeHeaderValue(value))
+		}
+	}
+}
+
+func (w *World) callMirroring(change func(*probe.Request, protocol.HeaderParam, string)) error {
+	tools, err := w.callableTools()
+	if err != nil {
+		return err
+	}
+	var requests []namedRequest
+	for _, tool := range tools {
+		for _, param := range headerParamsOf(tool.entry) {
+			request := w.callRequest(tool, tool.full)
+			if value, present := param.Value([]byte(tree.Show(tool.full))); present {
+				request.Exotic = true
+				change(&request, param, value)
+				requests = append(requests, namedRequest{tool.subject, request})
+			}
+		}
+	}
+	if requests == nil {
+		return scenario.Skip("no tool that the run may call has an x-mcp-header argument")
+	}
+	return w.sendEach(requests[:min(len(requests), maxSample)])
+}
+
+// otherThan returns a value of the same type.
+func otherThan(value string) string {
+	switch value {
+	case "true":
+		return "false"
+	case "false":
+		return "true"
+	case "7":
+		return "8"
+	}
+	return "7"
+}
+
+func without(object tree.Object, path []string) tree.Object {
+	if len(path) > 1 {
+		return object.With(path[0], without(object.Object(path[0]), path[1:]))
+	}
+	object = maps.Clone(object)
+	delete(object, path[0])
+	return object
+}

@@ -1,0 +1,140 @@
+package steps
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+)
+
+func (w *World) listStabilitySteps(v *scenario.Vocabulary) {
+	v.Add(scenario.Shared, "the client asks for the second page again", func() error {
+		return w.send(probe.Request{Method: w.listing.method, Params: tree.Object{"cursor": w.listing.pages[0].Result().Get("nextCursor")}})
+	})
+	v.Add(scenario.Shared, "it holds the same entries", w.pageIsTheSame)
+	v.Add(scenario.Shared, "every page has the cacheScope of the first", w.scopeIsTheSame)
+	v.Add(scenario.Isolated, "two clients in turn read each list again", func() error {
+		_, err := w.rereadings()
+		return err
+	})
+	v.Add(scenario.Isolated, "they see the same entries", w.listsAreTheSame)
+	v.Add(scenario.Isolated, "they see the tools in the same order", w.orderIsTheSame)
+}
+
+func (l *listing) mayChange(capabilities tree.Object) bool {
+	return capabilities.Declares(l.capability + ".listChanged")
+}
+
+func (w *World) pageIsTheSame() error {
+	l := w.listing
+	idsOn := func(page probe.Reply) (ids []string) {
+		for _, object := range page.Result().Objects(l.member) {
+			ids = append(ids, object.Text(l.key))
+		}
+		return ids
+	}
+	if !w.succeeded() {
+		return scenario.Broken{{Subject: l.method, Expected: "the second page again", Got: w.reply.String()}}
+	}
+	if before, now := idsOn(l.pages[1]), idsOn(w.reply); !slices.Equal(before, now) {
+		// The list itself may have changed meanwhile, which its first page would most likely show.
+		if first, err := w.ask(l.request); err != nil || !slices.Equal(idsOn(first), idsOn(l.pages[0])) {
+			return cmp.Or(err, scenario.Skip("the list changes while it is read"))
+		}
+		return scenario.Broken{{Subject: l.method, Expected: fmt.Sprintf("%q", before), Got: fmt.Sprintf("%q", now)}}
+	}
+	return nil
+}
+
+func (w *World) scopeIsTheSame() error {
+	first := w.listing.pages[0].Result().Text("cacheScope")
+	for i, page := range w.listing.pages {
+		if scope := page.Result().Text("cacheScope"); scope != first && scope != "" && first != "" {
+			w.evidence = []traffic.Evidence{w.listing.pages[0].Exchange, page.Exchange}
+			return scenario.Broken{{Subject: w.listing.method, Expected: fmt.Sprintf("%q on every page", first), Got: fmt.Sprintf("%q on page %d", scope, i+1)}}
+		}
+	}
+	return nil
+}
+
+// rereading is one list as the shared client first read it, as another client then did, and as the first did again.
+type rereading struct{ first, other, again *listing }
+
+// maxRereadPages keeps a long list from being read three times.
+const maxRereadPages = 20
+
+func (w *World) rereadings() ([]rereading, error) {
+	return once(w.Exam, "rereadings", func() (all []rereading, _ error) {
+		other := w.NewWorld(w.ctx)
+		defer other.Finish()
+		if err := other.connectAlone(); err != nil {
+			return nil, err
+		}
+		for _, method := range w.declaredLists() {
+			first, err := w.entriesOf(method)
+			if err != nil || len(first.pages) > maxRereadPages || !first.isWhole() {
+				continue
+			}
+			r := rereading{first: first}
+			if r.other, err = other.listAfresh(method); err != nil {
+				return nil, err
+			}
+			if r.again, err = w.listAfresh(method); err != nil {
+				return nil, err
+			}
+			if r.other.isWhole() && r.again.isWhole() {
+				all = append(all, r)
+			}
+		}
+		return all, given(all != nil, fmt.Sprintf("the server has no list of up to %d pages", maxRereadPages))
+	})
+}
+
+func (l *listing) isWhole() bool { return l.last().Result() != nil && l.endless == "" && !l.cut }
+
+func (l *listing) ids() []string {
+	ids := make([]string, len(l.entries))
+	for i, e := range l.entries {
+		ids[i] = e.id
+	}
+	return ids
+}
+
+func sameEntries(a, b *listing) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a.ids())), slices.Sorted(slices.Values(b.ids())))
+}
+
+func (w *World) listsAreTheSame() error {
+	all, err := w.rereadings()
+	var t tally
+	for _, r := range all {
+		// A list may change over time. It does not change and change back, or twice unannounced, in a moment.
+		changedBack := sameEntries(r.first, r.again)
+		changedTwice := !sameEntries(r.other, r.again) && !r.first.mayChange(w.capabilities())
+		if !sameEntries(r.first, r.other) && (changedBack || changedTwice) {
+			t.add(r.other.last().Exchange, r.first.method, fmt.Sprintf("%q", r.first.ids()), fmt.Sprintf("%q", r.other.ids()))
+		}
+	}
+	return cmp.Or(err, w.conclude(t, ""))
+}
+
+func (w *World) orderIsTheSame() error {
+	all, err := w.rereadings()
+	var t tally
+	for _, r := range all {
+		for _, later := range []*listing{r.other, r.again} {
+			if r.first.method != protocol.MethodListTools || !sameEntries(r.first, later) {
+				continue
+			}
+			if t.see(); !slices.Equal(r.first.ids(), later.ids()) {
+				t.add(later.last().Exchange, "", "the order of the first reading", "another order")
+			}
+		}
+	}
+	return cmp.Or(err, w.conclude(t, "the tools could not be read twice"))
+}

@@ -1,0 +1,99 @@
+package steps
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+)
+
+func (w *World) progressSteps(v *scenario.Vocabulary) {
+	v.Add(scenario.Passive, "every progress notification has the token of a request", func() error {
+		return w.everyProgress(func(t *tally, p progress) {
+			if p.of == nil && p.Params().Has("progressToken") {
+				t.add(p.Message, "", "a token that the client sent", "the token "+p.Params().Describe("progressToken"))
+			}
+		})
+	})
+	v.Add(scenario.Passive, "each progress value is greater than the one before it", w.progressIncreases)
+	v.Add(scenario.Passive, "no progress notification follows the response to its request", func() error {
+		return w.everyProgress(func(t *tally, p progress) {
+			if p.of != nil && p.isLate() {
+				t.add(p.Message, subjectOf(p.of), "no progress after the response", "progress "+p.Params().Describe("progress"))
+			}
+		})
+	})
+	v.Add(scenario.Passive, "every progress notification comes in the reply to the request with its token", func() error {
+		return w.everyProgress(func(t *tally, p progress) {
+			if p.of != nil && p.Frame.Exchange != p.of.Exchange {
+				t.add(p.Message, subjectOf(p.of), "progress on the request's own stream", "progress on the stream of "+p.Frame.Exchange.Name())
+			}
+		})
+	})
+}
+
+// progress is a progress notification, with the request whose token it has.
+type progress struct {
+	*traffic.Message
+	of *traffic.Call
+}
+
+func (w *World) everyProgress(check func(*tally, progress)) error {
+	type key struct {
+		session *traffic.Session
+		token   protocol.ID
+	}
+	holders := map[key][]*traffic.Call{}
+	for _, call := range w.Traffic.Calls {
+		if token := traffic.IDOf(call.Params().Get("_meta", protocol.MetaProgressToken)); !token.IsZero() {
+			holders[key{call.Exchange.Session, token}] = append(holders[key{call.Exchange.Session, token}], call)
+		}
+	}
+	var t tally
+	for _, m := range w.initiated(protocol.NotifyProgress) {
+		p := progress{Message: m}
+		// A token may be used again. The latest request in flight holds it, or else the latest of all.
+		for _, call := range holders[key{m.Frame.Session, traffic.IDOf(m.Params().Get("progressToken"))}] {
+			better := p.of == nil || p.of.Exchange != m.Frame.Exchange && (p.of.AnsweredBefore(m.Frame.Seq) || !call.AnsweredBefore(m.Frame.Seq))
+			if call.Exchange.Seq < m.Frame.Seq && better {
+				p.of = call
+			}
+		}
+		t.see()
+		check(&t, p)
+	}
+	return w.conclude(t, "the server sent no progress")
+}
+
+// crossStreamSkew is how much later than another a message may arrive, on a different
+// HTTP stream, and still have been sent first.
+const crossStreamSkew = 250 * time.Millisecond
+
+func (p progress) isLate() bool {
+	response := p.of.Response
+	if !p.of.AnsweredBefore(p.Frame.Seq) || response.Result().Has("task") { // a task keeps its token
+		return false
+	}
+	return response.Frame.Exchange == p.Frame.Exchange || p.Frame.At-response.Frame.At > crossStreamSkew
+}
+
+func (w *World) progressIncreases() error {
+	type series struct {
+		of     *traffic.Call
+		stream *traffic.Exchange // order is certain only within one
+	}
+	latest := map[series]float64{}
+	return w.everyProgress(func(t *tally, p progress) {
+		value, isNumber := p.Params().Get("progress").(float64)
+		if p.of == nil || !isNumber {
+			return
+		}
+		key := series{p.of, p.Frame.Exchange}
+		if before, ok := latest[key]; ok && value <= before {
+			t.add(p.Message, subjectOf(p.of), "a greater value each time", fmt.Sprintf("%v after %v", value, before))
+		}
+		latest[key] = value
+	})
+}

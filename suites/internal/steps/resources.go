@@ -1,0 +1,109 @@
+package steps
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/yosida95/uritemplate/v3"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+)
+
+func (w *World) resourceSteps(v *scenario.Vocabulary) {
+	v.Add(scenario.Working, "the client reads the listed resources", w.readResources)
+	v.Add(scenario.Shared, "the contents of each have its URI, or one below it", w.contentsMatchURI)
+	v.Add(scenario.Shared, "the client reads a resource that nothing listed matches", w.readUnknown)
+	v.Add(scenario.Shared, "the client subscribes to a listed resource, and unsubscribes", w.subscribeBriefly)
+}
+
+func readRequest(uri string) probe.Request {
+	return probe.Request{Method: protocol.MethodReadResource, Params: tree.Object{"uri": uri}, MayBeSlow: true}
+}
+
+// maxResourceBytes is the largest declared size of a resource that a run downloads.
+const maxResourceBytes = 4 << 20
+
+func (w *World) readResources() error {
+	listed, err := w.entriesOf(protocol.MethodListResources)
+	if err != nil {
+		return err
+	}
+	var requests []namedRequest
+	for _, e := range w.sample(listed.entries, "resources") {
+		// Clients fetch web addresses themselves, so the server need not serve them.
+		if size, _ := e.Get("size").(float64); e.id != "" && size <= maxResourceBytes && !strings.HasPrefix(e.id, "https://") {
+			requests = append(requests, namedRequest{e.subject, readRequest(e.id)})
+		}
+	}
+	_, _ = once(w.Exam, "template reads", func() ([]namedReply, error) { return w.askEach(w.templateReads()) }) // for the passive rules
+	if requests == nil {
+		return scenario.Skip("the server lists no resource")
+	}
+	return w.sendEachOnce("resource reads", requests)
+}
+
+// templateReads fills each variable with "1". That may name nothing, so any error is fine.
+func (w *World) templateReads() (requests []namedRequest) {
+	for _, e := range w.NewWorld(w.ctx).sample(w.entriesIfAny(protocol.MethodListResourceTemplates), "templates") {
+		template, err := uritemplate.New(e.id)
+		if err != nil || strings.HasPrefix(e.id, "http") {
+			continue
+		}
+		values := uritemplate.Values{}
+		for _, name := range template.Varnames() {
+			values.Set(name, uritemplate.String("1"))
+		}
+		if uri, err := template.Expand(values); err == nil && strings.Contains(uri, ":") {
+			requests = append(requests, namedRequest{e.subject, readRequest(uri)})
+		}
+	}
+	return requests
+}
+
+func (w *World) contentsMatchURI() error {
+	var t tally
+	for _, reply := range w.replies {
+		asked, contents := reply.Exchange.Calls[0].Params().Text("uri"), reply.Result().Objects("contents")
+		if len(contents) == 0 || contents[0].Text("uri") == "" {
+			continue
+		}
+		if t.see(); !slices.ContainsFunc(contents, func(item tree.Object) bool {
+			return strings.HasPrefix(strings.ToLower(item.Text("uri")), strings.ToLower(strings.TrimSuffix(asked, "/")))
+		}) {
+			t.add(reply.Exchange, reply.name, "contents with that URI", "contents of "+contents[0].Describe("uri"))
+		}
+	}
+	return w.conclude(t, "no resource could be read")
+}
+
+func (w *World) readUnknown() error {
+	const unknown = "mcp-conform://unknown.invalid/resource"
+	for _, e := range w.entriesIfAny(protocol.MethodListResourceTemplates) {
+		if strings.HasPrefix(e.id, "{") {
+			return scenario.Skip("a template matches any URI")
+		}
+	}
+	request := readRequest(unknown)
+	request.MayBeSlow = false
+	return w.send(request)
+}
+
+func (w *World) subscribeBriefly() error {
+	listed, err := w.entriesOf(protocol.MethodListResources)
+	if err != nil {
+		return err
+	}
+	if len(listed.entries) == 0 {
+		return scenario.Skip("the server lists no resource")
+	}
+	for _, method := range []string{protocol.MethodSubscribe, protocol.MethodUnsubscribe} {
+		if err := w.send(probe.Request{Method: method, Params: tree.Object{"uri": listed.entries[0].id}}); err != nil {
+			return err
+		}
+		w.replies = append(w.replies, namedReply{name: method, Reply: w.reply})
+	}
+	return nil
+}

@@ -1,0 +1,176 @@
+package steps
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+)
+
+func (w *World) subscriptionSteps(v *scenario.Vocabulary) {
+	v.Add(scenario.Shared, "the server declares some kind of change notification", func() error {
+		return cmp.Or(w.unusable(), given(w.announcesChanges(), "the server declares neither listChanged nor subscribe"))
+	})
+	v.Add(scenario.Shared, "the client listens to everything with the id {json}", func(id string) error { return w.listenAs(w.everyChange(), id) })
+	v.Add(scenario.Shared, "the client listens to changes of prompts with the id {json}", func(id string) error { return w.listenAs(promptChanges(), id) })
+	v.Add(scenario.Shared, "the first message of the subscription is its acknowledgment, with the subscription id {json}", w.acknowledgedFirst)
+	v.Add(scenario.Passive, "every acknowledgment and every change notification is within the filter of its subscription", w.filtersAreRespected)
+	v.Add(scenario.Passive, "every change notification carries the id of a subscription, and travels on its stream", w.changesAreTagged)
+	v.Add(scenario.Passive, `no "notifications/resources/updated" goes to a session without a subscription`, w.updatesAreSubscribed)
+}
+
+// filterKeys maps each change notification to the member of the filter that asks for it.
+var filterKeys = map[string]string{
+	protocol.NotifyToolsChanged:     "toolsListChanged",
+	protocol.NotifyPromptsChanged:   "promptsListChanged",
+	protocol.NotifyResourcesChanged: "resourcesListChanged",
+	protocol.NotifyResourceUpdated:  "resourceSubscriptions",
+}
+
+func (w *World) announcesChanges() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(announcedBy)), w.capabilities().Declares)
+}
+
+func promptChanges() tree.Object { return tree.Object{"promptsListChanged": true} }
+
+func (w *World) everyChange() tree.Object {
+	filter := tree.Object{"toolsListChanged": true, "promptsListChanged": true, "resourcesListChanged": true}
+	if resources := w.entriesIfAny(protocol.MethodListResources); len(resources) > 0 && w.capabilities().Declares("resources.subscribe") {
+		filter["resourceSubscriptions"] = []any{resources[0].id}
+	}
+	return filter
+}
+
+func subscriptionOf(m *traffic.Message) protocol.ID {
+	return traffic.IDOf(m.Params().Get("_meta", protocol.MetaSubscriptionID))
+}
+
+// listen opens a subscription, and waits for its first message.
+func (w *World) listen(client *probe.Client, filter tree.Object, id protocol.ID) (*probe.Pending, probe.Reply, *traffic.Message) {
+	var first *traffic.Message
+	pending := client.Send(w.ctx, probe.Request{Method: protocol.MethodListen, ID: id, Params: tree.Object{"notifications": filter}, MayBeSlow: true})
+	reply := pending.WaitFor(w.ctx, func(exchange *traffic.Exchange) bool {
+		frames := exchange.Frames
+		if !exchange.IsHTTP() {
+			frames = w.Server.Log.Output(exchange.Session)
+		}
+		for _, frame := range frames {
+			for _, m := range frame.Messages {
+				// On stdio, an acknowledgment that names no subscription is most likely this one's.
+				unclaimed := m.Method == protocol.NotifyAcknowledged && exchange.Session.Request(subscriptionOf(m)) == nil
+				if frame.Seq > exchange.Seq && (exchange.IsHTTP() || unclaimed || m.ID == pending.Request.ID || subscriptionOf(m) == pending.Request.ID) {
+					first = m
+					return true
+				}
+			}
+		}
+		return false
+	})
+	return pending, reply, first
+}
+
+func (w *World) listenAs(filter tree.Object, idText string) error {
+	var id protocol.ID
+	client, err := w.currentClient()
+	if err = cmp.Or(err, id.UnmarshalJSON([]byte(idText))); err != nil {
+		return err
+	}
+	pending, reply, first := w.listen(client, filter, id)
+	defer pending.Abandon(w.ctx)
+	w.keep(reply)
+	if w.reply.Response = first; first != nil && !reply.Exchange.IsHTTP() {
+		w.evidence = append(w.evidence, first)
+	}
+	if errors.Is(reply.Err, probe.ErrTimeout) {
+		return nil
+	}
+	return w.obstacle(client, pending.Request, reply)
+}
+
+func (w *World) acknowledgedFirst(id string) error {
+	switch first := w.reply.Response; {
+	case first == nil || first.IsResponse():
+		return w.expect(false, protocol.NotifyAcknowledged)
+	case first.Method != protocol.NotifyAcknowledged:
+		return scenario.Expected(protocol.NotifyAcknowledged+" first", first.Method)
+	case subscriptionOf(first).String() != id:
+		return scenario.Expected("the subscription id "+id, first.Params().Describe("_meta", protocol.MetaSubscriptionID))
+	}
+	return nil
+}
+
+// listenOf returns the subscriptions/listen request that m says it belongs to.
+func listenOf(m *traffic.Message) *traffic.Call {
+	if call := m.Frame.Session.Request(subscriptionOf(m)); call != nil && call.Method == protocol.MethodListen {
+		return call
+	}
+	return nil
+}
+
+func asksFor(filter tree.Object, key string) bool {
+	return filter.Get(key) == any(true) || len(filter.Array(key)) > 0
+}
+
+func (w *World) filtersAreRespected() error {
+	var t tally
+	for _, m := range w.initiated() {
+		call := listenOf(m)
+		if call == nil {
+			continue
+		}
+		t.see()
+		filter := call.Params().Object("notifications")
+		if key, isChange := filterKeys[m.Method]; isChange && !asksFor(filter, key) {
+			t.add(m, m.Method, "only what the filter asks for", "the notification without "+key)
+		}
+		if m.Method != protocol.NotifyAcknowledged {
+			continue
+		}
+		for _, key := range filterKeys {
+			if asksFor(m.Params().Object("notifications"), key) && !asksFor(filter, key) {
+				t.add(m, m.Method, "a subset of the filter", key+", which was not asked for")
+			}
+		}
+	}
+	return w.conclude(t, "no subscription got a message")
+}
+
+func (w *World) changesAreTagged() error {
+	var t tally
+	for _, m := range w.initiated(slices.Collect(maps.Keys(filterKeys))...) {
+		t.see()
+		if call := listenOf(m); call == nil {
+			t.add(m, m.Method, "the id of a subscription", "the subscription id "+m.Params().Describe("_meta", protocol.MetaSubscriptionID))
+		} else if call.Exchange.IsHTTP() && call.Exchange != m.Frame.Exchange {
+			t.add(m, m.Method, "the stream of its subscription", "the stream of "+m.Frame.Exchange.Name())
+		}
+	}
+	return w.conclude(t, "the server announced no change")
+}
+
+func (w *World) updatesAreSubscribed() error {
+	var t tally
+	for _, m := range w.initiated(protocol.NotifyResourceUpdated) {
+		// An update may name a part of the resource, so any subscription will do.
+		active := map[string]bool{}
+		for _, call := range m.Frame.Session.Calls {
+			uri := call.Params().Text("uri")
+			if call.Method == protocol.MethodSubscribe && call.Exchange.Seq < m.Frame.Seq {
+				active[uri] = true
+			} else if call.Method == protocol.MethodUnsubscribe && call.AnsweredBefore(m.Frame.Seq) && call.Response.Result() != nil &&
+				(call.Response.Frame.Exchange == m.Frame.Exchange || m.Frame.At-call.Response.Frame.At > crossStreamSkew) {
+				delete(active, uri)
+			}
+		}
+		if t.see(); len(active) == 0 {
+			t.add(m, named("resource", m.Params().Text("uri")), "no update without a subscription", "an update")
+		}
+	}
+	return w.conclude(t, "the server announced no update of a resource")
+}

@@ -1,0 +1,97 @@
+package steps
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+)
+
+func (w *World) toolCallSteps(v *scenario.Vocabulary) {
+	v.Add(scenario.Shared, "the run may call tools", func() error { return given(w.MayCall != nil, noToolCalls) })
+	v.Add(scenario.Working, "the client calls each tool that it may call, with arguments made from its inputSchema", w.callAll)
+	v.Add(scenario.Working, `the client calls each tool that it may call and that requires nothing, without "arguments"`, w.callWithoutArguments)
+	v.Add(scenario.Working, "the client calls each tool that it may call, without a required argument or with one of the wrong type", w.callInvalidly)
+	v.Add(scenario.Shared, "none is refused as an unknown method or an unknown tool", func() error {
+		return w.each("the tool to be known", func(reply namedReply) bool { return !isUnknownMethod(reply.Reply) && !disowns(reply.Reply) })
+	})
+	v.Add(scenario.Shared, "none succeeds", w.noneSucceeds)
+	v.Add(scenario.Shared, "none gets a protocol error", func() error {
+		return w.each(`a result with "isError": true`, func(reply namedReply) bool {
+			return reply.Result() != nil || needsCapability(reply.Reply) || isUnknownMethod(reply.Reply) || reply.ErrorCode() == protocol.CodeHeaderMismatch
+		})
+	})
+	v.Add(scenario.Shared, "the call does not succeed", func() error { return w.expect(!completes(w.reply), "an error") })
+}
+
+var unknownTool = regexp.MustCompile(`(?i)unknown tool|no such tool|\btool \S+ not found|tool not found`)
+
+func disowns(reply probe.Reply) bool {
+	return reply.ErrorCode() != 0 && unknownTool.MatchString(reply.Response.Body.Text("error", "message"))
+}
+
+func (w *World) callAll() error {
+	calls, err := w.workout()
+	var replies []namedReply
+	for _, call := range calls {
+		if call.plain {
+			replies = append(replies, call.namedReply)
+		}
+	}
+	w.keepAll(replies)
+	if tools, _ := w.NewWorld(w.ctx).callableTools(); err == nil && len(replies) < len(tools) {
+		w.addRemark(fmt.Sprintf("%d of %d tools were too slow or not permitted, and were skipped", len(tools)-len(replies), len(tools)))
+	}
+	return err
+}
+
+func (w *World) callWithoutArguments() error {
+	calls, err := w.workout()
+	if err != nil {
+		return err
+	}
+	var requests []namedRequest
+	for _, call := range calls {
+		if call.plain && len(call.tool.least) == 0 && completes(call.Reply) {
+			call.request.Params = tree.Object{"name": call.tool.id}
+			requests = append(requests, namedRequest{call.name, call.request})
+		}
+	}
+	if requests == nil {
+		return scenario.Skip("no tool that the run may call works without arguments")
+	}
+	return w.sendEach(requests)
+}
+
+func (w *World) callInvalidly() error {
+	calls, err := w.workout()
+	if err != nil {
+		return err
+	}
+	var requests []namedRequest
+	for _, call := range calls {
+		if !call.plain {
+			continue
+		}
+		for _, arguments := range call.tool.input.InvalidArguments() {
+			requests = append(requests, namedRequest{call.name, w.callRequest(call.tool, arguments)})
+		}
+	}
+	if requests == nil {
+		return scenario.Skip("no tool that the run may call constrains its arguments")
+	}
+	return w.sendEachOnce("invalid calls", requests)
+}
+
+func (w *World) noneSucceeds() error {
+	var t tally
+	for _, reply := range w.replies {
+		if t.see(); completes(reply.Reply) {
+			t.add(reply.Exchange, reply.name, "an error", "a success for the arguments "+reply.Exchange.Calls[0].Params().Describe("arguments"))
+		}
+	}
+	return w.conclude(t, "no request was answered in time")
+}

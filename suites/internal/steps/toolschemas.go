@@ -1,0 +1,5 @@
+package steps
+
+import "github.com/mcpconform/mcp-conform/suites/internal/scenario"
+
+func (w *World) toolSchemaSteps(*scenario.Vocabulary) {}
