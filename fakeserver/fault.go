@@ -45,6 +45,7 @@ func faultTable() []fault {
 	return slices.Concat(
 		lifecycleFaults(), messageFaults(), listFaults(),
 		stdioFaults(), httpFaults(), eventStreamFaults(), originFaults(), sessionFaults(),
+		featureFaults(), schemaFaults(), authFaults(), taskFaults(),
 	)
 }
 

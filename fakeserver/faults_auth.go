@@ -1,0 +1,3 @@
+package fakeserver
+
+func authFaults() []fault { return nil }

@@ -1,0 +1,3 @@
+package fakeserver
+
+func featureFaults() []fault { return nil }

@@ -1,0 +1,3 @@
+package fakeserver
+
+func schemaFaults() []fault { return nil }

@@ -1,0 +1,3 @@
+package fakeserver
+
+func taskFaults() []fault { return nil }
