@@ -47,21 +47,28 @@ func (s sitting) runActive(ctx context.Context, reset func()) {
 				s.progress.finished(t)
 			}
 		})
-		// Run alone, a disturbed scenario can be blamed on no other.
-		fresh := false
-		for _, t := range trials {
-			if !t.disturbed() {
-				continue
-			}
-			if !fresh || phase == scenario.Isolated {
-				reset()
-			}
-			s.try(ctx, t)
-			fresh = !t.disturbed()
-			s.progress.finished(t)
-		}
+		s.retryDisturbed(ctx, trials, reset, phase == scenario.Isolated)
 	}
 	reset()
+}
+
+// retryDisturbed runs scenarios again alone, where no other can be to blame.
+func (s sitting) retryDisturbed(ctx context.Context, trials []*trial, reset func(), isolated bool) {
+	healthy := false // the shared connection, as the latest retry left it
+	for _, t := range trials {
+		if !t.disturbed() {
+			continue
+		}
+		if healthy && !isolated {
+			s.try(ctx, t)
+		}
+		if t.disturbed() {
+			reset()
+			s.try(ctx, t)
+		}
+		healthy = !t.disturbed()
+		s.progress.finished(t)
+	}
 }
 
 func (s sitting) runPassive(ctx context.Context) {
@@ -88,6 +95,9 @@ func (s sitting) try(ctx context.Context, t *trial) {
 	if ctx.Err() == nil {
 		world := s.newWorld(ctx)
 		t.outcome = world.Vocabulary().Execute(ctx, t.steps)
+		if sharing, ok := world.(*steps.World); ok && errors.As(t.outcome.Err, new(scenario.Broken)) && sharing.SharedHasEnded() {
+			t.outcome.Err = steps.Disturbed{Err: t.outcome.Err}
+		}
 		t.evidence, t.remark = world.Finish()
 	}
 	// What a scenario saw while the run was being stopped proves nothing.

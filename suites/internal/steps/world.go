@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -19,16 +20,17 @@ type World struct {
 	evidence []traffic.Evidence
 	remark   string
 
-	ctx     context.Context
-	client  *probe.Client // nil while the scenario uses the shared one
-	second  *probe.Client
-	own     []*probe.Client
-	reply   probe.Reply
-	replies []namedReply // of the latest step that sent several requests
-	offered protocol.Revision
-	listing *listing
-	pending *probe.Pending // a request that the scenario has not waited out
-	asking  *asking
+	ctx      context.Context
+	client   *probe.Client                // nil while the scenario uses the shared one
+	borrowed atomic.Pointer[probe.Client] // the shared one, once used
+	second   *probe.Client
+	own      []*probe.Client
+	reply    probe.Reply
+	replies  []namedReply // of the latest step that sent several requests
+	offered  protocol.Revision
+	listing  *listing
+	pending  *probe.Pending // a request that the scenario has not waited out
+	asking   *asking
 	// unanswered is set when the latest request was waited for in vain.
 	unanswered bool
 	release    func() // gives the spare connection back
@@ -82,7 +84,20 @@ func (w *World) currentClient() (*probe.Client, error) {
 	if w.client != nil {
 		return w.client, nil
 	}
-	return w.sharedClient(w.ctx)
+	client, err := w.sharedClient(w.ctx)
+	w.borrowed.Store(client)
+	return client, err
+}
+
+// SharedHasEnded reports whether the scenario used a shared process or session that has ended
+// since. A server may end either at any time, so what the scenario saw proves nothing yet.
+func (w *World) SharedHasEnded() bool {
+	client := w.borrowed.Load()
+	return client != nil && (client.Lost() || w.sessionHasEnded(client))
+}
+
+func (w *World) sessionHasEnded(client *probe.Client) bool {
+	return client.SessionID() != "" && client.Do(w.ctx, probe.Request{Method: protocol.MethodPing, Exotic: true}).Status == http.StatusNotFound
 }
 
 // send sends request for the steps that follow to look at.
@@ -136,7 +151,7 @@ func (w *World) obstacle(client *probe.Client, request probe.Request, reply prob
 		}
 	case reply.Err != nil:
 		return reply.Err
-	case reply.Status == http.StatusNotFound && !exotic && request.Verb == "" && client.SessionID() != "" && reply.ErrorCode() != protocol.CodeMethodNotFound:
+	case reply.Status == http.StatusNotFound && !exotic && request.Verb == "" && w.sessionHasEnded(client):
 		return Disturbed{scenario.Blocked{By: "session-id-reusable", Reason: "the server ended the session"}}
 	case refusesCredentials(request, reply):
 		return fmt.Errorf("the server refused the credentials with HTTP %d", reply.Status)

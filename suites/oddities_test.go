@@ -1,0 +1,215 @@
+package suites_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites"
+)
+
+type middleware func(next http.Handler) http.HandlerFunc
+
+// behind serves a fake through a middleware, and returns the address of its path.
+func behind(wrap middleware, options fakeserver.Options, path string) suites.Target {
+	GinkgoHelper()
+	fake, err := fakeserver.New(options)
+	Expect(err).NotTo(HaveOccurred())
+	server := httptest.NewServer(wrap(fake))
+	DeferCleanup(server.Close)
+	DeferCleanup(fake.Close)
+	return suites.Target{URL: server.URL + path}
+}
+
+// rewriter changes each write of a response body.
+type rewriter struct {
+	http.ResponseWriter
+	write func(w http.ResponseWriter, data []byte) error
+}
+
+func (r rewriter) Write(data []byte) (int, error) { return len(data), r.write(r.ResponseWriter, data) }
+func (r rewriter) Unwrap() http.ResponseWriter    { return r.ResponseWriter }
+func (r rewriter) Flush()                         { _ = http.NewResponseController(r.ResponseWriter).Flush() }
+
+func rewritingEvents(oldAndNew ...string) middleware {
+	replacer := strings.NewReplacer(oldAndNew...)
+	return func(next http.Handler) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			next.ServeHTTP(rewriter{w, func(w http.ResponseWriter, data []byte) error {
+				text := string(data)
+				if strings.HasPrefix(w.Header().Get("Content-Type"), "text/event-stream") {
+					text = replacer.Replace(text)
+				}
+				_, err := io.WriteString(w, text)
+				return err
+			}}, r)
+		}
+	}
+}
+
+func inSmallPieces(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		next.ServeHTTP(rewriter{w, func(w http.ResponseWriter, data []byte) error {
+			for piece := range slices.Chunk(data, 37) {
+				if _, err := w.Write(piece); err != nil {
+					return err
+				}
+				_ = http.NewResponseController(w).Flush()
+			}
+			return nil
+		}}, r)
+	}
+}
+
+// buffered serves each POST whole, and lets finish write it.
+func buffered(finish func(w http.ResponseWriter, reply *httptest.ResponseRecorder)) middleware {
+	return func(next http.Handler) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			if r.Method != http.MethodPost || r.Header.Get("Mcp-Method") == "subscriptions/listen" {
+				next.ServeHTTP(w, r)
+				return
+			}
+			reply := httptest.NewRecorder()
+			next.ServeHTTP(reply, r)
+			for name, values := range reply.Header() {
+				w.Header()[name] = values
+			}
+			w.Header().Del("Content-Length")
+			finish(w, reply)
+		}
+	}
+}
+
+func gzipped(w http.ResponseWriter, reply *httptest.ResponseRecorder) {
+	if reply.Body.Len() == 0 {
+		w.WriteHeader(reply.Code)
+		return
+	}
+	w.Header().Set("Content-Encoding", "gzip")
+	w.WriteHeader(reply.Code)
+	packer, _ := gzip.NewWriterLevel(w, gzip.HuffmanOnly)
+	_, _ = reply.Body.WriteTo(packer)
+	_ = packer.Close()
+}
+
+func withCharset(w http.ResponseWriter, reply *httptest.ResponseRecorder) {
+	if mediaType := w.Header().Get("Content-Type"); mediaType != "" && !strings.Contains(mediaType, ";") {
+		w.Header().Set("Content-Type", strings.ToUpper(mediaType)+"; charset=UTF-8")
+	}
+	w.Header().Set("Connection", "close")
+	w.WriteHeader(reply.Code)
+	_, _ = reply.Body.WriteTo(w)
+}
+
+func answering(applies func(*http.Request) bool, answer http.HandlerFunc) middleware {
+	return func(next http.Handler) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			if applies(r) {
+				answer(w, r)
+			} else {
+				next.ServeHTTP(w, r)
+			}
+		}
+	}
+}
+
+func status(code int) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "0")
+		http.Error(w, http.StatusText(code), code)
+	}
+}
+
+func everyNth(n int64) func(*http.Request) bool {
+	var count atomic.Int64
+	return func(*http.Request) bool { return count.Add(1)%n == 0 }
+}
+
+// oneAtATime is a slow server with a single worker. Its delay is the oddity under test.
+func oneAtATime(next http.Handler) http.HandlerFunc {
+	var worker sync.Mutex
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		worker.Lock()
+		time.Sleep(2 * time.Millisecond)
+		worker.Unlock()
+		next.ServeHTTP(w, r)
+	}
+}
+
+func script(text string) (script fakeserver.Script) {
+	if err := json.Unmarshal([]byte(text), &script, json.RejectUnknownMembers(true)); err != nil {
+		panic(err)
+	}
+	return script
+}
+
+func expectGreen(target reports.Target) {
+	GinkgoHelper()
+	Expect(target.Problem).To(BeNil())
+	Expect(messagesOf(target, reports.Fail, reports.Error)).To(BeEmpty())
+	Expect(messagesOf(target, reports.Pass)).To(HaveKey("response-id"))
+}
+
+var _ = Describe("a legal oddity trips no must rule", func() {
+	DescribeTable("on the wire", func(path string, wrap middleware) {
+		expectGreen(judge(behind(wrap, fakeserver.Options{}, path), suites.Options{}))
+	},
+		Entry("CRLF line endings", "/mcp", rewritingEvents("\n", "\r\n")),
+		Entry("CR line endings", "/mcp", rewritingEvents("\n", "\r")),
+		Entry("CRLF line endings on HTTP+SSE", "/sse", rewritingEvents("\n", "\r\n")),
+		Entry("keep-alives and events of other types", "/mcp", rewritingEvents("\n\n", "\n\n: keep-alive\n\nevent: ping\ndata: 1\nx: y\n\n")),
+		Entry("data over several lines, with no space", "/mcp", rewritingEvents("data: ", "data:", `"jsonrpc":"2.0",`, "\"jsonrpc\":\"2.0\",\ndata:")),
+		Entry("small pieces", "/mcp", middleware(inSmallPieces)),
+		Entry("gzip", "/mcp", buffered(gzipped)),
+		Entry("a charset, capitals, and no keep-alive", "/mcp", buffered(withCharset)),
+		Entry("405 for GET and DELETE", "/mcp", answering(func(r *http.Request) bool { return r.Method != http.MethodPost }, status(http.StatusMethodNotAllowed))),
+		Entry("a limit on the size of requests", "/mcp", answering(func(r *http.Request) bool { return r.ContentLength > 1<<16 }, status(http.StatusRequestEntityTooLarge))),
+		Entry("429s", "/mcp", answering(everyNth(40), status(http.StatusTooManyRequests))),
+		Entry("a redirect", "/old", answering(func(r *http.Request) bool { return r.URL.Path == "/old" }, http.RedirectHandler("/mcp", http.StatusTemporaryRedirect).ServeHTTP)),
+		Entry("slow replies", "/mcp", middleware(oneAtATime)),
+	)
+
+	legacyOnly := []protocol.Revision{protocol.Rev20251125}
+	DescribeTable("in what the server offers", func(transport features.Transport, options fakeserver.Options) {
+		expectGreen(judgeFake(transport, options, suites.Options{}))
+	},
+		Entry("JSON replies and no sessions", features.HTTP, fakeserver.Options{Replies: fakeserver.JSON, NoSessions: true}),
+		Entry("one-item pages", features.Stdio, fakeserver.Options{PageSize: 1}),
+		Entry("2024-11-05 alone", features.SSE, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20241105}}),
+		Entry("2026-07-28 alone on HTTP", features.HTTP, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20260728}}),
+		Entry("2026-07-28 alone on stdio", features.Stdio, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20260728}}),
+		Entry("tools only", features.HTTP, fakeserver.Options{Script: script(`{"tools": [{"name": "only"}]}`)}),
+		Entry("a change notification before a reply", features.Stdio, fakeserver.Options{Revisions: legacyOnly, Script: script(
+			`{"reactions": [{"when": {"method": "tools/list"}, "steps": [{"notify": {"method": "notifications/tools/list_changed"}}]}]}`)}),
+		Entry("pings and log messages before a reply", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
+			`{"reactions": [{"when": {"method": "tools/list"}, "steps": [{"ask": [{"key": "p", "method": "ping"}]}, {"log": {"level": "emergency", "data": "x"}}]}]}`)}),
+		Entry("a stream that has to be resumed", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
+			`{"reactions": [{"when": {"method": "prompts/list"}, "steps": [{"closeStream": {"retry": "1ms"}}]}]}`)}),
+		Entry("a session that expires", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
+			`{"reactions": [{"when": {"method": "prompts/list", "nth": 3}, "steps": [{"expireSession": true}]}]}`)}),
+	)
+
+	DescribeTable("in every revision", func(transport features.Transport, revisions int) {
+		target := judgeFake(transport, fakeserver.Options{}, suites.Options{Revisions: protocol.Revisions()})
+		Expect(target.Revisions).To(HaveLen(revisions))
+		expectGreen(target)
+		Expect(brokenRules(target)).To(BeEmpty())
+	}, Entry(nil, features.HTTP, 5), Entry(nil, features.SSE, 4), Entry(nil, features.Stdio, 5))
+})

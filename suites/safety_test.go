@@ -1,0 +1,77 @@
+package suites_test
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites"
+)
+
+// toolsCalled judges a fake, and returns the name in every tools/call that it received.
+func toolsCalled(server fakeserver.Options, options suites.Options) (map[string]bool, reports.Target) {
+	GinkgoHelper()
+	fake := fakeserver.Start(server)
+	defer fake.Close()
+	target := judge(suites.Target{URL: fake.URL}, options)
+	called := map[string]bool{}
+	for _, received := range fake.Received() {
+		var params protocol.CallToolParams
+		if received.Message.Method == protocol.MethodCallTool && protocol.Unmarshal(received.Message.Params, &params) == nil {
+			called[params.Name] = true
+		}
+	}
+	return called, target
+}
+
+var _ = Describe("calling tools", func() {
+	mixed := fakeserver.Options{Script: script(`{"tools": [
+		{"name": "reads", "annotations": {"readOnlyHint": true}},
+		{"name": "searches", "annotations": {"readOnlyHint": true, "openWorldHint": true}},
+		{"name": "writes", "annotations": {"readOnlyHint": false}},
+		{"name": "unmarked", "inputSchema": {"type": "object", "required": ["region"],
+			"properties": {"region": {"type": "string", "x-mcp-header": "Region"}}}}]}`)}
+
+	It("calls only tools with readOnlyHint by default, in any probe", func() {
+		called, _ := toolsCalled(mixed, suites.Options{Revisions: protocol.Revisions()})
+		Expect(called).To(Equal(map[string]bool{"reads": true, "mcp-conform-unknown": true, "": true}))
+	})
+
+	It("sends no tools/call at all when told so", func() {
+		called, target := toolsCalled(mixed, suites.Options{CallTools: suites.CallNone})
+		Expect(called).To(BeEmpty())
+		Expect(resultOf(target, "tool-callable").Verdict).To(Equal(reports.Skip))
+	})
+
+	It("calls all when told so", func() {
+		called, _ := toolsCalled(mixed, suites.Options{CallTools: suites.CallAll})
+		Expect(called).To(And(HaveKey("searches"), HaveKey("writes"), HaveKey("unmarked")))
+	})
+
+	It("cancels and skips a slow tool", func() {
+		_, target := toolsCalled(fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Script: script(`{"tools": [
+			{"name": "quick", "annotations": {"readOnlyHint": true}},
+			{"name": "stuck", "annotations": {"readOnlyHint": true}, "steps": [{"wait": true}]}]}`)}, suites.Options{Timeout: 2 * time.Second})
+		expectGreen(target)
+		Expect(resultOf(target, "tool-callable").Message).To(ContainSubstring("1 of 2 tools were too slow"))
+	})
+
+	It("takes the same bounded sample of a large server each time, and says so", func() {
+		tools := make([]string, 150)
+		for i := range tools {
+			tools[i] = fmt.Sprintf(`{"name": "t%03d", "annotations": {"readOnlyHint": true}}`, i)
+		}
+		large := fakeserver.Options{PageSize: 100, Script: script(`{"tools": [` + strings.Join(tools, ",") + `]}`)}
+		only := suites.Options{Rules: []string{"tool-callable"}}
+		first, target := toolsCalled(large, only)
+		second, _ := toolsCalled(large, only)
+		Expect(first).To(And(HaveLen(64), HaveKey("t000"), HaveKey("t149"), Equal(second)))
+		Expect(resultOf(target, "tool-callable").Message).To(Equal("tried a sample of 64 of the 150 tools that may be called"))
+	})
+})
