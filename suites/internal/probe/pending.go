@@ -93,7 +93,7 @@ func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool
 		case over:
 			return p.giveUp(reply, overErr)
 		case expired:
-			return p.giveUp(reply, fmt.Errorf("%w within %s", ErrTimeout, p.timeout()))
+			return p.giveUp(reply, fmt.Errorf("%w within %s", ErrTimeout, p.timeout().Round(time.Millisecond)))
 		}
 		timer.Reset(time.Until(deadline))
 		select {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
@@ -126,7 +127,14 @@ func (w *World) replyIsError(code int) error {
 	if w.reply.ErrorCode() == 0 && w.reply.Response != nil && w.reply.Response.IsError() {
 		return scenario.Blocked{By: "error-shape", Reason: "the error has no readable code"}
 	}
-	return w.expect(w.reply.ErrorCode() == code, fmt.Sprintf("error %d", code))
+	if w.reply.ErrorCode() == code {
+		return nil
+	}
+	finding := reports.Finding{Expected: fmt.Sprintf("error %d", code), Got: w.reply.String()}
+	if exchange := w.reply.Exchange; exchange != nil && listKinds[exchange.Name()].member != "" {
+		finding.Subject = exchange.Name() // one rule tries each list
+	}
+	return scenario.Broken{finding}
 }
 
 // completes reports whether a reply is a final result that does not say isError.

@@ -100,7 +100,7 @@ func (w *World) sendExpectingSilence(request probe.Request) error {
 	}
 	began, pending := time.Now(), w.client.Send(w.ctx, request)
 	w.unanswered = isSilence(w.client.Do(w.ctx, sentinel))
-	w.keep(pending.WaitAtMost(w.ctx, min(w.Server.Timeout, time.Second+3*time.Since(began))))
+	w.keep(pending.WaitAtMost(w.ctx, min(w.Server.Timeout, (time.Second+3*time.Since(began)).Round(time.Second))))
 	return nil
 }
 
