@@ -1,57 +1,64 @@
 package interop_test
 
 import (
-	"time"
+	"fmt"
+	"slices"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
-	"github.com/mcpconform/mcp-conform/suites/interop/internal/peers"
 )
 
-// verdicts holds each rule that neither passes nor is skipped.
-type verdicts map[string]reports.Verdict
-
-var _ = DescribeTable("The findings on a real server, in 2025-11-25",
-	func(ctx SpecContext, peer *peers.Peer, transport features.Transport, want verdicts) {
-		target := suites.Target{Command: peer.Stdio}
-		if transport == features.HTTP {
-			server, err := peer.Start(ctx)
-			Expect(err).NotTo(HaveOccurred())
-			DeferCleanup(server.Close)
-			target = suites.Target{URL: server.URL}
+// findingsOf returns a line for each rule that neither passes nor is skipped in some revision:
+// "VERDICT RULE", followed by those revisions unless it is all in which the rule was judged.
+func findingsOf(target reports.Target) (lines []string) {
+	where, judged := map[string][]protocol.Revision{}, map[string]int{}
+	for _, result := range target.Results {
+		if result.Verdict != reports.Skip {
+			judged[result.Rule]++
 		}
+		if result.Verdict != reports.Pass && result.Verdict != reports.Skip {
+			key := string(result.Verdict) + " " + result.Rule
+			where[key] = append(where[key], result.Revision)
+		}
+	}
+	for key, revisions := range where {
+		if _, rule, _ := strings.Cut(key, " "); len(revisions) < judged[rule] {
+			key += fmt.Sprint(" ", revisions)
+		}
+		lines = append(lines, key)
+	}
+	slices.Sort(lines)
+	return lines
+}
 
-		report, err := suites.Run(ctx, target, suites.Options{Revisions: []protocol.Revision{protocol.Rev20251125}})
+var _ = DescribeTable("The findings on a real server, in every revision that it speaks", Label("findings"),
+	func(ctx SpecContext, to reach, revisions int, want ...string) {
+		report, err := suites.Run(ctx, to(ctx), suites.Options{Revisions: protocol.Revisions()})
 		Expect(err).NotTo(HaveOccurred())
 		Expect(report.Write(GinkgoWriter, reports.Terminal, reports.Options{})).To(Succeed())
-		Expect(report.Targets).To(HaveLen(1))
-		Expect(report.Targets[0].Problem).To(BeNil())
-
-		got, passedTopics := verdicts{}, map[string]bool{}
-		for _, result := range report.Targets[0].Results {
-			if result.Verdict == reports.Pass {
-				passedTopics[result.Topic] = true
-			} else if result.Verdict != reports.Skip {
-				got[result.Rule] = result.Verdict
-			}
-		}
-		Expect(got).To(Equal(want))
+		target := report.Targets[0]
+		Expect(target.Problem).To(BeNil())
+		Expect(findingsOf(target)).To(ConsistOf(want))
+		Expect(target.Revisions).To(HaveLen(revisions))
 		// A run that skipped everything would have no findings either.
-		Expect(passedTopics).To(And(HaveKey("Tools"), HaveKey("Resources"), HaveKey("Prompts")))
+		Expect(target.Results).To(ContainElement(And(HaveField("Rule", "tool-result-shape"), HaveField("Verdict", reports.Pass))))
 	},
-	Entry("server-everything on HTTP", SpecTimeout(2*time.Minute), &everything, features.HTTP, verdicts{
-		"origin-foreign-refused": reports.Fail,
-		"session-ended-404":      reports.Fail,
-	}),
-	Entry("server-everything on stdio", SpecTimeout(2*time.Minute), &everything, features.Stdio, verdicts{}),
-	Entry("go-sdk on HTTP", SpecTimeout(2*time.Minute), &goSDK, features.HTTP, verdicts{
-		"origin-foreign-refused": reports.Fail,
-		"session-missing-400":    reports.Warn,
-	}),
-	Entry("go-sdk on stdio", SpecTimeout(2*time.Minute), &goSDK, features.Stdio, verdicts{}),
+	Entry("server-everything on HTTP", overHTTP(&all.Everything), 4),
+	Entry("server-everything on HTTP+SSE", overHTTP(&all.EverythingSSE), 4),
+	Entry("server-everything on stdio", overStdio(&all.Everything), 4),
+	Entry("server-memory", overStdio(&all.Memory), 4),
+	Entry("server-filesystem", overStdio(&all.Filesystem), 4),
+	Entry("the TypeScript SDK on HTTP", overHTTP(&all.TypeScript), 5),
+	Entry("the TypeScript SDK on stdio", overStdio(&all.TypeScript), 5),
+	Entry("go-sdk, stateful", overHTTP(&all.GoSDK), 4),
+	Entry("go-sdk, stateless", overHTTP(&all.GoSDK, "-stateless"), 5),
+	Entry("go-sdk, JSON", overHTTP(&all.GoSDK, "-json"), 4),
+	Entry("go-sdk on stdio", overStdio(&all.GoSDK), 5),
+	Entry("mcp-go on HTTP", overHTTP(&all.MCPGo), 5),
+	Entry("mcp-go on stdio", overStdio(&all.MCPGo), 5),
 )

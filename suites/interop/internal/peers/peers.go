@@ -3,6 +3,7 @@ package peers
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,38 +27,58 @@ type Peer struct {
 	Stdio []string
 	// HTTP is the command that serves /mcp on a free loopback port, and announces it.
 	HTTP []string
+	path string // of the endpoint, if not /mcp
 }
 
-// Everything returns @modelcontextprotocol/server-everything, as npm ci installed it.
-func Everything() (Peer, error) {
-	script := inModule("node_modules/@modelcontextprotocol/server-everything/dist/index.js")
-	node, err := nodeCommand(script)
-	if err != nil {
-		return Peer{}, err
-	}
-	return Peer{Stdio: isolated(node, "stdio"), HTTP: isolated(node, "streamableHttp")}, nil
+// With returns the peer with more arguments on HTTP.
+func (p Peer) With(args ...string) Peer {
+	p.HTTP = slices.Concat(p.HTTP, args)
+	return p
 }
 
-// GoSDK builds the server in ./gosdk into dir.
-func GoSDK(ctx context.Context, dir string) (Peer, error) {
-	binary := filepath.Join(dir, "gosdk")
-	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", binary, "./internal/peers/gosdk")
+// Set is every peer.
+type Set struct {
+	// Everything, Memory and Filesystem are the reference servers from npm.
+	Everything, EverythingSSE, Memory, Filesystem Peer
+	// GoSDK, MCPGo and TypeScript are the small servers beside this file.
+	GoSDK, MCPGo, TypeScript Peer
+}
+
+// Build builds the Go peers into dir, which also holds the files of the others.
+func Build(ctx context.Context, dir string) (Set, error) {
+	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", dir, "./internal/peers/gosdk", "./internal/peers/mcpgo")
 	build.Dir = inModule(".")
 	if output, err := build.CombinedOutput(); err != nil {
-		return Peer{}, fmt.Errorf("building the go-sdk peer: %w\n%s", err, output)
+		return Set{}, fmt.Errorf("building the Go peers: %w\n%s", err, output)
 	}
-	return Peer{Stdio: isolated([]string{binary}), HTTP: isolated([]string{binary}, "-http")}, nil
+	node, err := nodeCommand()
+	if err != nil {
+		return Set{}, err
+	}
+	reference := func(name string, args ...string) []string {
+		return isolated(append(node, inModule("node_modules/@modelcontextprotocol/server-"+name+"/dist/index.js")), args...)
+	}
+	small := func(command ...string) Peer { return Peer{Stdio: isolated(command), HTTP: isolated(command, "-http")} }
+	return Set{
+		Everything:    Peer{Stdio: reference("everything", "stdio"), HTTP: reference("everything", "streamableHttp")},
+		EverythingSSE: Peer{HTTP: reference("everything", "sse"), path: "/sse"},
+		Memory:        Peer{Stdio: slices.Insert(reference("memory"), 2, "MEMORY_FILE_PATH="+filepath.Join(dir, "memory.jsonl"))},
+		Filesystem:    Peer{Stdio: reference("filesystem", dir)},
+		GoSDK:         small(filepath.Join(dir, "gosdk")),
+		MCPGo:         small(filepath.Join(dir, "mcpgo")),
+		TypeScript:    small(append(node, inModule("internal/peers/typescript.mjs"))...),
+	}, nil
 }
 
-func nodeCommand(script string) ([]string, error) {
+func nodeCommand() ([]string, error) {
 	node, err := exec.LookPath("node")
 	if err != nil {
 		return nil, fmt.Errorf("the JavaScript peers need Node.js: %w", err)
 	}
-	if _, err := os.Stat(script); err != nil {
+	if _, err := os.Stat(inModule("node_modules")); err != nil {
 		return nil, fmt.Errorf("run npm ci in suites/interop: %w", err)
 	}
-	return []string{node, "-r", inModule("internal/peers/loopback.cjs"), script}, nil
+	return []string{node, "-r", inModule("internal/peers/loopback.cjs")}, nil
 }
 
 // isolated runs command with an empty environment: server-everything has a tool that
@@ -97,7 +119,7 @@ func (p Peer) Start(ctx context.Context) (*Server, error) {
 	server := &Server{tree: tree}
 	select {
 	case at := <-address:
-		server.URL = "http://" + at + "/mcp"
+		server.URL = "http://" + at + cmp.Or(p.path, "/mcp")
 		return server, nil
 	case <-tree.Exited():
 		return nil, fmt.Errorf("the peer ended before it listened (%s):\n%s", tree.Status(), stderr.String())

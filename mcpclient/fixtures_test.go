@@ -1,0 +1,67 @@
+package mcpclient_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcp-conform/internal/replay/fixture"
+	"github.com/mcpconform/mcp-conform/internal/replay/mock"
+	"github.com/mcpconform/mcp-conform/mcpclient"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+// replaying connects a client to a fixture. Its name ends in the revision, to which the client is pinned.
+func replaying(ctx SpecContext, name string) (*mcpclient.Client, *mock.Mock) {
+	GinkgoHelper()
+	file, err := os.Open(filepath.Join("..", "features", "client", "fixtures", name+".jsonl"))
+	Expect(err).NotTo(HaveOccurred())
+	defer file.Close()
+	entries, err := transcript.Read(file)
+	Expect(err).NotTo(HaveOccurred())
+	recording := mock.New(entries)
+	revision := protocol.Revision(name[strings.Index(name, "-20")+1:])
+	client, err := mcpclient.ConnectURL(ctx, recording.URL(), mcpclient.Options{HTTPClient: recording.Client(), Revision: revision})
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(client.Close)
+	return client, recording
+}
+
+var _ = Describe("recorded fixtures", func() {
+	DescribeTable("the client understands a real server's bytes", func(ctx SpecContext, name string) {
+		client, recording := replaying(ctx, name)
+		seen, err := fixture.Converse(ctx, client)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(client.Close()).To(Succeed())
+		Expect(recording.Misses()).To(BeEmpty())
+
+		Expect(seen.Tools).To(ContainElements(HaveField("Name", "add"), HaveField("Name", "count")))
+		Expect(seen.Resources).To(ConsistOf(HaveField("URI", "note://welcome")))
+		Expect(seen.Prompts).To(ConsistOf(HaveField("Name", "greet")))
+		Expect([]byte(seen.Sum.StructuredContent)).To(MatchJSON(`{"sum": 5}`))
+		Expect(seen.Progress).To(Equal([]float64{1, 2}))
+		Expect(protocol.Marshal(seen.Note)).To(ContainSubstring("The note at note://welcome"))
+		Expect(protocol.Marshal(seen.Greeting)).To(ContainSubstring("Say hello to world"))
+	},
+		Entry(nil, "go-sdk-2025-11-25"), Entry(nil, "go-sdk-2026-07-28"),
+		Entry(nil, "mcp-go-2025-11-25"), Entry(nil, "mcp-go-2026-07-28"),
+		Entry(nil, "typescript-2025-11-25"), Entry(nil, "typescript-2026-07-28"),
+	)
+
+	It("gives a reply the id of the live request", func(ctx SpecContext) {
+		client, recording := replaying(ctx, "go-sdk-2025-11-25")
+		Expect(client.ReadResource(ctx, protocol.ReadResourceParams{URI: "note://welcome"})).To(HaveField("Contents", HaveLen(1)))
+		Expect(recording.Misses()).To(BeEmpty())
+	})
+
+	It("fails a request that the recording does not hold, and names the nearest", func(ctx SpecContext) {
+		client, recording := replaying(ctx, "go-sdk-2025-11-25")
+		_, err := client.CallTool(ctx, protocol.CallToolParams{Name: "add", Arguments: map[string]int{"a": 2, "b": 4}})
+		Expect(err).To(HaveOccurred())
+		Expect(recording.Misses()).To(ContainElement(MatchError(ContainSubstring(`the nearest is tools/call {"arguments":{"a":2,"b":3}`))))
+	})
+})
