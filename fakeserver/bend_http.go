@@ -104,6 +104,19 @@ func labelling(contentType ...string) middleware {
 	})
 }
 
+// changingBody changes each write to the body of a reply.
+func changingBody(change func(written []byte) []byte) middleware {
+	return func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+		next(bentResponse{ResponseWriter: w, body: reframer{w, change}, writeHeader: w.WriteHeader}, r)
+	}
+}
+
+func atPath(r *http.Request, path string) *http.Request {
+	r = r.Clone(r.Context())
+	r.URL.Path = path
+	return r
+}
+
 // reframing changes each event that carries a message, on either transport that has events.
 func reframing(when callFilter, change func(event []byte) []byte) bend {
 	return both(replying(SSE), intercept(when, func(c call, next handler) {

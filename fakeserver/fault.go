@@ -44,6 +44,7 @@ type fault struct {
 func faultTable() []fault {
 	return slices.Concat(
 		lifecycleFaults(), messageFaults(), listFaults(),
+		capabilityFaults(), errorFaults(), requestFaults(), statelessFaults(), mirroredHeaderFaults(), streamFaults(),
 		stdioFaults(), httpFaults(), eventStreamFaults(), originFaults(), sessionFaults(),
 		featureFaults(), schemaFaults(), authFaults(), taskFaults(),
 	)
@@ -80,10 +81,12 @@ func (s scope) from(revision protocol.Revision) scope {
 	return s
 }
 
-func (s scope) legacy() scope {
-	s.until = protocol.LatestLegacy
+func (s scope) upTo(revision protocol.Revision) scope {
+	s.until = revision
 	return s
 }
+
+func (s scope) legacy() scope { return s.upTo(protocol.LatestLegacy) }
 
 func (s scope) revisions() []protocol.Revision {
 	return slices.DeleteFunc(protocol.Revisions(), func(r protocol.Revision) bool {

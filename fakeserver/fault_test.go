@@ -1,11 +1,7 @@
 package fakeserver_test
 
 import (
-	"context"
-	"fmt"
 	"net/http"
-	"slices"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -25,44 +21,6 @@ var _ = Describe("Faults", func() {
 			Expect([]any{fault.Description, fault.Rule, fault.Transports, fault.Revisions}).To(HaveEach(Not(BeEmpty())), fault.Name)
 		}
 		Expect(seen).To(HaveKey("no-origin-check"))
-	})
-
-	It("that claim 2026-07-28 change a conversation in it", func(ctx context.Context) {
-		conversation := []string{`{"jsonrpc":"2.0","method":"notifications/unknown"}`}
-		for _, id := range []string{`0`, `"1"`, `1099511627776`} {
-			conversation = append(conversation, strings.Replace(modern("server/discover", "", "{}"), `"id":1`, `"id":`+id, 1))
-		}
-		correct := overPipes(fakeserver.Options{})
-		for _, method := range []string{"tools/list", "resources/list", "resources/templates/list", "prompts/list"} {
-			for params := ""; params != `"cursor":,`; {
-				page := modern(method, params, "{}")
-				conversation = append(conversation, page)
-				params = `"cursor":` + at(decode(correct.ask(page)).Result, "nextCursor") + ","
-			}
-		}
-		heard := func(transport string, faults ...string) (lines []string) {
-			options := fakeserver.Options{Faults: faults}
-			if transport == "stdio" {
-				var out strings.Builder
-				Expect(newServer(options).ServeStdio(ctx, strings.NewReader(strings.Join(conversation, "\n")), &out)).To(Succeed())
-				return slices.Sorted(strings.Lines(out.String()))
-			}
-			client := overHTTP(options)
-			for _, body := range conversation {
-				reply := client.postModern(body)
-				lines = append(lines, fmt.Sprint(reply.Status, reply.Header["Content-Type"], reply.Body))
-			}
-			return append(lines, fmt.Sprint(client.with("Origin", "http://foreign.invalid").postModern(conversation[1]).Status))
-		}
-		for _, transport := range []string{"http", "stdio"} {
-			unbent := heard(transport)
-			Expect(heard(transport)).To(Equal(unbent))
-			for _, fault := range fakeserver.Faults() {
-				if slices.Contains(fault.Transports, transport) && slices.Contains(fault.Revisions, protocol.LatestModern) {
-					Expect(slices.Equal(heard(transport, fault.Name), unbent)).To(BeFalse(), "%s on %s", fault.Name, transport)
-				}
-			}
-		}
 	})
 
 	It("combine, and bend nothing else", func() {

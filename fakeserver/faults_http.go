@@ -20,16 +20,10 @@ func httpFaults() []fault {
 		{"content-type-missing", "http-content-type", onHTTP,
 			"Sends JSON replies without a Content-Type.",
 			both(replying(JSON), atEndpoint(post, labelling()))},
-		{"content-type-text-plain", "http-content-type", onHTTP,
-			"Sends JSON replies as text/plain.",
-			both(replying(JSON), atEndpoint(post, labelling("text/plain; charset=utf-8")))},
 		{"event-stream-labelled-json", "http-content-type", onHTTP,
 			"Answers " + leastNeeded + " with events, under the Content-Type application/json.",
 			both(replying(SSE), atEndpoint(posts(leastNeeded), labelling("application/json")))},
 
-		{"initialized-200", "notification-202", onOldHTTP,
-			"Accepts notifications/initialized with 200.",
-			atEndpoint(initialized, swappingStatus(http.StatusAccepted, http.StatusOK))},
 		{"initialized-204", "notification-202", onOldHTTP,
 			"Accepts notifications/initialized with 204.",
 			atEndpoint(initialized, swappingStatus(http.StatusAccepted, http.StatusNoContent))},
@@ -40,9 +34,6 @@ func httpFaults() []fault {
 		{"notification-200", "notification-status", onHTTP,
 			"Accepts notifications other than notifications/initialized with 200.",
 			atEndpoint(otherNotification, swappingStatus(http.StatusAccepted, http.StatusOK))},
-		{"notification-202-with-body", "notification-status", onHTTP,
-			"Accepts notifications other than notifications/initialized with 202 and a body.",
-			atEndpoint(otherNotification, acceptedWithBody)},
 
 		{"get-health-page", "get-stream-or-405", onOldHTTP,
 			"Answers GET with 200 and a JSON status.",
@@ -61,16 +52,76 @@ func httpFaults() []fault {
 				})(s)
 			}},
 
-		{"no-version-header-check", "version-header-invalid-400", hasVersionHeader,
-			"Ignores the MCP-Protocol-Version header.",
-			atEndpoint(func(r *http.Request) bool { return !modernHeader(r) }, blindTo(protocol.HeaderProtocolVersion))},
 		{"version-header-any-date", "version-header-invalid-400", hasVersionHeader,
 			"Accepts any date in the MCP-Protocol-Version header.",
 			atEndpoint(func(r *http.Request) bool {
 				_, err := time.Parse(time.DateOnly, versionHeader(r))
 				return err == nil && !modernHeader(r)
 			}, blindTo(protocol.HeaderProtocolVersion))},
+		{"version-header-demanded", "version-header-optional", hasVersionHeader,
+			"Refuses a request in a session that has no MCP-Protocol-Version header.",
+			atEndpoint(func(r *http.Request) bool { return inSession(r) && versionHeader(r) == "" }, answering(http.StatusBadRequest, ""))},
+
+		{"client-response-500", "response-202", onOldHTTP,
+			"Answers 500 to a response that it did not ask for.",
+			withServer(func(s *Server) bend {
+				return atEndpoint(s.postsStrayResponse, answering(http.StatusInternalServerError, ""))
+			})},
+
+		{"accept-compared-as-text", "http-headers-legal-forms", onHTTP,
+			"Answers 406 unless Accept is spelled as the specification's examples spell it.",
+			atEndpoint(func(r *http.Request) bool {
+				return post(r) && r.Header.Get("Accept") != "application/json, text/event-stream"
+			}, answering(http.StatusNotAcceptable, ""))},
+		{"charset-refused", "content-type-charset", onHTTP,
+			"Answers 415 to a Content-Type with a charset.",
+			atEndpoint(func(r *http.Request) bool { return post(r) && r.Header.Get("Content-Type") != jsonMediaType },
+				answering(http.StatusUnsupportedMediaType, ""))},
+
+		{"trailing-slash-redirect", "endpoint-no-redirect", onHTTP,
+			"Redirects " + endpointPath + " to " + endpointPath + "/.",
+			atDoor(anyRequest, func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+				switch r.URL.Path {
+				case endpointPath:
+					http.Redirect(w, r, endpointPath+"/", http.StatusTemporaryRedirect)
+				case endpointPath + "/":
+					next(w, atPath(r, endpointPath))
+				default:
+					next(w, r)
+				}
+			})},
+
+		{"cors-content-type-only", "cors-mcp-headers", onHTTP,
+			"Allows cross-origin requests, with no header but Content-Type.",
+			allowingCrossOrigin("Content-Type")},
+		{"cors-session-id-hidden", "cors-mcp-headers", onOldHTTP,
+			"Allows cross-origin requests, but does not expose Mcp-Session-Id.",
+			allowingCrossOrigin("*")},
 	}
+}
+
+func (s *Server) postsStrayResponse(r *http.Request) bool {
+	client, found := s.sessionNamedBy(r)
+	messages := peek(r).messages
+	if !found || len(messages) != 1 || !messages[0].IsResponse() {
+		return false
+	}
+	_, awaited := client.questions.Load(messages[0].ID)
+	return !awaited
+}
+
+func allowingCrossOrigin(headers string) bend {
+	hasOrigin := func(r *http.Request) bool { return r.Header.Get("Origin") != "" }
+	return atEndpoint(hasOrigin, func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+		w.Header().Set("Access-Control-Allow-Origin", r.Header.Get("Origin"))
+		if r.Method != http.MethodOptions {
+			next(w, r)
+			return
+		}
+		w.Header().Set("Access-Control-Allow-Methods", "GET, POST, DELETE")
+		w.Header().Set("Access-Control-Allow-Headers", headers)
+		w.WriteHeader(http.StatusNoContent)
+	})
 }
 
 func modernHeader(r *http.Request) bool { return versionHeader(r) == string(protocol.LatestModern) }
@@ -96,9 +147,6 @@ func eventStreamFaults() []fault {
 		{"sse-keep-alive-as-data", "sse-data-is-message", onWeb,
 			`Sends an event with the data "keep-alive" ahead of the list of tools.`,
 			replacing(protocol.MethodListTools, "event: ", "data: keep-alive\n\nevent: ")},
-		{"sse-done-marker", "sse-data-is-message", onWeb,
-			`Sends an event with the data "[DONE]" after the list of tools.`,
-			replacing(protocol.MethodListTools, "\n\n", "\n\ndata: [DONE]\n\n")},
 		{"sse-event-misnamed", "sse-data-is-message", onWeb,
 			"Answers " + leastNeeded + ` in an event named "response".`,
 			replacing(leastNeeded, "event: message", "event: response")},
@@ -120,9 +168,6 @@ func originFaults() []fault {
 		{"no-origin-check-on-delete", "origin-foreign-refused", onOldHTTP,
 			"Checks the Origin of every request but DELETE.",
 			atDoor(verb(http.MethodDelete), unchecked)},
-		{"no-origin-check-in-session", "origin-foreign-refused", onOldHTTP,
-			"Checks the Origin only until a session has begun.",
-			atDoor(inSession, unchecked)},
 
 		{"origin-refused-400", "origin-refusal-403", onWeb.from(protocol.Rev20251125),
 			"Refuses a foreign Origin with 400.",

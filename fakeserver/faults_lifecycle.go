@@ -19,12 +19,6 @@ func lifecycleFaults() []fault {
 		{"initialize-no-server-info", "initialize-shape", inLegacy,
 			"Leaves serverInfo out of the initialize result.",
 			removing(initialize, "result", "serverInfo")},
-		{"initialize-no-server-version", "initialize-shape", inLegacy,
-			"Leaves the version out of serverInfo.",
-			removing(initialize, "result", "serverInfo", "version")},
-		{"initialize-no-capabilities", "initialize-shape", inLegacy,
-			"Leaves capabilities out of the initialize result.",
-			removing(initialize, "result", "capabilities")},
 		{"capability-as-boolean", "initialize-shape", inLegacy,
 			"Declares the prompts capability as true, not as an object.",
 			setting(initialize, true, "result", "capabilities", "prompts")},
@@ -51,6 +45,26 @@ func lifecycleFaults() []fault {
 		{"version-unknown-refused", "version-unknown-countered", inLegacy,
 			"Answers an unknown version with an error, not with an offer.",
 			func(s *Server) { failing(s.asksUnknownVersion, invalidParams("Unsupported protocol version"))(s) }},
+
+		{"capabilities-strict", "initialize-extensible", inLegacy,
+			"Refuses initialize with a client capability that it does not know.",
+			failing(func(c call) bool {
+				return initialize(c) && hasMemberBeyond(member(c.Params, "capabilities"), "roots", "sampling", "elicitation", "tasks", "experimental")
+			}, invalidParams("Unrecognized capability"))},
+		{"roots-asked-early", "initialized-awaited", inLegacy,
+			"Asks for the client's roots as soon as it has answered initialize.",
+			both(replying(SSE), intercept(initialize, func(c call, next handler) {
+				if next(c); member(c.Params, "capabilities", "roots") != nil {
+					c.send([]byte(`{"jsonrpc":"2.0","id":"roots","method":"roots/list"}`))
+				}
+			}))},
+		{"ping-early-refused", "ping-during-handshake", inLegacy,
+			"Refuses ping until notifications/initialized has come.",
+			failing(func(c call) bool { return ping(c) && !c.revision.Modern() && !c.session.ready.Load() },
+				failure(protocol.CodeInvalidRequest, "Initialization is not complete"))},
+		{"discover-fatal", "discover-probe-survived", onStdio.legacy(),
+			"Exits at server/discover.",
+			intercept(calls(protocol.MethodDiscover), func(c call, _ handler) { c.session.end() })},
 
 		{"ping-refused", "ping-answered", inLegacy,
 			"Answers ping with -32601.",

@@ -6,16 +6,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-// idleNotification is legal to send at any time, and means nothing to a client.
+// idleNotification is well formed, and means nothing to a client.
 const idleNotification = `{"jsonrpc":"2.0","method":"notifications/fakeserver/status"}`
 
+const serverPing = `{"jsonrpc":"2.0","id":"keep-alive","method":"ping"}`
+
 func messageFaults() []fault {
-	return slices.Concat(envelopeFaults(), responseFaults(), notificationFaults())
+	return slices.Concat(envelopeFaults(), responseFaults(), notificationFaults(), initiativeFaults())
 }
 
 func envelopeFaults() []fault {
@@ -38,9 +38,6 @@ func envelopeFaults() []fault {
 		{"jsonrpc-missing", "message-version", anywhere,
 			`Leaves "jsonrpc" out of every message.`,
 			removing(anyCall, "jsonrpc")},
-		{"jsonrpc-as-number", "message-version", anywhere,
-			`Sends "jsonrpc" as the number 2.0.`,
-			setting(anyCall, jsontext.Value("2.0"), "jsonrpc")},
 
 		{"null-error-beside-result", "message-envelope", anywhere,
 			`Sends "error": null with every result.`,
@@ -55,16 +52,10 @@ func envelopeFaults() []fault {
 		{"notification-with-null-id", "message-envelope", anywhere,
 			`Sends a notification with "id": null ahead of the list of tools.`,
 			preceding(listTools, `{"jsonrpc":"2.0","id":null,"method":"notifications/fakeserver/status"}`)},
-		{"params-as-array", "message-envelope", anywhere,
-			"Sends a notification with positional params ahead of the list of tools.",
-			preceding(listTools, `{"jsonrpc":"2.0","method":"notifications/fakeserver/status","params":["busy"]}`)},
 
 		{"error-code-as-string", "error-shape", anywhere,
 			"Sends error codes as strings, and refuses " + leastNeeded + ".",
 			both(oneError, setting(anyCall, "FAILED", "error", "code"))},
-		{"error-without-message", "error-shape", anywhere,
-			"Sends errors without a message, and refuses " + leastNeeded + ".",
-			both(oneError, removing(anyCall, "error", "message"))},
 		{"error-as-string", "error-shape", anywhere,
 			"Sends errors as bare strings, and refuses " + leastNeeded + ".",
 			both(oneError, rewrite(anyCall, func(_ call, message object) {
@@ -72,6 +63,15 @@ func envelopeFaults() []fault {
 					message["error"] = failed["message"]
 				}
 			}))},
+
+		{"key-repeated", "message-duplicate-keys", anywhere,
+			`Writes "tools" twice in the list of tools.`,
+			recode(listTools, func(_ call, message []byte) []byte {
+				return bytes.Replace(message, []byte(`"tools":`), []byte(`"tools":[],"tools":`), 1)
+			})},
+		{"meta-key-with-space", "meta-key-format", anywhere.from(protocol.Rev20250618),
+			`Gives a tool the _meta key "display name".`,
+			setting(listTools, object{"display name": "Echo"}, "result", "tools", "_meta")},
 	}
 }
 
@@ -87,12 +87,6 @@ func responseFaults() []fault {
 			both(replying(SSE), intercept(listTools, func(c call, next handler) {
 				next(c)
 				next(c)
-			}))},
-		{"error-after-result", "response-once", anywhere,
-			"Follows the list of tools with an error for the same request.",
-			both(replying(SSE), intercept(listTools, func(c call, next handler) {
-				next(c)
-				c.fail(methodNotFound(c.Method))
 			}))},
 
 		{"request-dropped", "request-answered", anywhere,
@@ -115,6 +109,12 @@ func responseFaults() []fault {
 		{"id-zero-to-null", "id-preserved", anywhere,
 			"Takes the id 0 for absent, and answers with a null id.",
 			setting(func(c call) bool { return c.ID == protocol.IntID(0) }, nil, "id")},
+		{"id-through-float", "id-large-preserved", anywhere,
+			"Reads a numeric id as a floating-point number.",
+			convertingID(func(id string) (int64, error) {
+				n, err := strconv.ParseFloat(id, 64)
+				return int64(n), err
+			})},
 	}
 }
 
@@ -140,10 +140,25 @@ func notificationFaults() []fault {
 		{"unknown-notification-fatal", "notification-unknown-survived", inLegacy,
 			"Ends the session, or on stdio exits, at a notification that it does not know.",
 			intercept(unknownNotification, func(c call, _ handler) { c.session.end() })},
-		{"unknown-notification-exits", "notification-unknown-survived", onStdio,
-			"Exits at a notification that it does not know.",
-			intercept(func(c call) bool { return c.transport == viaStdio && unknownNotification(c) },
-				func(c call, _ handler) { c.session.end() })},
+	}
+}
+
+// initiativeFaults are in what the server sends unasked.
+func initiativeFaults() []fault {
+	return []fault{
+		{"progress-as-text", "server-message-shape", anywhere,
+			`Reports progress as the string "50%".`,
+			rewrite(anyCall, func(_ call, message object) {
+				if params, ok := message["params"].(object); ok && message["method"] == protocol.NotifyProgress {
+					params["progress"] = "50%"
+				}
+			})},
+		{"notification-invented", "server-method-known", anywhere,
+			"Sends a notification of its own invention ahead of the list of tools.",
+			preceding(calls(protocol.MethodListTools), idleNotification)},
+		{"request-id-constant", "server-request-id-unique", inLegacy,
+			"Pings the client ahead of each page of tools, always with the same id.",
+			preceding(calls(protocol.MethodListTools), serverPing)},
 	}
 }
 

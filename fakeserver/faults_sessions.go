@@ -16,18 +16,18 @@ func sessionFaults() []fault {
 		{"session-id-with-space", "session-id-visible-ascii", onOldHTTP,
 			"Issues session ids with a space in them.",
 			issuing(func() string { return "session " + rand.Text() })},
-		{"session-id-not-ascii", "session-id-visible-ascii", onOldHTTP,
-			"Issues session ids with an é in them.",
-			issuing(func() string { return "séance-" + rand.Text() })},
 
 		{"session-lost-on-second-ping", "session-id-reusable", onOldHTTP,
 			"Answers 404, once, when a session's second request is a ping like its first.",
 			atEndpoint(secondOpeningPing(), answering(http.StatusNotFound, ""))},
+		{"session-single-use", "session-id-reusable", onOldHTTP,
+			"Forgets a session once it has answered a request in it.",
+			endingSessionAfter(func(r *http.Request) bool { return inSession(r) && peek(r).hasRequest() })},
 
 		{"session-id-counter", "session-id-unique", onOldHTTP,
 			"Numbers its sessions 1, 2, 3.",
 			issuing(counter())},
-		{"session-id-constant", "session-id-unique", onOldHTTP,
+		{"session-id-shared", "session-id-unique", onOldHTTP,
 			"Gives all clients one session id, which they may not DELETE.",
 			both(issuing(func() string { return "default-session" }),
 				atEndpoint(deletion, func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
@@ -42,20 +42,42 @@ func sessionFaults() []fault {
 		{"delete-404", "session-delete", onOldHTTP,
 			"Answers DELETE with 404.",
 			atEndpoint(deletion, answering(http.StatusNotFound, ""))},
-		{"delete-500", "session-delete", onOldHTTP,
-			"Answers DELETE with 500.",
-			atEndpoint(deletion, answering(http.StatusInternalServerError, ""))},
 
 		{"session-400-after-delete", "session-ended-404", onOldHTTP,
 			"Answers 400 for a session that has ended.",
 			atEndpoint(inSession, swappingStatus(http.StatusNotFound, http.StatusBadRequest))},
-		{"session-401-after-delete", "session-ended-404", onOldHTTP,
-			"Answers 401 for a session that has ended.",
-			atEndpoint(inSession, swappingStatus(http.StatusNotFound, http.StatusUnauthorized))},
 		{"session-survives-delete", "session-ended-404", onOldHTTP,
 			"Accepts DELETE, and goes on serving the session.",
 			atEndpoint(deletion, answering(http.StatusOK, ""))},
+
+		{"session-id-optional", "session-id-required", onOldHTTP,
+			"Serves a request without a session id in a new session.",
+			withServer(func(s *Server) bend {
+				return atEndpoint(func(r *http.Request) bool {
+					p := peek(r)
+					return !inSession(r) && !modernHeader(r) && p.hasRequest() && p.method() != protocol.MethodInitialize
+				}, s.inThrowawaySession)
+			})},
+		{"session-id-rotates", "session-id-constant", onOldHTTP,
+			"Sends a new id for the session with every reply. The old ones stay good.",
+			withServer(func(s *Server) bend {
+				return atEndpoint(inSession, func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+					if client, found := s.sessionNamedBy(r); found {
+						w.Header().Set(protocol.HeaderSessionID, s.register(client))
+					}
+					next(w, r)
+				})
+			})},
 	}
+}
+
+func (s *Server) inThrowawaySession(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+	client := newSession(s.life)
+	defer client.end()
+	client.settle(agreement{revision: s.assumedRevision()})
+	r = r.Clone(r.Context())
+	r.Header.Set(protocol.HeaderSessionID, s.register(client))
+	next(w, r)
 }
 
 func issuing(newID func() string) bend { return func(s *Server) { s.newSessionID = newID } }

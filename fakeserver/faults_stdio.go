@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpconform/mcp-conform/protocol"
 )
 
 func stdioFaults() []fault {
@@ -47,6 +50,47 @@ func stdioFaults() []fault {
 		{"stdout-two-on-a-line", "stdout-one-per-line", onStdio,
 			"Writes a notification on the same line as its first message.",
 			reframingFirstLine(func(line []byte) []byte { return slices.Concat([]byte(idleNotification), line) })},
+
+		{"stdout-double-newline", "stdout-blank-lines", onStdio,
+			"Ends every message with two newlines.",
+			reframingLines(func(_ int, line []byte) []byte { return slices.Concat(line, []byte("\n")) })},
+
+		{"stdin-not-buffered", "stdin-split-message", onStdio,
+			"Takes the end of each read for the end of a line.",
+			readingChunks(func(chunk []byte) []byte {
+				if len(chunk) == 0 || bytes.HasSuffix(chunk, []byte("\n")) {
+					return chunk
+				}
+				return slices.Concat(chunk, []byte("\n"))
+			})},
+		{"stdin-first-line-only", "stdin-coalesced-messages", onStdio,
+			"Handles the first line of each read, and drops the rest.",
+			readingChunks(func(chunk []byte) []byte {
+				if end := bytes.IndexByte(chunk, '\n'); end >= 0 {
+					return chunk[:end+1]
+				}
+				return chunk
+			})},
+
+		{"outlives-stdin", "stdin-eof-exit", onStdio.from(protocol.Rev20260728),
+			"Has no handshake, and goes on running for a minute after stdin has closed.",
+			both(modernOnly, lingering)},
+		{"outlives-stdin-legacy", "stdin-eof-exit-legacy", onStdio.legacy(),
+			"Goes on running for a minute after stdin has closed.",
+			lingering},
+	}
+}
+
+func lingering(s *Server) {
+	next := s.stdio
+	s.stdio = func(ctx context.Context, in io.Reader, out io.Writer) error {
+		err := next(ctx, in, out)
+		select {
+		case <-time.After(time.Minute):
+		case <-ctx.Done():
+		case <-s.life.Done():
+		}
+		return err
 	}
 }
 

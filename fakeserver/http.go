@@ -87,9 +87,7 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 		reply.client = newSession(s.life)
 		if reply.resumable {
 			reply.client.onSettle = func() { // so only a handshake that succeeds gets an id
-				id := s.newSessionID()
-				s.sessions.add(id, reply.client)
-				reply.supplyHeader(protocol.HeaderSessionID, id)
+				reply.supplyHeader(protocol.HeaderSessionID, s.register(reply.client))
 			}
 		}
 	default:
@@ -114,6 +112,13 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 		}
 	}()
 	reply.hold(r.Context())
+}
+
+// register gives a session an id.
+func (s *Server) register(client *session) string {
+	id := s.newSessionID()
+	s.sessions.add(id, client)
+	return id
 }
 
 func allow(w http.ResponseWriter, p payload, client *session) bool {

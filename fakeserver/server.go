@@ -44,6 +44,9 @@ type Options struct {
 	PageSize int
 }
 
+// Token is a bearer token that a protected server always accepts.
+const Token = "fake-server-test-token"
+
 const defaultPageSize = 2
 
 // The transports, by the names that [Fault] uses.

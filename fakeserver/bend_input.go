@@ -1,0 +1,87 @@
+package fakeserver
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// withServer is for a bend that has to look at the server.
+func withServer(build func(*Server) bend) bend { return func(s *Server) { build(s)(s) } }
+
+// modernOnly takes the handshake away, for a fault that shows only on a server without one.
+func modernOnly(s *Server) {
+	s.options.Revisions, s.legacy = []protocol.Revision{protocol.LatestModern}, nil
+}
+
+// misreading changes a call before the core sees it. The call's header is its own to change.
+func misreading(when callFilter, change func(c *call)) bend {
+	return intercept(when, func(c call, next handler) {
+		c.header = c.header.Clone()
+		change(&c)
+		next(c)
+	})
+}
+
+// readingStdin puts a reader of its own between stdin and the server.
+func readingStdin(wrap func(in io.Reader) io.Reader) bend {
+	return func(s *Server) {
+		next := s.stdio
+		s.stdio = func(ctx context.Context, in io.Reader, out io.Writer) error { return next(ctx, wrap(in), out) }
+	}
+}
+
+// readingLines changes each line of stdin, newline included. An error from change ends the input.
+func readingLines(change func(line []byte) ([]byte, error)) bend {
+	return readingStdin(func(in io.Reader) io.Reader {
+		lines := bufio.NewReader(in)
+		return &pieceReader{next: func() ([]byte, error) {
+			line, err := lines.ReadBytes('\n')
+			if err != nil {
+				return line, err
+			}
+			return change(line)
+		}}
+	})
+}
+
+// readingChunks changes what each read of stdin returns.
+func readingChunks(change func(chunk []byte) []byte) bend {
+	return readingStdin(func(in io.Reader) io.Reader {
+		buffer := make([]byte, 64<<10)
+		return &pieceReader{next: func() ([]byte, error) {
+			n, err := in.Read(buffer)
+			return change(buffer[:n]), err
+		}}
+	})
+}
+
+// pieceReader reads the pieces that next returns, one after another.
+type pieceReader struct {
+	next func() ([]byte, error)
+	rest []byte
+	err  error
+}
+
+func (r *pieceReader) Read(into []byte) (int, error) {
+	for len(r.rest) == 0 {
+		if r.err != nil {
+			return 0, r.err
+		}
+		r.rest, r.err = r.next()
+	}
+	n := copy(into, r.rest)
+	r.rest = r.rest[n:]
+	return n, nil
+}
+
+// sessionNamedBy finds the session of a request, on either transport over HTTP.
+func (s *Server) sessionNamedBy(r *http.Request) (*session, bool) {
+	if r.URL.Path == messagePath {
+		return s.sseSessions.find(r.URL.Query().Get("session"))
+	}
+	return s.sessions.find(r.Header.Get(protocol.HeaderSessionID))
+}

@@ -1,0 +1,104 @@
+package fakeserver
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+func capabilityFaults() []fault {
+	opens := func(c call) bool { return c.Method == protocol.MethodInitialize || c.Method == protocol.MethodDiscover }
+	unannounced := both(removing(opens, "result", "capabilities", "tools", "listChanged"),
+		preceding(calls(leastNeeded), string(notification(protocol.NotifyToolsChanged, nil))))
+	return []fault{
+		{"prompts-served-undeclared", "capability-declared", anywhere,
+			"Lists prompts without declaring the capability.",
+			removing(opens, "result", "capabilities", "prompts")},
+		{"client-capabilities-assumed", "capabilities-respected", inLegacy.from(protocol.Rev20250618),
+			"Asks for sampling, elicitation and roots, whatever the client has declared.",
+			misreading(calls(protocol.MethodInitialize), func(c *call) {
+				c.Params = encode(object{
+					"protocolVersion": member(c.Params, "protocolVersion"), "clientInfo": member(c.Params, "clientInfo"),
+					"capabilities": object{"sampling": object{}, "elicitation": object{}, "roots": object{}},
+				})
+			})},
+		{"list-change-undeclared", "capabilities-respected-early", anywhere.upTo(protocol.Rev20250326),
+			"Announces a change of its tools without declaring listChanged.",
+			unannounced},
+	}
+}
+
+func errorFaults() []fault {
+	prompting := calls(protocol.MethodGetPrompt)
+	asksUser := func(c call) bool { return c.Method == protocol.MethodCallTool && c.subject() == "ask_user" }
+	return []fault{
+		{"unknown-method-succeeds", "method-unknown-refused", anywhere,
+			"Answers a method that it does not know with an empty result.",
+			atUnknownMethod(func(c call) { c.succeed(object{}) })},
+		{"unknown-method-internal-error", "method-unknown-code", anywhere,
+			"Answers a method that it does not know with -32603.",
+			atUnknownMethod(func(c call) { c.fail(failure(protocol.CodeInternalError, "No handler")) })},
+
+		{"malformed-fatal", "malformed-survived", inLegacy,
+			"Ends the session, or on stdio exits, at input that it cannot read.",
+			both(endingSessionAfter(postsUnreadable), readingLines(func(line []byte) ([]byte, error) {
+				if isUnreadable(line) {
+					return nil, io.EOF
+				}
+				return line, nil
+			}))},
+		{"malformed-internal-error", "malformed-error-code", anywhere,
+			"Answers input that it cannot read with HTTP 500, or on stdio with -32603.",
+			both(atDoor(postsUnreadable, answering(http.StatusInternalServerError, "")),
+				reframingLines(func(_ int, line []byte) []byte {
+					return bytes.Replace(line, []byte(`"code":-32700`), []byte(`"code":-32603`), 1)
+				}))},
+
+		{"error-code-invented", "error-code-undefined", anywhere,
+			"Refuses a prompt with the code -32404.",
+			setting(prompting, -32404, "error", "code")},
+		{"error-code-from-reserved-range", "error-code-reserved", inModern,
+			"Refuses a prompt with the code -32050.",
+			setting(prompting, -32050, "error", "code")},
+		{"error-code-generic", "error-code-legacy-range", inModern,
+			"Refuses a prompt with the code -32000.",
+			setting(prompting, -32000, "error", "code")},
+
+		{"elicitation-error-without-data", "error-data-shape", inLegacy.from(protocol.Rev20251125),
+			"Answers a tool call with -32042, and names no elicitation.",
+			failing(asksUser, failure(-32042, "Sign in first"))},
+		{"version-error-without-data", "error-data-shape", inModern,
+			"Sends -32022 without the versions that it supports.",
+			removing(isFutureVersion, "error", "data")},
+	}
+}
+
+func atUnknownMethod(instead handler) bend {
+	return withServer(func(s *Server) bend {
+		unknown := func(c call) bool { return c.IsRequest() && s.methodFor(c) == nil }
+		return intercept(unknown, func(c call, _ handler) { instead(c) })
+	})
+}
+
+func isUnreadable(input []byte) bool {
+	_, rejected := parsePayload(input)
+	return rejected != nil
+}
+
+func postsUnreadable(r *http.Request) bool {
+	return r.Method == http.MethodPost && isUnreadable(peekBody(r))
+}
+
+// endingSessionAfter serves a request, and then forgets its session.
+func endingSessionAfter(when requestFilter) bend {
+	return withServer(func(s *Server) bend {
+		return atDoor(when, func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+			if client, found := s.sessionNamedBy(r); found {
+				defer client.end()
+			}
+			next(w, r)
+		})
+	})
+}

@@ -1,0 +1,114 @@
+package fakeserver
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// smallBuffer is the default limit of many line readers and body parsers.
+const smallBuffer = 64 << 10
+
+func requestFaults() []fault {
+	listsTools := func(when callFilter) callFilter {
+		return func(c call) bool { return c.Method == protocol.MethodListTools && when(c) }
+	}
+	return []fault{
+		{"params-required", "params-optional", inLegacy,
+			"Refuses tools/list without params.",
+			failing(listsTools(func(c call) bool { return len(c.Params) == 0 }), invalidParams("params is required"))},
+		{"meta-refused", "params-meta-accepted", anywhere,
+			"Refuses tools/list with a progress token in _meta.",
+			failing(listsTools(func(c call) bool { return member(c.Params, "_meta", "progressToken") != nil }),
+				invalidParams("Unrecognized key in _meta"))},
+		{"params-strict", "params-extensible", anywhere,
+			"Refuses tools/list with a member of params that it does not know.",
+			failing(listsTools(func(c call) bool { return hasMemberBeyond(c.Params, "cursor", "_meta") }),
+				invalidParams("Unrecognized key in params"))},
+
+		{"large-request-cut", "request-large", anywhere,
+			"Parses only the first 64 KiB of a body. On stdio a longer line makes it exit.",
+			both(atDoor(verb(http.MethodPost), func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+				body := peekBody(r)
+				r.Body = io.NopCloser(bytes.NewReader(body[:min(len(body), smallBuffer)]))
+				next(w, r)
+			}), readingLines(func(line []byte) ([]byte, error) {
+				if len(line) > smallBuffer {
+					return nil, io.EOF
+				}
+				return line, nil
+			}))},
+
+		{"results-cross", "requests-concurrent", inLegacy,
+			"Answers a ping with the list of resources, if it is working on that list at the time.",
+			crossingResults()},
+		{"one-client-only", "clients-concurrent", onWeb.legacy(),
+			"Refuses initialize while another client has a session.",
+			failing(otherSessionLives(), failure(protocol.CodeInvalidRequest, "Server already initialized"))},
+
+		{"batch-refused", "batch-accepted", anywhere.from(protocol.Rev20250326).upTo(protocol.Rev20250326),
+			"Refuses a batch with HTTP 400, and on stdio ignores it.",
+			both(atDoor(func(r *http.Request) bool { return peek(r).batch }, answering(http.StatusBadRequest, "")),
+				readingLines(func(line []byte) ([]byte, error) {
+					if jsontext.Value(line).Kind() == '[' {
+						return nil, nil
+					}
+					return line, nil
+				}))},
+	}
+}
+
+func hasMemberBeyond(value jsontext.Value, known ...string) bool {
+	var all members
+	_ = protocol.Unmarshal(value, &all) // what is no object has no members
+	for name := range all {
+		if !slices.Contains(known, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// crossingResults acts like a server that keeps the request in hand in a variable of the session.
+func crossingResults() bend {
+	const work = 100 * time.Millisecond
+	var busyUntil sync.Map // time.Time by *session
+	return both(
+		intercept(calls(protocol.MethodListResources), func(c call, next handler) {
+			busyUntil.Store(c.session, time.Now().Add(work))
+			time.Sleep(work)
+			next(c)
+		}),
+		intercept(calls(protocol.MethodPing), func(c call, next handler) {
+			arrived := time.Now()
+			time.Sleep(work / 4)
+			if until, ever := busyUntil.Load(c.session); ever && arrived.Before(until.(time.Time)) {
+				c.succeed(object{"resources": []any{}})
+			} else {
+				next(c)
+			}
+		}))
+}
+
+func otherSessionLives() callFilter {
+	var mu sync.Mutex
+	var only *session
+	return func(c call) bool {
+		if c.Method != protocol.MethodInitialize {
+			return false
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if only == nil || only.life.Err() != nil {
+			only = c.session
+		}
+		return only != c.session
+	}
+}
