@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -47,7 +46,6 @@ type Set struct {
 // Build builds the Go peers into dir, which also holds the files of the others.
 func Build(ctx context.Context, dir string) (Set, error) {
 	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", dir, "./internal/peers/gosdk", "./internal/peers/mcpgo")
-	build.Dir = inModule(".")
 	if output, err := build.CombinedOutput(); err != nil {
 		return Set{}, fmt.Errorf("building the Go peers: %w\n%s", err, output)
 	}
@@ -87,9 +85,10 @@ func isolated(command []string, args ...string) []string {
 	return append(append([]string{"env", "-i"}, command...), args...)
 }
 
+// inModule makes a path absolute. Tests and commands run in the module's folder.
 func inModule(name string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", filepath.FromSlash(name))
+	path, _ := filepath.Abs(name) // it fails only without a working directory
+	return path
 }
 
 // Server is a running HTTP peer.

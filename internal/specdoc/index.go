@@ -1,0 +1,53 @@
+// Package specdoc writes the rule catalogue as documents for people.
+package specdoc
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// Index returns docs/rules.md: a table for each topic, with a line for each rule.
+func Index(rules []features.Rule) []byte {
+	var out bytes.Buffer
+	levels := map[features.Level]int{}
+	for _, rule := range rules {
+		levels[rule.Level]++
+	}
+	fmt.Fprintf(&out, `<!-- Generated from features/server by: go test ./internal/specdoc -update -->
+# Rules
+
+There are %d server rules: %d must, %d should and %d advice. An id links to its scenario, and a level to the specification.
+`+"`mcp-conform explain RULE`"+` says why a rule exists and how to meet it.
+A passive rule sends nothing, and reads the traffic of all the others.
+`, len(rules), levels[features.Must], levels[features.Should], levels[features.Advice])
+	for i, rule := range rules {
+		if i == 0 || rules[i-1].Topic != rule.Topic {
+			fmt.Fprintf(&out, "\n## %s\n\n| Rule | What holds | Level | Revisions | Transports |\n|---|---|---|---|---|\n", rule.Topic)
+		}
+		title := markdownText(rule.Title)
+		if rule.Passive {
+			title += " (passive)"
+		}
+		fmt.Fprintf(&out, "| [%s](../features/%s) | %s | [%s](%s) | %s | %s |\n", rule.ID, rule.File, title,
+			rule.Level, rule.SpecURL(slices.Max(rule.Revisions)), RevisionSpan(rule.Revisions), strings.Trim(fmt.Sprint(rule.Transports), "[]"))
+	}
+	return out.Bytes()
+}
+
+// RevisionSpan words a run of consecutive revisions.
+func RevisionSpan(revisions []protocol.Revision) string {
+	switch len(revisions) {
+	case len(protocol.Revisions()):
+		return "all"
+	case 1:
+		return string(revisions[0])
+	}
+	return fmt.Sprintf("%s..%s", revisions[0], revisions[len(revisions)-1])
+}
+
+var markdownText = strings.NewReplacer("|", `\|`, "_", `\_`, "*", `\*`, "<", `\<`, "$", `\$`).Replace
