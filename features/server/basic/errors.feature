@@ -11,8 +11,8 @@ Feature: Errors
 
   @rule:method-unknown-code @advice
   Scenario: An unknown method gets error -32601
-    Why: JSON-RPC defines the code without demanding it. Hosts such as Claude Desktop take -32601 as
-    "not offered", and anything else as a broken server.
+    Why: JSON-RPC defines the code without demanding it. It is the only answer by which a client
+    can tell "not offered" from a broken server.
     Fix: answer with a JSON-RPC error whose code is -32601.
 
     When the client sends "mcp-conform/unknown"
@@ -38,9 +38,10 @@ Feature: Errors
 
     Then no unreadable input gets a result, HTTP 5xx, or an error code other than -32700 and -32600
 
-  @rule:error-code-undefined @advice @passive
+  @rule:error-code-undefined @advice @passive @spec:2026-07-28/basic/index#error-codes
   Scenario: Errors do not use codes that JSON-RPC keeps for itself
     Why: JSON-RPC reserves -32768 to -32100 for its own future use, so clients cannot act on such a code.
+    From 2026-07-28 this is a SHOULD for new codes only, so it is downgraded.
     Fix: use a standard code, or one outside -32768 to -32000.
 
     Then no error has an undefined code from -32768 to -32100
@@ -61,6 +62,7 @@ Feature: Errors
     Then no error has a code from -32000 to -32019
 
   @rule:error-data-shape @must @passive @since:2025-11-25
+  @spec:2025-11-25/client/elicitation#url-elicitation-required-error @spec:2026-07-28/basic/index#error-codes
   Scenario: Errors that MCP defines carry the data that it defines
     Why: the client needs the data to recover: the versions to choose from, or the capability to add.
     Fix: send data.supported and data.requested with -32022, data.requiredCapabilities with -32021, and data.elicitations with -32042.

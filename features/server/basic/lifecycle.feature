@@ -52,7 +52,7 @@ Feature: Handshake
   @rule:version-unknown-countered @advice
   Scenario: An unknown version gets a counter-offer, not an error
     Why: the prose asks for a counter-offer while an example shows an error, so this is downgraded
-    from a MUST. The official SDK clients do not retry after the error: each new revision locks them out.
+    from a MUST. A client that does not retry after the error is locked out as soon as it learns a newer revision.
     Fix: answer with a result that names your newest version.
 
     When a new client sends "initialize" for version "2099-01-01"

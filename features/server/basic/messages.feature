@@ -114,7 +114,7 @@ Feature: JSON-RPC messages
 
   @rule:server-method-known @advice @passive
   Scenario: The server sends only methods that the revision defines
-    Why: clients ignore other notifications, and those built on the Python SDK log a validation error for each.
+    Why: a client has no handler for any other method, so it drops the notification or refuses the request.
     Fix: check the spelling of the method, and that the negotiated revision has it.
 
     Then every notification and request has a method that the revision defines for servers

@@ -1,7 +1,7 @@
 @spec:basic/messages#requests @spec:2025-03-26/basic/index#requests
 Feature: Legal requests
 
-  @rule:params-optional @must
+  @rule:params-optional @must @until:2025-11-25
   Scenario Outline: Optional params may be left out or be empty
     Why: clients differ in which of the two they send.
     Fix: treat missing params as {}.
@@ -9,7 +9,6 @@ Feature: Legal requests
     When the client sends a harmless request and each list request <form>
     Then each gets a result
 
-    @until:2025-11-25
     Examples:
       | form               |
       | without params     |

@@ -67,6 +67,7 @@ Feature: Stateless requests
   @rule:server-info-present @should @passive
   Scenario: Every result names the server
     Why: without a handshake, this is the only place where a client learns whom it talks to.
+    The specification excuses a server that is configured to withhold it: skip this rule for one.
     Fix: put io.modelcontextprotocol/serverInfo in the _meta of every result.
 
     Then every result has "io.modelcontextprotocol/serverInfo" in its _meta

@@ -8,9 +8,9 @@ Feature: Content
 
     Then the data of every image and sound, and every blob, is base64
 
-  @rule:content-uri @must @spec:server/resources#resource
+  @rule:content-uri @must @spec:server/resources#resource @spec:2025-06-18/server/resources#custom-uri-schemes
   Scenario: URIs are URIs
-    Why: clients built on the Python SDK parse each one, and refuse the whole result over a bare path or a space.
+    Why: a client that parses each one refuses the whole result over a bare path or a space.
     Fix: give each URI a scheme, and percent-encode what RFC 3986 does not allow.
 
     Then every URI follows RFC 3986

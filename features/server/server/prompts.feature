@@ -12,7 +12,7 @@ Feature: Prompts
 
   @rule:prompts-list-offered @advice @until:2025-11-25 @spec:server/prompts#capabilities
   Scenario: A server that declares prompts answers "prompts/list"
-    Why: this became a MUST only in 2026-07-28, but every host asks for the list as soon as it sees the capability.
+    Why: this became a MUST only in 2026-07-28, but hosts ask for the list as soon as they see the capability.
     Fix: answer "prompts/list", with an empty list if need be, or do not declare "prompts".
 
     Given the server declares "prompts"

@@ -12,7 +12,7 @@ Feature: Resources
 
   @rule:resources-list-offered @advice @until:2025-11-25 @spec:server/resources#capabilities
   Scenario: A server that declares resources answers "resources/list"
-    Why: this became a MUST only in 2026-07-28, but every host asks for the list as soon as it sees the capability.
+    Why: this became a MUST only in 2026-07-28, but hosts ask for the list as soon as they see the capability.
     Fix: answer "resources/list", with an empty list if need be, or do not declare "resources".
 
     Given the server declares "resources"
@@ -28,8 +28,8 @@ Feature: Resources
 
   @rule:templates-list-answered @advice @spec:server/resources#resource-templates
   Scenario: A server that declares resources lists its templates
-    Why: no sentence demands it, but templates have no capability of their own, so hosts such as the
-    MCP Inspector ask every server that declares resources.
+    Why: no sentence demands it, but templates have no capability of their own, so a host that
+    wants them has to ask every server that declares resources.
     Fix: answer "resources/templates/list", with an empty list if you have none.
 
     Given the server declares "resources"
@@ -60,7 +60,7 @@ Feature: Resources
 
   @rule:resource-contents-uri @advice @spec:server/resources#reading-resources
   Scenario: The contents are those of the resource that was asked for
-    Why: hosts such as VS Code pick the item whose uri they asked for, and show nothing if there is none.
+    Why: no sentence demands it, but a host that picks the item by the uri it asked for finds nothing to show.
     Fix: copy the requested URI into the item. For a folder, use URIs below it.
 
     When the client reads the listed resources
@@ -86,7 +86,7 @@ Feature: Resources
 
   @rule:resource-subscribe-offered @advice @until:2025-11-25 @spec:server/resources#subscriptions
   Scenario: A server that declares subscriptions takes and ends them
-    Why: no sentence demands it, but hosts such as VS Code subscribe to each resource that they show.
+    Why: no sentence demands it, but a host that sees the capability counts on updates, and otherwise shows stale contents.
     Fix: answer "resources/subscribe" and "resources/unsubscribe", or do not declare "subscribe".
 
     Given the server declares "resources.subscribe"

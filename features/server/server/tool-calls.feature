@@ -18,7 +18,7 @@ Feature: Tool calls
 
   @rule:tool-output-matches-schema @must @passive @since:2025-06-18 @spec:server/tools#output-schema
   Scenario: A tool keeps to its outputSchema
-    Why: the official SDK clients validate structuredContent, and fail the call when it is missing or does not match.
+    Why: the TypeScript SDK's client validates structuredContent, and fails the call when it is missing or does not match.
     Fix: return structuredContent that matches the schema on every success, or correct the schema.
 
     Then every successful result of a tool with an outputSchema has structuredContent that matches it
@@ -71,8 +71,8 @@ Feature: Tool calls
 
   @rule:tool-unknown-protocol-error @advice @spec:server/tools#error-handling
   Scenario: An unknown tool gets error -32602
-    Why: the specification lists this as a protocol error, without a MUST. Hosts refresh their tool list on one,
-    and pass an isError result to the model as if the tool had run.
+    Why: the specification lists this as a protocol error, without a MUST. An isError result
+    reaches the model as if the tool had run, and the host cannot tell that its list is stale.
     Fix: answer with a JSON-RPC error whose code is -32602.
 
     Given the server declares "tools"

@@ -12,7 +12,7 @@ Feature: Tools
 
   @rule:tools-list-offered @advice @until:2025-11-25 @spec:server/tools#capabilities
   Scenario: A server that declares tools answers "tools/list"
-    Why: this became a MUST only in 2026-07-28, but every host asks for the list as soon as it sees the capability.
+    Why: this became a MUST only in 2026-07-28, but hosts ask for the list as soon as they see the capability.
     Fix: answer "tools/list", with an empty list if need be, or do not declare "tools".
 
     Given the server declares "tools"

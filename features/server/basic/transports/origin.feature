@@ -5,7 +5,8 @@ Feature: Origin
   Scenario Outline: A local server refuses a foreign Origin
     Why: through DNS rebinding, any web page can otherwise call the tools of a server on the user's machine.
     Fix: when a request has an Origin header that is not on your allow-list, answer 403.
-    Compare the whole host, and do so for every HTTP method.
+    Compare the whole host, and do so for every HTTP method. With version 2 of the TypeScript SDK, call
+    localhostOriginValidation from @modelcontextprotocol/node. With version 1, set enableDnsRebindingProtection and allowedOrigins.
 
     Given the server is on a loopback address
     When the client makes each kind of HTTP request with the header "Origin: <origin>"

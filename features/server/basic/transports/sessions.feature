@@ -35,9 +35,10 @@ Feature: Sessions
     When the client sends a list request without the header "Mcp-Session-Id"
     Then the reply is a result, or the HTTP status is 400
 
-  @rule:session-delete @should
+  @rule:session-delete @advice
   Scenario: DELETE ends a session, or is refused with 405
-    Why: clients send DELETE when they close, and report any other failure to the user.
+    Why: no sentence demands it of the server. Clients send DELETE when they close, and the TypeScript SDK's
+    client throws on any other status.
     Fix: end the session and answer 200 or 204, or answer 405 if clients may not end sessions.
 
     Given an initialized session with a session id
@@ -48,6 +49,7 @@ Feature: Sessions
   Scenario: An ended session is answered with 404
     Why: only 404 tells a client to start a new session. With any other status it retries a dead one.
     Fix: answer 404 when the session id is not in your store, and keep 400 for a missing id.
+    In mcp-go, pass server.WithStateful(true).
 
     Given an initialized session with a session id
     And the server has accepted a DELETE for that session

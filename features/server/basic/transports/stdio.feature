@@ -17,7 +17,7 @@ Feature: stdio
 
   @rule:stdout-blank-lines @advice @passive
   Scenario: No blank lines are written to stdout
-    Why: a blank line is no message, but this is downgraded because most clients skip it. Those built on the TypeScript SDK report a parse error.
+    Why: a blank line is no message, but this is downgraded because most clients skip it. Those built on version 1 of the TypeScript SDK report a parse error.
     Fix: end each message with exactly one newline.
 
     Then no line on stdout is blank
@@ -50,7 +50,7 @@ Feature: stdio
 
   @rule:stdin-eof-exit-legacy @advice @until:2025-11-25 @spec:basic/lifecycle#stdio
   Scenario: The process does not outlive its stdin
-    Why: this became a SHOULD only in 2026-07-28. On Windows, and behind npx, the host's signal never arrives, and the process stays behind.
+    Why: this became a SHOULD only in 2026-07-28. A host's signal may reach only a wrapper, such as a shell, and the process then stays behind.
     Fix: treat end-of-file on stdin as the order to shut down, and stop timers and listeners that keep the process alive.
 
     Given a client with a connection of its own

@@ -80,7 +80,7 @@ Feature: Streamable HTTP
 
   @rule:content-type-charset @advice
   Scenario: A Content-Type with a charset is accepted
-    Why: .NET's HttpClient and OkHttp add the parameter by themselves, so clients built on them are locked out.
+    Why: no sentence demands it, but some HTTP libraries add the parameter by themselves, and clients built on them are locked out.
     Fix: parse the media type, instead of comparing the whole header.
 
     When the client sends a harmless request with the header "Content-Type: application/json; charset=utf-8"
@@ -88,7 +88,7 @@ Feature: Streamable HTTP
 
   @rule:endpoint-no-redirect @advice @passive @spec:basic/transports#streamable-http @spec:2026-07-28/basic/transports/streamable-http
   Scenario: The endpoint does not redirect
-    Why: claude.ai and many proxies do not follow a redirect of a POST, or lose its body or its token on the way.
+    Why: a redirect of the endpoint breaks claude.ai and some proxies: the POST is not repeated, or loses its body or its token.
     Fix: serve the path both with and without the trailing slash, or publish the URL that it redirects to.
 
     Then no request to the endpoint is redirected

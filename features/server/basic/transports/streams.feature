@@ -49,7 +49,8 @@ Feature: Streams
   @rule:sse-priming-event @should @passive @since:2025-11-25 @until:2025-11-25
   Scenario: A reply stream starts with an event id and no data
     Why: without an id, a client cannot resume a stream that breaks before the first message.
-    Fix: send an event with an id and an empty data field as you open the stream.
+    Fix: send an event with an id and an empty data field as you open the stream. The TypeScript SDK does so
+    once you set the transport's eventStore, and the Go SDK once you set StreamableHTTPOptions.EventStore.
 
     Then every reply stream starts with an event that has an id and empty data
 

@@ -16,7 +16,7 @@ Feature: Cancellation
       | {"requestId": "never-sent"} |
       | {"reason": "no id"}         |
 
-  @rule:cancel-survived @advice
+  @rule:cancel-survived @advice @spec:basic/utilities/cancellation#timing-considerations @spec:2026-07-28/basic/patterns/cancellation#timing-considerations
   Scenario: The server goes on answering after a cancellation
     Why: hosts cancel whenever the user presses stop. A server that ends on it fails every later request.
     Fix: catch the cancellation inside the request's handler, so that it does not reach your main loop.

@@ -3,7 +3,7 @@ Feature: Completion
 
   @rule:completion-offered @advice @since:2025-03-26 @spec:server/utilities/completion#capabilities
   Scenario: A server that declares completions answers them
-    Why: no sentence demands it, but VS Code and the MCP Inspector ask at every keystroke once they see the capability.
+    Why: no sentence demands it, but a host that sees the capability may ask at every keystroke, and gets an error each time.
     Fix: answer "completion/complete", with no values if need be, or do not declare "completions".
 
     Given the server declares "completions"

@@ -10,7 +10,7 @@ Feature: Logging
 
   @rule:logging-set-level @advice @until:2025-11-25 @spec:server/utilities/logging#setting-log-level
   Scenario Outline: A server that declares logging lets the client set a level
-    Why: no sentence demands it, but VS Code and the MCP Inspector set a level right after the handshake, and report the error.
+    Why: no sentence demands it, but a host that sees the capability may set a level right after the handshake, and gets an error.
     Fix: answer "logging/setLevel" with {} for all eight levels, or do not declare "logging".
 
     Given the server declares "logging"
