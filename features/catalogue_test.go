@@ -40,7 +40,7 @@ var _ = Describe("the server catalogue", func() {
 		Expect(rule.Revisions).To(Equal([]protocol.Revision{protocol.Rev20250326, protocol.Rev20250618, protocol.Rev20251125}))
 		Expect(rule.Transports).To(Equal([]features.Transport{features.HTTP}))
 		Expect(rule.Fix).To(HavePrefix("answer 404"))
-		Expect(rule.Gherkin).To(And(HavePrefix("Scenario: An ended session"), HaveSuffix("Then the HTTP status is 404")))
+		Expect(rule.Gherkin).To(And(HavePrefix("Scenario: An ended session"), HaveSuffix("Then the HTTP status is 404 or 405")))
 	})
 
 	It("follows a section that moved", func() {
