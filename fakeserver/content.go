@@ -102,6 +102,9 @@ func (s *Server) impliedCapabilities() protocol.ServerCapabilities {
 		if len(c.tools) > 0 || reactsTo("tools/") {
 			has.Tools = &protocol.ListCapability{ListChanged: true}
 		}
+		if slices.ContainsFunc(c.tools, tool.supportsTasks) {
+			has.Tasks = s.taskCapability()
+		}
 		if len(c.resources)+len(c.templates) > 0 || reactsTo("resources/") {
 			has.Resources = &protocol.ResourcesCapability{ListChanged: true, Subscribe: true}
 		}

@@ -53,6 +53,14 @@ func (s *Server) methodFor(c call) method {
 		return when(has.Prompts != nil, (*Server).getPrompt)
 	case protocol.MethodComplete:
 		return when(has.Completions != nil, (*Server).complete)
+	case methodGetTask:
+		return when(s.offersTasks(c), (*Server).getTask)
+	case methodTaskResult:
+		return when(s.offersTasks(c), (*Server).awaitTask)
+	case methodListTasks:
+		return when(s.offersTasks(c, "list"), (*Server).listTasks)
+	case methodCancelTask:
+		return when(s.offersTasks(c, "cancel"), (*Server).cancelTask)
 	}
 	return nil
 }
@@ -138,7 +146,7 @@ func (s *Server) initialize(c call) (any, error) {
 		return nil, failure(protocol.CodeInvalidRequest, "The session is already initialized")
 	}
 	s.audience.join(c.session)
-	capabilities := s.capabilities
+	capabilities := s.capabilitiesIn(revision)
 	if revision == protocol.Rev20241105 {
 		capabilities.Completions = nil // the method is older than its capability
 	}

@@ -140,7 +140,7 @@ func (s *Server) discover(call) (any, error) {
 		Versions     []protocol.Revision         `json:"supportedVersions"`
 		Capabilities protocol.ServerCapabilities `json:"capabilities"`
 		Instructions string                      `json:"instructions,omitzero"`
-	}{s.newestFirst(), s.capabilities, s.script.Instructions}, nil
+	}{s.newestFirst(), s.capabilitiesIn(protocol.LatestModern), s.script.Instructions}, nil
 }
 
 // completed adds to a result the members that 2026-07-28 wants, where it lacks them.

@@ -31,7 +31,8 @@ type Script struct {
 	Capabilities *protocol.ServerCapabilities `json:"capabilities,omitzero"`
 }
 
-// Tool is a listed tool. Without an InputSchema it takes any object.
+// Tool is a listed tool. Without an InputSchema it takes any object. If its Execution lets it run
+// as a task, the steps begin at the first tasks/get or tasks/result, so a new task can always be cancelled.
 type Tool struct {
 	protocol.Tool
 	// Steps run for a call with valid arguments. If they give no answer, the result is empty.

@@ -42,6 +42,9 @@ type Options struct {
 	NoSessions bool
 	// PageSize is the most entries on a page of a list. The default, 2, splits every list.
 	PageSize int
+	// Tasks adds three read-only tools that run as tasks in 2025-11-25: digest may, and survey and
+	// stumble have to. A tool of the script needs only its Execution.
+	Tasks bool
 }
 
 // Token is a bearer token that a protected server always accepts.
@@ -73,6 +76,7 @@ type Server struct {
 	content      atomic.Pointer[content]
 
 	sessions, sseSessions sessionStore
+	anyClient             *session // owns the tasks of HTTP without sessions
 	audience              audience
 	states                stateKeeper
 	journal               journal
@@ -85,6 +89,7 @@ type Server struct {
 	handle       handler                           // the core, which every transport calls
 	push         func(to *session, message []byte) // what belongs to no request
 	newSessionID func() string
+	newTaskID    func(call) string
 }
 
 // ExitError says that the script has made the server exit.
@@ -108,8 +113,12 @@ func New(options Options) (*Server, error) {
 	if err := s.load(options.Script); err != nil {
 		return nil, err
 	}
+	if options.Tasks {
+		addTaskTools(s)
+	}
 	s.web, s.endpoint, s.sseEndpoints = s.guardEndpoint, s.serveEndpoint, s.serveSSEEndpoints
 	s.stdio, s.handle = s.serveLines, s.dispatch
+	s.newTaskID = func(call) string { return rand.Text() }
 	s.push = func(to *session, message []byte) { to.push(message) }
 	for _, name := range options.Faults {
 		if err := s.applyFault(name); err != nil {
@@ -117,6 +126,7 @@ func New(options Options) (*Server, error) {
 		}
 	}
 	s.life, s.stop = context.WithCancelCause(context.Background())
+	s.anyClient = newSession(s.life)
 	return s, nil
 }
 

@@ -33,6 +33,7 @@ type session struct {
 	flights     sync.Map // *flight by the client's id
 	questions   sync.Map // question by the server's id
 	asked       atomic.Int64
+	tasks       taskStore
 }
 
 // agreement is the outcome of a handshake.

@@ -22,6 +22,9 @@ func (s *Server) listTools(c call) (any, error) {
 		if c.revision < protocol.Rev20250326 {
 			t.Annotations = nil
 		}
+		if c.revision != taskRevision {
+			t.Execution = nil
+		}
 		return t.Tool.Tool
 	})
 }
@@ -41,7 +44,11 @@ func (s *Server) callTool(c call) (any, error) {
 	if params.Arguments.Kind() != '{' {
 		return nil, invalidParams("The arguments are not an object")
 	}
-	if err := validate(t.input, params.Arguments); err != nil {
+	return s.runTool(c, t, func(*Server, call) (any, error) { return t.work(c, params.Arguments) })
+}
+
+func (t tool) work(c call, arguments jsontext.Value) (any, error) {
+	if err := validate(t.input, arguments); err != nil {
 		// 2025-11-25 made this a result, so that the model can read it and try again.
 		if c.revision >= protocol.Rev20251125 {
 			return toolError("Invalid arguments: " + err.Error()), nil

@@ -95,7 +95,7 @@ func (d demo) launch(target *suites.Target) error {
 }
 
 func (d demo) serve(target *suites.Target) (stop func(), err error) {
-	server := fakeserver.Start(fakeserver.Options{Faults: d.faults})
+	server := fakeserver.Start(fakeserver.Options{Faults: d.faults, Tasks: len(d.faults) == 0})
 	target.URL = server.URL
 	if d.remote {
 		local, err := url.Parse(server.URL)

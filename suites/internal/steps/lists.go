@@ -34,6 +34,7 @@ var listKinds = map[string]listKind{
 	protocol.MethodListResources:         {"resources", "resources", "uri", "resource"},
 	protocol.MethodListResourceTemplates: {"resources", "resourceTemplates", "uriTemplate", "template"},
 	protocol.MethodListPrompts:           {"prompts", "prompts", "name", "prompt"},
+	methodListTasks:                      {"tasks.list", "tasks", "taskId", "task"},
 }
 
 func (w *World) declaredLists() (methods []string) {

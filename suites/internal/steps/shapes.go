@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/shapes"
 	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
@@ -56,6 +57,8 @@ func (w *World) shapedResults() []shaped {
 			switch {
 			// A result with another's id may be another's result.
 			case m.Result() == nil || m.Answers == nil || !m.Answers.IsRequest() || m.Excused() || m.Answers.ID != m.ID && m.Answers.Response != m:
+			case m.Answers.Method == methodTaskResult: // a server's tasks are all tool calls
+				results = append(results, shaped{m, shapes.Result(w.Revision, protocol.MethodCallTool, m.Result())})
 			case isTaskHandle(m):
 				results = append(results, shaped{m, shapes.TaskCreated(w.Revision, m.Result())})
 			default:

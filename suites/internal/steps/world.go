@@ -31,6 +31,7 @@ type World struct {
 	listing  *listing
 	pending  *probe.Pending // a request that the scenario has not waited out
 	asking   *asking
+	taskWork
 	// unanswered is set when the latest request was waited for in vain.
 	unanswered bool
 	release    func() // gives the spare connection back
@@ -48,6 +49,7 @@ func (e *Exam) NewWorld(ctx context.Context) *World { return &World{Exam: e, ctx
 // Finish ends the connections that the scenario made. It returns the traffic that the
 // verdict rests on, and what qualifies a pass, such as that only a sample was checked.
 func (w *World) Finish() (evidence []traffic.Evidence, remark string) {
+	w.cancelTasks()
 	for _, client := range w.own {
 		client.Close()
 	}

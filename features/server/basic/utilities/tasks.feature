@@ -1,0 +1,190 @@
+@since:2025-11-25 @until:2025-11-25
+Feature: Tasks
+
+  @rule:task-accepted @advice @spec:basic/utilities/tasks#tool-level-negotiation
+  Scenario: A tool that is listed with task support takes a task
+    Why: no sentence demands it, but hosts choose how to call a tool by its execution.taskSupport alone.
+    Fix: give the tool a task handler, or take "execution" out of its entry.
+
+    When the client calls each tool that supports tasks, with a "task" param
+    Then none is refused as an unknown method
+
+  @rule:task-created @must @spec:basic/utilities/tasks#result-retrieval
+  Scenario: A call that is accepted as a task is answered with the task
+    Why: the client reads the task's id from this result, and fails on the tool's own.
+    Fix: answer with {"task": {...}}, and keep the tool's result for "tasks/result".
+
+    When the client calls each tool that supports tasks, with a "task" param
+    Then each result that is no error has a "task"
+
+  @rule:task-starts-working @must @spec:basic/utilities/tasks#task-status-lifecycle
+  Scenario: A task begins as "working"
+    Why: a client that is told another status does not poll, or waits for a question that never comes.
+    Fix: create the task as "working", and set lastUpdatedAt when you change that.
+
+    When the client calls each tool that supports tasks, with a "task" param
+    Then each new task is "working", unless it has been updated since its creation
+
+  @rule:task-id-unique @must @spec:basic/utilities/tasks#task-id-requirements
+  Scenario: Every task has an id of its own
+    Why: with a shared id, one call gets the result of another, or cancels it.
+    Fix: draw a random id for each task.
+
+    Given two new tasks of each tool that supports them
+    Then no two tasks have the same id
+
+  @rule:task-id-unguessable @advice @spec:basic/utilities/tasks#task-isolation-and-access-control
+  Scenario: Task ids cannot be guessed
+    Why: whoever guesses an id can read that task's result. This is a MUST only for a server that cannot
+    bind tasks to their requestor, which does not show from outside, so it is advice here.
+    Fix: take ids from a secure random source, such as a version 4 UUID.
+
+    Given two new tasks of each tool that supports them
+    Then any two different ids differ in at least 8 characters
+
+  @rule:task-shape @must @passive @spec:basic/utilities/tasks#ttl-and-resource-management
+  Scenario Outline: The results of the task methods are well formed
+    Why: clients validate them, and give the task up when one is refused.
+    Fix: give every task a taskId, status, createdAt, lastUpdatedAt and ttl, which is null for no limit.
+    Answer "tasks/result" with a tool result.
+
+    Then every "<method>" result has the shape that the revision defines
+
+    Examples:
+      | method       |
+      | tasks/get    |
+      | tasks/result |
+      | tasks/list   |
+      | tasks/cancel |
+
+  @rule:task-retrievable @must @spec:basic/utilities/tasks#associating-task-related-messages
+  Scenario: A task is found by its taskId
+    Why: polling is the only sure way for a client to learn that a task has ended.
+    Fix: store the task before you answer the call, and look it up by params.taskId, never by _meta.
+
+    Given a new task of each tool that supports them
+    When the client sends "tasks/get" for each task
+    Then each reply is the task that was asked for
+    When the client sends "tasks/get" for each task, with related-task metadata that names another
+    Then each reply is the task that was asked for
+
+  @rule:task-status-final @must @passive @spec:basic/utilities/tasks#task-status-lifecycle
+  Scenario: A task that has ended keeps its status
+    Why: clients stop polling at "completed", "failed" or "cancelled", and act on what they saw.
+    Fix: refuse any update of a task that has ended, also when cancelled work runs to its end.
+
+    Then no task has another status after "completed", "failed" or "cancelled"
+
+  @rule:task-result-waits @must @spec:basic/utilities/tasks#result-retrieval
+  Scenario: "tasks/result" waits for the task to end
+    Why: the client takes whatever comes as the outcome of the call.
+    Fix: hold the response until the task is completed, failed or cancelled.
+
+    When the client starts a task of each tool that supports them, sends "tasks/result" at once, and after the answer "tasks/get"
+    Then no task is "working" or "input_required"
+
+  @rule:task-result-final @must @spec:basic/utilities/tasks#result-retrieval
+  Scenario: "tasks/result" gives the outcome of the call
+    Why: it is the only way to the tool's result, and a client asks again after a broken connection.
+    Fix: keep the result or the error until the ttl has passed, and return it unchanged.
+
+    Given a finished task of each tool that supports them
+    When the client sends "tasks/result" for each task
+    Then each completed task gives a result, which matches the outputSchema of its tool
+    And each task gives the same outcome as when it ended
+
+  @rule:task-failure-reported @should @spec:basic/utilities/tasks#task-execution-errors
+  Scenario: A task whose call failed says so
+    Why: hosts show the status and its message to the user without fetching the result.
+    Fix: move the task to "failed" when the result has isError, and say why in statusMessage.
+
+    Given a finished task of each tool that supports them
+    Then each task whose result has isError is "failed", and each failed task has a statusMessage
+
+  @rule:task-metadata @must @passive @spec:basic/utilities/tasks#associating-task-related-messages
+  Scenario: Messages that belong to a task name it
+    Why: nothing else tells the client which task a result, a question or progress is about.
+    Fix: set _meta["io.modelcontextprotocol/related-task"] to {"taskId": ...} in each of them.
+
+    Then every "tasks/result" result, and all progress, elicitation and sampling of a task, has its related-task metadata
+
+  @rule:task-metadata-redundant @should @passive @spec:basic/utilities/tasks#associating-task-related-messages
+  Scenario: Messages that hold a task do not name it again
+    Why: clients route a message with this metadata to the call that made the task.
+    Fix: leave the related-task key out of these messages.
+
+    Then no status notification, and no result of "tasks/get", "tasks/list" or "tasks/cancel", has related-task metadata
+
+  @rule:task-listed @must @spec:basic/utilities/tasks#task-listing
+  Scenario: Every task that can be retrieved is listed
+    Why: a host that has lost an id finds its task again only in the list.
+    Fix: list from the store that "tasks/get" reads, and send nextCursor while tasks remain.
+
+    Given the server declares "tasks.list"
+    And two new tasks of each tool that supports them
+    Then the pages of "tasks/list" hold each task that "tasks/get" finds
+
+  @rule:task-cancelled @must @spec:basic/utilities/tasks#task-cancellation
+  Scenario: A task is "cancelled" by the time "tasks/cancel" is answered
+    Why: the user is told that the work has stopped.
+    Fix: set the status before you respond, even if the work takes longer to stop.
+
+    Given the server declares "tasks.cancel"
+    And a new task of each tool that supports them
+    When the client sends "tasks/cancel" for each task
+    Then each task that had not ended is "cancelled" in the reply, and in "tasks/get" unless it is gone
+
+  @rule:task-cancel-finished @must @spec:basic/utilities/tasks#task-cancellation
+  Scenario: A finished task cannot be cancelled
+    Why: only the error tells the client that the work was done after all.
+    Fix: answer -32602 when the task is completed, failed or cancelled.
+
+    Given the server declares "tasks.cancel"
+    And a finished task of each tool that supports them
+    When the client sends "tasks/cancel" for each task
+    Then each is refused with the error -32602
+
+  @rule:task-unknown-refused @must @spec:basic/utilities/tasks#protocol-errors
+  Scenario Outline: An unknown task id or cursor gets error -32602
+    Why: this code tells a client that the task is gone. After another it keeps polling.
+    Fix: answer -32602 when your store lacks the id, or did not issue the cursor.
+
+    Given the server declares "<capability>"
+    When the client sends "<method>" with the params <params>
+    Then the reply is the error -32602
+
+    Examples:
+      | capability                | method       | params                                    |
+      | tasks.requests.tools.call | tasks/get    | {"taskId": "mcp-conform-unknown"}         |
+      | tasks.requests.tools.call | tasks/result | {"taskId": "mcp-conform-unknown"}         |
+      | tasks.cancel              | tasks/cancel | {"taskId": "mcp-conform-unknown"}         |
+      | tasks.list                | tasks/list   | {"cursor": "not a cursor of this server"} |
+
+  @rule:task-required @must @spec:basic/utilities/tasks#tool-level-negotiation
+  Scenario: A tool that requires a task refuses a plain call
+    Why: the error tells the client to call again as a task. An isError result goes to the model, which cannot.
+    Fix: answer with the JSON-RPC error -32601. A server that takes no plain call at all may use -32600.
+
+    When the client calls each tool that requires a task, without a "task" param
+    Then each is refused with the error -32601 or -32600
+
+  @rule:task-forbidden @should @spec:basic/utilities/tasks#tool-level-negotiation
+  Scenario: A tool without task support refuses a task
+    Why: otherwise the tool runs, and the client throws its result away because it is no task.
+    Fix: answer -32601 before you run a tool whose execution.taskSupport is missing or "forbidden".
+
+    Given the server declares "tasks.requests.tools.call"
+    And a tool that works, and is not listed with task support
+    When the client calls that tool with a "task" param
+    Then each is refused with the error -32601
+
+  @rule:task-param-ignored @advice @spec:basic/utilities/tasks#task-support-and-handling
+  Scenario: A server without tasks ignores the "task" param
+    Why: a gateway that passes the param on gets an error for a call that would have worked. This is a MUST,
+    downgraded because a correct client never sends the param to such a server.
+    Fix: run the call as if the param were not there.
+
+    Given the server does not declare "tasks.requests.tools.call"
+    And a tool that works, and is not listed with task support
+    When the client calls that tool with a "task" param
+    Then each gets the tool's own result
