@@ -47,11 +47,13 @@ func failing(when callFilter, err *protocol.Error) bend {
 	return intercept(when, func(c call, _ handler) { c.fail(err) })
 }
 
-// preceding sends extra, as it is, ahead of the reply. On HTTP that takes an event stream.
+// preceding sends extra, as it is, ahead of a result. On HTTP that takes an event stream.
 func preceding(when callFilter, extra string) bend {
-	return both(replying(SSE), intercept(when, func(c call, next handler) {
-		c.send([]byte(extra))
-		next(c)
+	return both(replying(SSE), recode(when, func(c call, message []byte) []byte {
+		if member(message, "result") != nil {
+			c.send([]byte(extra))
+		}
+		return message
 	}))
 }
 

@@ -44,7 +44,7 @@ type fault struct {
 func faultTable() []fault {
 	return slices.Concat(
 		lifecycleFaults(), messageFaults(), listFaults(),
-		capabilityFaults(), errorFaults(), requestFaults(), statelessFaults(), mirroredHeaderFaults(), streamFaults(),
+		capabilityFaults(), errorFaults(), requestFaults(), validationFaults(), statelessFaults(), mirroredHeaderFaults(), streamFaults(),
 		stdioFaults(), httpFaults(), eventStreamFaults(), originFaults(), sessionFaults(),
 		featureFaults(), schemaFaults(), authFaults(), taskFaults(),
 	)

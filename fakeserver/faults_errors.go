@@ -31,7 +31,14 @@ func capabilityFaults() []fault {
 }
 
 func errorFaults() []fault {
-	prompting := calls(protocol.MethodGetPrompt)
+	refusingUnknownPrompts := func(code int) bend {
+		return withServer(func(s *Server) bend {
+			return setting(func(c call) bool {
+				_, known := find(s.content.Load().prompts, c.subject())
+				return c.Method == protocol.MethodGetPrompt && !known
+			}, code, "error", "code")
+		})
+	}
 	asksUser := func(c call) bool { return c.Method == protocol.MethodCallTool && c.subject() == "ask_user" }
 	return []fault{
 		{"unknown-method-succeeds", "method-unknown-refused", anywhere,
@@ -57,14 +64,14 @@ func errorFaults() []fault {
 				}))},
 
 		{"error-code-invented", "error-code-undefined", anywhere,
-			"Refuses a prompt with the code -32404.",
-			setting(prompting, -32404, "error", "code")},
+			"Refuses an unknown prompt with the code -32404.",
+			refusingUnknownPrompts(-32404)},
 		{"error-code-from-reserved-range", "error-code-reserved", inModern,
-			"Refuses a prompt with the code -32050.",
-			setting(prompting, -32050, "error", "code")},
+			"Refuses an unknown prompt with the code -32050.",
+			refusingUnknownPrompts(-32050)},
 		{"error-code-generic", "error-code-legacy-range", inModern,
-			"Refuses a prompt with the code -32000.",
-			setting(prompting, -32000, "error", "code")},
+			"Refuses an unknown prompt with the code -32000.",
+			refusingUnknownPrompts(-32000)},
 
 		{"elicitation-error-without-data", "error-data-shape", inLegacy.from(protocol.Rev20251125),
 			"Answers a tool call with -32042, and names no elicitation.",

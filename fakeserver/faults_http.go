@@ -62,10 +62,10 @@ func httpFaults() []fault {
 			"Refuses a request in a session that has no MCP-Protocol-Version header.",
 			atEndpoint(func(r *http.Request) bool { return inSession(r) && versionHeader(r) == "" }, answering(http.StatusBadRequest, ""))},
 
-		{"client-response-500", "response-202", onOldHTTP,
-			"Answers 500 to a response that it did not ask for.",
+		{"client-response-200", "response-202", onOldHTTP,
+			"Answers 200 to a response that it did not ask for.",
 			withServer(func(s *Server) bend {
-				return atEndpoint(s.postsStrayResponse, answering(http.StatusInternalServerError, ""))
+				return atEndpoint(s.postsStrayResponse, answering(http.StatusOK, ""))
 			})},
 
 		{"accept-compared-as-text", "http-headers-legal-forms", onHTTP,

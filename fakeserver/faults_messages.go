@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 )
@@ -69,6 +70,9 @@ func envelopeFaults() []fault {
 			recode(listTools, func(_ call, message []byte) []byte {
 				return bytes.Replace(message, []byte(`"tools":`), []byte(`"tools":[],"tools":`), 1)
 			})},
+		{"traceparent-as-uuid", "meta-traceparent", inModern,
+			"Puts a UUID in the traceparent of the list of tools.",
+			setting(listTools, "7f9c2ba4-e88f-4d1a-9c3e-0b5a6d7e8f90", "result", "_meta", "traceparent")},
 		{"meta-key-with-space", "meta-key-format", anywhere.from(protocol.Rev20250618),
 			`Gives a tool the _meta key "display name".`,
 			setting(listTools, object{"display name": "Echo"}, "result", "tools", "_meta")},
@@ -137,6 +141,9 @@ func notificationFaults() []fault {
 			"Answers notifications/initialized with an empty result and a null id.",
 			intercept(calls(protocol.NotifyInitialized), func(c call, _ handler) { c.succeed(object{}) })},
 
+		{"late-cancellation-fatal", "cancel-late-survived", inLegacy,
+			"Ends the session, or on stdio exits, at the cancellation of a ping that it has answered.",
+			endingAtLateCancellation()},
 		{"unknown-notification-fatal", "notification-unknown-survived", inLegacy,
 			"Ends the session, or on stdio exits, at a notification that it does not know.",
 			intercept(unknownNotification, func(c call, _ handler) { c.session.end() })},
@@ -156,10 +163,34 @@ func initiativeFaults() []fault {
 		{"notification-invented", "server-method-known", anywhere,
 			"Sends a notification of its own invention ahead of the list of tools.",
 			preceding(calls(protocol.MethodListTools), idleNotification)},
+		{"sampling-context-assumed", "sampling-context-declared", inLegacy.from(protocol.Rev20251125),
+			"Asks for the context of all servers in every sampling request.",
+			rewrite(anyCall, func(_ call, message object) {
+				if params, ok := message["params"].(object); ok && message["method"] == protocol.MethodCreateMessage {
+					params["includeContext"] = "allServers"
+				}
+			})},
+		{"elicitation-end-broadcast", "elicitation-complete-known", inLegacy.from(protocol.Rev20251125),
+			"Announces the end of another client's elicitation ahead of the list of tools.",
+			preceding(calls(protocol.MethodListTools), string(notification(protocol.NotifyElicitationComplete, encode(object{"elicitationId": "another"}))))},
 		{"request-id-constant", "server-request-id-unique", inLegacy,
 			"Pings the client ahead of each page of tools, always with the same id.",
 			preceding(calls(protocol.MethodListTools), serverPing)},
 	}
+}
+
+func endingAtLateCancellation() bend {
+	var pings sync.Map // of the ids as JSON
+	return intercept(anyCall, func(c call, next handler) {
+		if _, answered := pings.Load(string(member(c.Params, "requestId"))); answered && c.Method == protocol.NotifyCancelled {
+			c.session.end()
+			return
+		}
+		if c.Method == protocol.MethodPing {
+			pings.Store(c.ID.String(), true)
+		}
+		next(c)
+	})
 }
 
 func unknownNotification(c call) bool {

@@ -51,7 +51,7 @@ func requestFaults() []fault {
 			crossingResults()},
 		{"one-client-only", "clients-concurrent", onWeb.legacy(),
 			"Refuses initialize while another client has a session.",
-			failing(otherSessionLives(), failure(protocol.CodeInvalidRequest, "Server already initialized"))},
+			refusing(otherSessionLives(), failure(protocol.CodeInvalidRequest, "Server already initialized"))},
 
 		{"batch-refused", "batch-accepted", anywhere.from(protocol.Rev20250326).upTo(protocol.Rev20250326),
 			"Refuses a batch with HTTP 400, and on stdio ignores it.",

@@ -33,6 +33,12 @@ func statelessFaults() []fault {
 			refusing(request(func(c call) bool { return member(c.Params, "_meta", protocol.MetaClientInfo) == nil }),
 				invalidParams("clientInfo is required"))},
 
+		{"meta-capabilities-strict", "meta-capabilities-extensible", inModern,
+			"Refuses a request with a client capability that it does not know.",
+			refusing(request(func(c call) bool {
+				return hasMemberBeyond(c.meta.Capabilities, "roots", "sampling", "elicitation", "experimental")
+			}), invalidParams("Unrecognized capability"))},
+
 		{"version-unchecked", "version-unsupported-error", inModern,
 			"Serves a request in any version.",
 			misreading(request(isFutureVersion), assumeVersion)},
@@ -59,14 +65,7 @@ func statelessFaults() []fault {
 			removing(func(c call) bool { return c.Method != protocol.MethodDiscover }, "result", "_meta", protocol.MetaServerInfo)},
 		{"stateless-server-pings", "server-sends-no-requests", inModern,
 			"Sends a ping request ahead of the list of tools.",
-			intercept(listsTools, func(c call, next handler) {
-				bent := c
-				bent.send = func(message []byte) {
-					c.send([]byte(serverPing))
-					c.send(message)
-				}
-				next(bent)
-			})},
+			preceding(listsTools, serverPing)},
 		{"stateless-ping-served", "removed-methods-refused", inModern,
 			"Still answers ping in 2026-07-28.",
 			intercept(request(calls(protocol.MethodPing)), func(c call, _ handler) { c.succeed(object{}) })},
@@ -119,6 +118,21 @@ func mirroredHeaderFaults() []fault {
 		{"param-header-not-decoded", "header-param-accepted", where,
 			"Compares an Mcp-Param header in base64 without decoding it.",
 			failing(encoded(protocol.HeaderParamPrefix), mismatch)},
+
+		{"param-header-raw-bytes", "header-param-characters", where,
+			"Takes any bytes in an Mcp-Param header.",
+			misreading(post, func(c *call) {
+				for name := range c.header {
+					if value := c.header.Get(name); strings.HasPrefix(name, protocol.HeaderParamPrefix) && !strings.HasPrefix(value, "=?") {
+						c.header.Set(name, protocol.EncodeHeaderValue(value))
+					}
+				}
+			})},
+		{"param-header-compared-as-text", "header-param-numeric", where,
+			"Refuses 1.0 in an Mcp-Param header for the argument 1.",
+			failing(func(c call) bool {
+				return post(c) && strings.HasSuffix(c.header.Get(protocol.HeaderParamPrefix+"Shard"), ".0")
+			}, mismatch)},
 
 		{"unknown-method-200", "method-unknown-404", where,
 			"Sends -32601 with the status 200.",

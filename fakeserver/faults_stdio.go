@@ -63,13 +63,18 @@ func stdioFaults() []fault {
 				}
 				return slices.Concat(chunk, []byte("\n"))
 			})},
-		{"stdin-first-line-only", "stdin-coalesced-messages", onStdio,
-			"Handles the first line of each read, and drops the rest.",
-			readingChunks(func(chunk []byte) []byte {
-				if end := bytes.IndexByte(chunk, '\n'); end >= 0 {
-					return chunk[:end+1]
+		{"stdin-burst-dropped", "stdin-coalesced-messages", onStdio,
+			"Drops what one read brings beyond 12 messages of a method.",
+			readingChunks(func(chunk []byte) (kept []byte) {
+				// A lower limit would drop concurrent requests too, and trip rules at random.
+				counts := map[string]int{}
+				for line := range bytes.Lines(chunk) {
+					method := asText(member(line, "method"))
+					if counts[method]++; counts[method] <= 12 {
+						kept = append(kept, line...)
+					}
 				}
-				return chunk
+				return kept
 			})},
 
 		{"outlives-stdin", "stdin-eof-exit", onStdio.from(protocol.Rev20260728),

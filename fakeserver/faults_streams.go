@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/transport/sse"
@@ -24,8 +25,8 @@ func streamFaults() []fault {
 	primed, stateless := onOldHTTP.from(protocol.Rev20251125), onHTTP.from(protocol.Rev20260728)
 	return []fault{
 		{"response-on-get-stream", "response-on-own-stream", onOldHTTP,
-			"Accepts " + leastNeeded + " with 202, and answers on the GET stream.",
-			intercept(withSession(leastNeeded), func(c call, next handler) {
+			"Accepts a tool call with 202 and answers on the GET stream, if the client has one.",
+			intercept(func(c call) bool { return withSession(protocol.MethodCallTool)(c) && c.session.streams.listening() }, func(c call, next handler) {
 				c.send = c.session.push
 				next(c)
 				c.link.(*httpReply).start(http.StatusAccepted, "")
@@ -69,6 +70,12 @@ func streamFaults() []fault {
 				c.link.closeStream(0)
 				next(c)
 			})},
+		{"stream-closed-early", "stream-open-until-response", onHTTP.upTo(protocol.Rev20250618),
+			"Closes the stream for " + leastNeeded + " ahead of the response, for the client to resume.",
+			intercept(withSession(leastNeeded), func(c call, next handler) {
+				c.link.closeStream(time.Millisecond)
+				next(c)
+			})},
 		{"stream-buffering-allowed", "sse-no-buffering-header", stateless,
 			"Sends event streams without X-Accel-Buffering.",
 			both(replying(SSE), misreading(anyCall, func(c *call) { c.link.setHeader("X-Accel-Buffering", "") }))},
@@ -86,6 +93,12 @@ func streamFaults() []fault {
 				}
 			})},
 	}
+}
+
+func (set *streamSet) listening() bool {
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	return slices.ContainsFunc(set.streams, func(s *stream) bool { return s.standalone })
 }
 
 func queueingProgress(when callFilter) bend {

@@ -68,6 +68,9 @@ func (r *run) eachRevision(ctx context.Context, sit func(opened, handshake attem
 	if r.mayBeModern(handshake) && (r.wants(protocol.LatestModern) || !handshake.accepted()) {
 		if modern, ok := r.openModern(ctx, handshake); ok {
 			visit(modern)
+			if !handshake.accepted() && r.wants(handshake.revision) && offers(modern.reply, handshake.revision) {
+				visit(handshake) // it claims the revision, and speaks it badly
+			}
 		}
 	}
 	if spoken == nil {
@@ -164,11 +167,10 @@ func (r *run) openModern(ctx context.Context, handshake attempt) (attempt, bool)
 
 func speaksModern(discovery probe.Reply, hasHandshake bool, ask func(probe.Request) probe.Reply) bool {
 	result := discovery.Response.Result()
-	versions := result.Array("supportedVersions")
 	switch {
-	case slices.Contains(versions, any(string(protocol.LatestModern))), offersModern(discovery):
+	case offers(discovery, protocol.LatestModern), offersModern(discovery):
 		return true
-	case hasHandshake && slices.ContainsFunc(protocol.Revisions(), func(r protocol.Revision) bool { return slices.Contains(versions, any(string(r))) }):
+	case hasHandshake && slices.ContainsFunc(protocol.Revisions(), func(r protocol.Revision) bool { return offers(discovery, r) }):
 		return false // SDKs answer with the older revisions alone while 2026-07-28 is switched off
 	case result.Has("supportedVersions"), result.Has("resultType") && result.Has("capabilities"):
 		return true
@@ -180,6 +182,10 @@ func speaksModern(discovery probe.Reply, hasHandshake bool, ask func(probe.Reque
 		return true
 	}
 	return !hasHandshake && ask(probe.Request{Method: protocol.MethodListTools, Exotic: true}).Result().Has("resultType")
+}
+
+func offers(discovery probe.Reply, revision protocol.Revision) bool {
+	return slices.Contains(discovery.Response.Result().Array("supportedVersions"), any(string(revision)))
 }
 
 func offersModern(reply probe.Reply) bool {

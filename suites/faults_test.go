@@ -3,7 +3,9 @@ package suites_test
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -21,6 +23,10 @@ type faultRun struct {
 	fault     fakeserver.Fault
 	transport features.Transport
 	report    func() (*reports.Report, error)
+}
+
+func (r faultRun) title() string {
+	return fmt.Sprintf("%s on %s trips %s and at most two others", r.fault.Name, r.transport, r.fault.Rule)
 }
 
 func faultRuns() (runs []faultRun) {
@@ -56,15 +62,21 @@ func appliesOn(rule features.Rule, transport features.Transport) bool {
 	return newestOn(transport, rule.Revisions) != ""
 }
 
-var _ = Describe("the catalogue against the faults", Ordered, ContinueOnFailure, func() {
+const faultsTitle = "the catalogue against the faults"
+
+var _ = Describe(faultsTitle, Ordered, ContinueOnFailure, func() {
 	runs := faultRuns()
 
 	BeforeAll(func() {
 		// Working ahead of the specs overlaps the faults that have to be waited out.
 		const workers = 6
 		queue := make(chan faultRun, len(runs))
+		config, _ := GinkgoConfiguration()
+		focus := regexp.MustCompile(strings.Join(config.FocusStrings, "|"))
 		for _, run := range runs {
-			queue <- run
+			if focus.MatchString(faultsTitle + " " + run.title()) {
+				queue <- run
+			}
 		}
 		close(queue)
 		var working sync.WaitGroup
@@ -75,11 +87,7 @@ var _ = Describe("the catalogue against the faults", Ordered, ContinueOnFailure,
 				}
 			})
 		}
-		DeferCleanup(func() {
-			for range queue { //nolint:revive // empties the queue after a focused run
-			}
-			working.Wait()
-		})
+		DeferCleanup(working.Wait)
 	})
 
 	It("has a fault for every rule, on each transport where the rule applies", func() {
@@ -95,7 +103,7 @@ var _ = Describe("the catalogue against the faults", Ordered, ContinueOnFailure,
 	})
 
 	for _, run := range runs {
-		It(fmt.Sprintf("%s on %s trips %s and at most two others", run.fault.Name, run.transport, run.fault.Rule), func() {
+		It(run.title(), func() {
 			report, err := run.report()
 			Expect(err).NotTo(HaveOccurred())
 			target := report.Targets[0]

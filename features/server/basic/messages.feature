@@ -132,3 +132,10 @@ Feature: JSON-RPC messages
     Fix: write keys as "com.example/name". A name starts and ends with a letter or a digit.
 
     Then every key of a "_meta" object, and every extension id, is well formed
+
+  @rule:meta-traceparent @must @passive @since:2026-07-28 @spec:2026-07-28/basic/index#_meta
+  Scenario: A traceparent in _meta is a W3C trace context
+    Why: tracing libraries drop any other value, and the trace breaks off at your server.
+    Fix: write it as version-traceid-parentid-flags in lower-case hex, or use a key of your own.
+
+    Then every "traceparent" in the _meta of a message has the W3C format

@@ -33,6 +33,14 @@ Feature: Stateless requests
     When the client sends a harmless request without "io.modelcontextprotocol/clientInfo" in _meta
     Then the reply is a result
 
+  @rule:meta-capabilities-extensible @must @spec:basic/versioning#extension-negotiation
+  Scenario: Client capabilities that the server does not know are ignored
+    Why: the set of capabilities is open, and every new client brings some that you have not heard of.
+    Fix: read the capabilities that you need, and leave the others alone.
+
+    When the client sends a list request with the params {"_meta": {"io.modelcontextprotocol/clientCapabilities": {"extensions": {"com.example/unknown": {}}, "laterAddition": {}}}}
+    Then the reply is a result
+
   @rule:version-unsupported-error @must @spec:basic/versioning#protocol-version-negotiation
   Scenario Outline: An unsupported version is refused with -32022
     Why: this error, with its list of versions, is all the negotiation that there is.

@@ -29,9 +29,9 @@ Feature: Content
 
     Then the mimeType of every image and sound is a media type
 
-  @rule:content-timestamp @must @since:2025-06-18 @spec:server/resources#annotations
+  @rule:content-timestamp @advice @since:2025-06-18 @spec:server/resources#annotations
   Scenario: Timestamps are ISO 8601
-    Why: clients built on the TypeScript SDK refuse the whole result over another format.
+    Why: the schema asks for this without a MUST, but clients built on the TypeScript SDK refuse the whole result over another format.
     Fix: write times as 2025-01-12T15:00:58Z.
 
     Then every timestamp is in ISO 8601

@@ -110,7 +110,7 @@ func (c *Client) Switch(revision protocol.Revision) {
 	c.revision = revision
 }
 
-// Opened returns the reply to the client's initialize.
+// Opened returns the reply to the client's opening request.
 func (c *Client) Opened() Reply {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -146,7 +146,11 @@ func (c *Client) Initialize() Request {
 func (c *Client) Open(ctx context.Context) Reply {
 	request := c.Opening()
 	reply := c.Do(ctx, request)
-	if request.Method == protocol.MethodInitialize && reply.Result() != nil {
+	if request.Method == protocol.MethodDiscover {
+		c.mu.Lock()
+		c.opening = reply
+		c.mu.Unlock()
+	} else if reply.Result() != nil {
 		// The passive rules judge the answer to this.
 		c.Do(ctx, Request{Method: protocol.NotifyInitialized, Notification: true})
 	}

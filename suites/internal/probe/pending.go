@@ -54,12 +54,18 @@ func (p *Pending) Wait(ctx context.Context) Reply {
 		}
 		requests := exchange.Requests()
 		for _, call := range requests {
-			if call.Response == nil {
+			if call.Response == nil || mayBeOvertaken(call) {
 				return false
 			}
 		}
 		return len(requests) > 0 && exchange.Status < http.StatusMultipleChoices
 	})
+}
+
+// mayBeOvertaken holds while a response with another id is all that an open reply stream has brought.
+func mayBeOvertaken(call *traffic.Call) bool {
+	response := call.Response
+	return response != nil && response.ID != call.ID && response.Frame.Exchange == call.Exchange && call.Exchange.Ended == "" && response.Frame.Event != nil
 }
 
 // WaitFor returns when done holds, when nothing more can come, or at the timeout.
@@ -117,16 +123,19 @@ func (p *Pending) isOver() (bool, error) {
 
 func (p *Pending) look(done func(*traffic.Exchange) bool) (reply Reply, satisfied bool, stray *traffic.Message) {
 	log := &p.client.server.Log
+	reply.Exotic = p.mark.Exotic
 	log.Inspect(func() {
 		exchange := log.Marked(p.mark.Call)
 		if exchange == nil {
 			return
 		}
-		reply = Reply{Exchange: exchange, Status: exchange.Status, Header: exchange.Header}
+		reply.Exchange, reply.Status, reply.Header = exchange, exchange.Status, exchange.Header
 		for _, call := range exchange.Calls {
 			reply.Response = cmp.Or(reply.Response, call.Response)
 			if call.Response == nil && call.IsRequest() && p.client.server.Transport != features.HTTP {
 				stray = call.Stray()
+			} else if mayBeOvertaken(call) {
+				stray = call.Response
 			}
 		}
 		if satisfied = done(exchange); exchange.Ended != "" && (reply.Response == nil || p.Request.Notification) {

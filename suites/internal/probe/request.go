@@ -60,6 +60,8 @@ type Reply struct {
 	Body string
 	// Response is the JSON-RPC response. With ErrWrongID, it is the likely one.
 	Response *traffic.Message
+	// Exotic is set for an exotic request, and for any on a tainted connection.
+	Exotic bool
 	// Err is set when the reply is incomplete.
 	Err error
 }

@@ -6,8 +6,10 @@ import (
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 func (w *World) cancellationSteps(v *scenario.Vocabulary) {
@@ -20,6 +22,16 @@ func (w *World) cancellationSteps(v *scenario.Vocabulary) {
 	})
 	v.Add(scenario.Working, "the client calls the slowest tool that it may call, and cancels at once", w.callAndCancel)
 	v.Add(scenario.Working, "no result comes in the time that the tool would have taken", w.noLateResult)
+	v.Add(scenario.Isolated, "the client cancels that request after its response", func() error {
+		if w.Revision.Modern() && w.Server.Transport == features.HTTP {
+			return scenario.Skip("a request is cancelled by closing its stream, which ends with the response")
+		}
+		if !w.succeeded() {
+			return Disturbed{probe.ErrLost}
+		}
+		params := tree.Object{"requestId": w.reply.Response.ID}
+		return w.send(probe.Request{Method: protocol.NotifyCancelled, Notification: true, Params: params})
+	})
 	v.Add(scenario.Passive, "every cancellation from the server names a request of its own, or a subscription", w.serverCancelsItsOwn)
 }
 

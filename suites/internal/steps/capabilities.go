@@ -21,7 +21,6 @@ func (w *World) capabilitySteps(v *scenario.Vocabulary) {
 	})
 	v.Add(scenario.Passive, "every request and change notification of the server is covered by a declared capability", w.capabilitiesAreRespected)
 	v.Add(scenario.Passive, "no two requests of the server in one session have the same id", w.serverIDsAreUnique)
-	v.Add(scenario.Passive, `every "tool_use" in a sampling request is followed by a message of matching "tool_result" blocks only`, w.toolUsesArePaired)
 }
 
 // announcedBy maps each change notification to the server capability that announces it.
@@ -129,48 +128,3 @@ func (w *World) serverIDsAreUnique() error {
 }
 
 const noServerRequests = "the server sent no request"
-
-// samplingRequests returns the params of each, whether it came alone or inside a result.
-func (w *World) samplingRequests(visit func(*traffic.Message, tree.Object)) {
-	for _, m := range w.Traffic.Messages {
-		if m.Method == protocol.MethodCreateMessage {
-			visit(m, m.Params())
-		}
-		for _, request := range m.Result().Object("inputRequests") {
-			if request := tree.AsObject(request); request.Text("method") == protocol.MethodCreateMessage {
-				visit(m, request.Object("params"))
-			}
-		}
-	}
-}
-
-func (w *World) toolUsesArePaired() error {
-	var t tally
-	w.samplingRequests(func(m *traffic.Message, params tree.Object) {
-		t.see()
-		var awaited []string
-		for i, message := range append(params.Objects("messages"), nil) {
-			blocks := message.Objects("content")
-			if block := message.Object("content"); block != nil {
-				blocks = []tree.Object{block}
-			}
-			results := idsOf(blocks, "tool_result", "toolUseId")
-			if !slices.Equal(results, awaited) || results != nil && len(results) != len(blocks) {
-				t.flag(m, "one tool_result for each tool_use, and nothing else", "breaks the pairing at messages[%d]", i)
-				return
-			}
-			awaited = idsOf(blocks, "tool_use", "id")
-		}
-	})
-	return w.conclude(t, "the server asked for no sampling")
-}
-
-func idsOf(blocks []tree.Object, kind, member string) (ids []string) {
-	for _, block := range blocks {
-		if block.Text("type") == kind {
-			ids = append(ids, block.Text(member))
-		}
-	}
-	slices.Sort(ids)
-	return ids
-}

@@ -22,14 +22,17 @@ func (w *World) eachSteps(v *scenario.Vocabulary) {
 		return w.each("a result", func(reply namedReply) bool { return reply.Result() != nil || needsCapability(reply.Reply) })
 	})
 	v.Add(scenario.Shared, "each gets the error {int}", func(code int) error {
-		return w.each(fmt.Sprintf("error %d", code), func(reply namedReply) bool {
+		return w.eachCode(fmt.Sprintf("error %d", code), func(reply namedReply) bool {
 			return reply.ErrorCode() == code || needsCapability(reply.Reply) || isUnknownMethod(reply.Reply) || reply.Result().Text("resultType") == inputRequired
 		})
 	})
 	v.Add(scenario.Shared, "each gets the error {int} with HTTP status {int}", func(code, status int) error {
-		return w.each(fmt.Sprintf("HTTP %d with error %d", status, code), func(reply namedReply) bool {
+		return w.eachCode(fmt.Sprintf("HTTP %d with error %d", status, code), func(reply namedReply) bool {
 			return reply.ErrorCode() == code && reply.Status == status
 		})
+	})
+	v.Add(scenario.Shared, "each gets HTTP status {int}", func(status int) error {
+		return w.each(fmt.Sprintf("HTTP %d", status), func(reply namedReply) bool { return reply.Status == status })
 	})
 	v.Add(scenario.Shared, "none gets the error {int}", func(code int) error {
 		return w.each(fmt.Sprintf("no error %d", code), func(reply namedReply) bool { return reply.ErrorCode() != code })
@@ -58,6 +61,14 @@ func (w *World) each(expected string, ok func(namedReply) bool) error {
 		}
 	}
 	return w.conclude(t, "no request was answered in time")
+}
+
+// eachCode is each for a step that is about the error code.
+func (w *World) eachCode(expected string, ok func(namedReply) bool) error {
+	if slices.ContainsFunc(w.replies, func(reply namedReply) bool { return hasUnreadableCode(reply.Reply) }) {
+		return errUnreadableCode
+	}
+	return w.each(expected, ok)
 }
 
 type namedRequest struct {

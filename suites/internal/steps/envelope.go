@@ -3,6 +3,7 @@ package steps
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,6 +29,9 @@ func (w *World) envelopeSteps(v *scenario.Vocabulary) {
 	} {
 		v.Add(scenario.Passive, phrase, func() error { return w.everyMessage(noMessages, check) })
 	}
+	v.Add(scenario.Passive, `every "traceparent" in the _meta of a message has the W3C format`, func() error {
+		return w.everyMessage("the server sent no traceparent", checkTraceparent)
+	})
 	v.Add(scenario.Passive, `every error has an integer "code" and a string "message"`, func() error {
 		return w.everyMessage("the server sent no error", checkError)
 	})
@@ -137,6 +141,19 @@ func checkRepeat(t *tally, m *traffic.Message) {
 func checkDuplicateKeys(t *tally, m *traffic.Message) {
 	if t.see(); !jsontext.Value(m.Raw).IsValid(jsontext.AllowInvalidUTF8(true)) {
 		t.flag(m, "each key once", "repeats one")
+	}
+}
+
+// Later versions may add fields behind a hyphen.
+var traceparent = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}($|-)`)
+
+func checkTraceparent(t *tally, m *traffic.Message) {
+	for _, member := range []string{"result", "params"} {
+		if meta := m.Body.Object(member, "_meta"); meta.Has("traceparent") {
+			if t.see(); !traceparent.MatchString(meta.Text("traceparent")) {
+				t.flag(m, "version-traceid-parentid-flags", "has the traceparent %s", meta.Describe("traceparent"))
+			}
+		}
 	}
 }
 

@@ -53,7 +53,11 @@ func checkUTF8(t *tally, f *traffic.Frame) {
 	}
 	t.see()
 	// An event stream may start with a byte-order mark. JSON may not.
-	if f.Event == nil && bytes.HasPrefix(f.Raw, []byte(traffic.ByteOrderMark)) {
+	text := f.Raw
+	if f.Event != nil {
+		text = f.Event.Data
+	}
+	if bytes.HasPrefix(text, []byte(traffic.ByteOrderMark)) {
 		t.add(f, "", "no byte-order mark", f.Messages[0].Name()+" starts with one")
 	}
 	if utf8.Valid(f.Raw) {

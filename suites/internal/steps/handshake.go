@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 func (w *World) handshakeSteps(v *scenario.Vocabulary) {
@@ -69,9 +71,22 @@ func (w *World) initializeFor(version string) error {
 		if reply.Err != nil || reply.Response == nil {
 			return reply, furtherConnectionFailed(reply)
 		}
-		return reply, nil
+		return reply, w.blameForRefusal(reply)
 	})
 	w.keep(reply)
+	return err
+}
+
+// blameForRefusal returns an error if an unusual initialize was refused and an ordinary one is too,
+// as by a server that takes one client only.
+func (w *World) blameForRefusal(reply probe.Reply) error {
+	if reply.Result() != nil || w.Server.Transport == features.Stdio {
+		return nil
+	}
+	client, err := w.connect(w.ctx, tree.Object{})
+	if err == nil {
+		client.Close()
+	}
 	return err
 }
 
@@ -138,6 +153,12 @@ func (w *World) probeEra() error {
 func (w *World) initializeAfterProbe() error {
 	w.client.Switch(w.Revision)
 	reply := w.client.Do(w.ctx, w.client.Initialize())
+	if reply.Result() != nil {
+		// A server that handles requests side by side may get this far before the first one ends it.
+		if later := w.client.Do(w.ctx, probe.Request{Method: protocol.MethodPing}); isSilence(later) {
+			reply = later
+		}
+	}
 	discovery := w.pending.Peek()
 	if discovery.Result() != nil || discovery.ErrorCode() == protocol.CodeUnsupportedVersion {
 		return scenario.Skip(`the server knows "server/discover"`)

@@ -23,9 +23,27 @@ func (w *World) headerSteps(v *scenario.Vocabulary) {
 			setParamHeader(r, p)
 			r.Params = r.Params.With("arguments", without(r.Params.Object("arguments"), p.Path))
 		},
+		"left out, for a null": func(r *probe.Request, p protocol.HeaderParam, _ string) {
+			setParamHeader(r, p)
+			r.Params = r.Params.With("arguments", with(r.Params.Object("arguments"), p.Path, nil))
+		},
 	} {
-		v.Add(scenario.Working, "the client calls a tool that mirrors an argument, with that header "+form, func() error { return w.callMirroring(change) })
+		v.Add(scenario.Working, "the client calls a tool that mirrors an argument, with that header "+form, func() error {
+			return w.callMirroring("an argument", func(any) bool { return true }, change)
+		})
 	}
+	v.Add(scenario.Working, "the client calls a tool that mirrors a string, with {string} as the argument and unencoded in the header", func(text string) error {
+		isString := func(argument any) bool { _, ok := argument.(string); return ok }
+		return w.callMirroring("a string", isString, func(r *probe.Request, p protocol.HeaderParam, _ string) {
+			setParamHeader(r, p, text)
+			r.Params = r.Params.With("arguments", with(r.Params.Object("arguments"), p.Path, text))
+		})
+	})
+	v.Add(scenario.Working, "the client calls a tool that mirrors an integer, with {string} after it in the header", func(suffix string) error {
+		return w.callMirroring("an integer", tree.IsInteger, func(r *probe.Request, p protocol.HeaderParam, value string) {
+			setParamHeader(r, p, value+suffix)
+		})
+	})
 }
 
 func (w *World) useOneOfEach(variations string) error {
@@ -72,7 +90,8 @@ func mirrorArguments(request *probe.Request, tool entry) {
 	}
 }
 
-func (w *World) callMirroring(change func(*probe.Request, protocol.HeaderParam, string)) error {
+// callMirroring makes one call for each mirrored argument that fits.
+func (w *World) callMirroring(kind string, fits func(argument any) bool, change func(*probe.Request, protocol.HeaderParam, string)) error {
 	tools, err := w.callableTools()
 	if err != nil {
 		return err
@@ -81,7 +100,7 @@ func (w *World) callMirroring(change func(*probe.Request, protocol.HeaderParam, 
 	for _, tool := range tools {
 		for _, param := range headerParamsOf(tool.entry) {
 			request := w.callRequest(tool, tool.full)
-			if value, present := param.Value([]byte(tree.Show(tool.full))); present {
+			if value, present := param.Value([]byte(tree.Show(tool.full))); present && fits(tool.full.Get(param.Path...)) {
 				request.Exotic = true
 				change(&request, param, value)
 				requests = append(requests, namedRequest{tool.subject, request})
@@ -89,7 +108,7 @@ func (w *World) callMirroring(change func(*probe.Request, protocol.HeaderParam, 
 		}
 	}
 	if requests == nil {
-		return scenario.Skip("no tool that the run may call has an x-mcp-header argument")
+		return scenario.Skip("no tool that the run may call mirrors %s with x-mcp-header", kind)
 	}
 	return w.sendEach(requests[:min(len(requests), maxSample)])
 }
@@ -114,4 +133,11 @@ func without(object tree.Object, path []string) tree.Object {
 	object = maps.Clone(object)
 	delete(object, path[0])
 	return object
+}
+
+func with(object tree.Object, path []string, value any) tree.Object {
+	if len(path) > 1 {
+		value = with(object.Object(path[0]), path[1:], value)
+	}
+	return object.With(path[0], value)
 }

@@ -38,6 +38,12 @@ func (w *World) replySteps(v *scenario.Vocabulary) {
 		}
 		return w.replyIsError(code)
 	})
+	v.Add(scenario.Shared, "the reply is the error {int} or {int}", func(code, other int) error {
+		if w.reply.ErrorCode() == other {
+			return nil
+		}
+		return w.replyIsError(code)
+	})
 	v.Add(scenario.Shared, "any refusal has the error code {int}", func(code int) error {
 		if completes(w.reply) {
 			return scenario.Skip("the server does not refuse the request")
@@ -123,9 +129,15 @@ func describeContentType(header http.Header) string {
 	return "no Content-Type"
 }
 
+var errUnreadableCode = scenario.Blocked{By: "error-shape", Reason: "the error has no readable code"}
+
+func hasUnreadableCode(reply probe.Reply) bool {
+	return reply.ErrorCode() == 0 && reply.Response != nil && reply.Response.IsError()
+}
+
 func (w *World) replyIsError(code int) error {
-	if w.reply.ErrorCode() == 0 && w.reply.Response != nil && w.reply.Response.IsError() {
-		return scenario.Blocked{By: "error-shape", Reason: "the error has no readable code"}
+	if hasUnreadableCode(w.reply) {
+		return errUnreadableCode
 	}
 	if w.reply.ErrorCode() == code {
 		return nil

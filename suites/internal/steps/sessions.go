@@ -92,7 +92,11 @@ func (w *World) sessionServes(count int) error {
 			return w.obstacle(w.client, probe.Request{Method: w.sentinelMethod()}, w.reply)
 		}
 		if status := w.reply.Status; status == http.StatusNotFound || status == http.StatusBadRequest {
-			return scenario.Expected("the session to go on", w.reply.String())
+			err := scenario.Expected("the session to go on", w.reply.String())
+			if !w.retried("session reuse") {
+				return Disturbed{err} // a server may end any one session
+			}
+			return err
 		}
 	}
 	return nil

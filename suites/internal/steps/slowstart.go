@@ -16,7 +16,8 @@ import (
 
 // everyCapability is what a client declares when it invites every request that the probe can answer.
 func everyCapability() tree.Object {
-	return tree.Object{"roots": tree.Object{}, "sampling": tree.Object{}, "elicitation": tree.Object{}}
+	none := tree.Object{}
+	return tree.Object{"roots": none, "sampling": tree.Object{"tools": none}, "elicitation": tree.Object{"form": none, "url": none}}
 }
 
 // slowStart is a handshake that stops halfway, from a client that the server has never seen the like of.
@@ -43,7 +44,7 @@ func (w *World) slowStart() (slowStart, error) {
 			if !w.retried("slow start") || start.initialize.Response == nil && start.initialize.Status == 0 {
 				return start, furtherConnectionFailed(start.initialize)
 			}
-			return start, nil
+			return start, w.blameForRefusal(start.initialize)
 		}
 		if w.Server.Transport == features.HTTP {
 			client.Send(w.ctx, probe.Request{Verb: http.MethodGet, Exotic: true}).WaitAtMost(w.ctx, streamOpeningLimit)

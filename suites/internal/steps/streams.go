@@ -28,10 +28,11 @@ func (w *World) streamSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Passive, "no message appears on more than one stream of a session", w.noBroadcast)
 	v.Add(scenario.Passive, "no two events in one session have the same id", w.eventIDsAreUnique)
 	for phrase, check := range map[string]func(*tally, *traffic.Exchange){
-		"the server ends every reply stream that has carried its response":                checkStreamEnds,
-		"every reply stream starts with an event that has an id and empty data":           checkPriming,
-		"every reply stream that the server closes before its response has a retry field": checkRetry,
-		`every event stream has the header "X-Accel-Buffering: no"`:                       checkUnbuffered,
+		"the server ends every reply stream that has carried its response":                 checkStreamEnds,
+		"every reply stream starts with an event that has an id and empty data":            checkPriming,
+		"every reply stream that the server closes before its response has a retry field":  checkRetry,
+		"the server closes no reply stream ahead of its response for the client to resume": checkStaysOpen,
+		`every event stream has the header "X-Accel-Buffering: no"`:                        checkUnbuffered,
 	} {
 		v.Add(scenario.Passive, phrase, func() error { return w.everyReplyStream(check) })
 	}
@@ -84,10 +85,21 @@ func checkPriming(t *tally, e *traffic.Exchange) {
 	}
 }
 
-func checkRetry(t *tally, e *traffic.Exchange) {
+// closedForResumption holds for a stream that the server ended ahead of its response, with an event id to resume from.
+func closedForResumption(e *traffic.Exchange) bool {
 	call := e.Requests()[0]
 	answeredHere := call.Response != nil && call.Response.Frame.Exchange == e
-	if answeredHere || e.Ended != transcript.EndedByServer || e.LastEventID == "" || call.CancelledAt != 0 {
+	return !answeredHere && e.Ended == transcript.EndedByServer && e.LastEventID != "" && call.CancelledAt == 0
+}
+
+func checkStaysOpen(t *tally, e *traffic.Exchange) {
+	if t.see(); closedForResumption(e) {
+		t.add(e, "", "the stream to stay open until the response", "the stream of "+e.Name()+" was closed before it")
+	}
+}
+
+func checkRetry(t *tally, e *traffic.Exchange) {
+	if !closedForResumption(e) {
 		return
 	}
 	if t.see(); !slices.ContainsFunc(e.Frames, func(f *traffic.Frame) bool { return f.Event != nil && f.Event.HasRetry }) {

@@ -65,7 +65,7 @@ func (w *World) Vocabulary() scenario.Vocabulary {
 	for _, add := range []func(*scenario.Vocabulary){
 		w.connectionSteps, w.sendingSteps, w.replySteps, w.handshakeSteps, w.sessionSteps, w.originSteps,
 		w.listSteps, w.listStabilitySteps, w.envelopeSteps, w.framingSteps, w.shapeSteps, w.eachSteps, w.wireSteps,
-		w.concurrencySteps, w.errorSteps, w.capabilitySteps, w.statelessSteps, w.loggingSteps, w.progressSteps,
+		w.concurrencySteps, w.errorSteps, w.capabilitySteps, w.askSteps, w.statelessSteps, w.loggingSteps, w.progressSteps,
 		w.cancellationSteps, w.subscriptionSteps, w.inputSteps, w.streamSteps, w.corsSteps, w.headerSteps,
 		w.toolCallSteps, w.toolResultSteps, w.resourceSteps, w.promptSteps, w.toolSchemaSteps, w.authSteps, w.taskSteps,
 	} {
@@ -136,7 +136,7 @@ func (w *World) ask(request probe.Request) (probe.Reply, error) {
 }
 
 func (w *World) obstacle(client *probe.Client, request probe.Request, reply probe.Reply) error {
-	exotic := reply.Exchange != nil && reply.Exchange.Exotic()
+	exotic := reply.Exotic
 	unanswered := scenario.Blocked{By: "request-answered", Reason: fmt.Sprintf("%q got %s", request.Method, reply)}
 	switch silent, lost := errors.Is(reply.Err, probe.ErrTimeout), errors.Is(reply.Err, probe.ErrLost); {
 	case errors.Is(reply.Err, probe.ErrWrongID):
@@ -165,7 +165,7 @@ func (w *World) obstacle(client *probe.Client, request probe.Request, reply prob
 
 func refusesCredentials(request probe.Request, reply probe.Reply) bool {
 	return (reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden) &&
-		!request.Exotic && request.Verb == "" && reply.Exchange != nil && !reply.Exchange.Exotic()
+		!reply.Exotic && request.Verb == ""
 }
 
 // stillAnswers tells silence about one exotic request from a server that has stopped altogether.

@@ -11,8 +11,13 @@ import (
 func (s *Session) match(response *Message) {
 	call := s.callFor(response)
 	switch response.Answers = call; {
+	case call == nil && response.Frame.Exchange != nil && !response.Frame.Exchange.Succeeded():
+		// The body of an HTTP error is about its own request, such as a GET.
 	case call == nil:
 		s.strays = append(s.strays, response)
+	case call.Response != nil && call.Response.ID != call.ID && response.ID == call.ID:
+		call.Response.Answers, call.Response = nil, response // the earlier one was a stray after all
+		s.learn(call.Method, response.Result())
 	case call.Response == nil:
 		call.Response = response
 		s.learn(call.Method, response.Result())

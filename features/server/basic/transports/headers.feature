@@ -2,13 +2,18 @@
 Feature: Mirrored headers
 
   @rule:header-version-checked @must @spec:basic/transports/streamable-http#protocol-version-header
-  Scenario: MCP-Protocol-Version has to match the body
+  Scenario Outline: MCP-Protocol-Version has to match the body
     Why: a gateway and the server would otherwise apply the rules of different revisions to one request.
     Fix: compare the header with io.modelcontextprotocol/protocolVersion, and answer -32020 with status 400.
 
-    When the client sends a harmless request in version "2099-01-01" with the header "MCP-Protocol-Version: 2026-07-28"
-    Then the reply is the error -32020
+    When the client sends a harmless request in version "<body>" with the header "MCP-Protocol-Version: <header>"
+    Then the reply is the error -32020 or -32022
     And the HTTP status is 400
+
+    Examples:
+      | body       | header     |
+      | 2099-01-01 | 2026-07-28 |
+      | 2026-07-28 | 2099-01-01 |
 
   @rule:header-version-required @must @spec:basic/transports/streamable-http#protocol-version-header
   Scenario: MCP-Protocol-Version is required
@@ -85,6 +90,23 @@ Feature: Mirrored headers
       | as it is                  |
       | in base64                 |
       | and its argument left out |
+      | left out, for a null      |
+
+  @rule:header-param-characters @must @spec:basic/transports/streamable-http#server-behavior-for-custom-headers
+  Scenario: An Mcp-Param header with characters that need encoding is refused
+    Why: a gateway and the server may read such bytes as different values.
+    Fix: refuse a value outside visible ASCII, space and tab with status 400, even if it equals the argument.
+
+    When the client calls a tool that mirrors a string, with "é" as the argument and unencoded in the header
+    Then each gets HTTP status 400
+
+  @rule:header-param-numeric @should
+  Scenario: A number in an Mcp-Param header is compared as a number
+    Why: some clients hold every number as a float, and write 42 as 42.0.
+    Fix: parse both sides before you compare them.
+
+    When the client calls a tool that mirrors an integer, with ".0" after it in the header
+    Then none gets the error -32020
 
   @rule:method-unknown-404 @must @spec:basic/transports/streamable-http#protocol-version-header
   Scenario: An unknown method gets status 404 and error -32601

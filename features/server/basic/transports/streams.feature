@@ -29,6 +29,13 @@ Feature: Streams
 
     Then the server ends every reply stream that has carried its response
 
+  @rule:stream-open-until-response @should @passive @until:2025-06-18
+  Scenario: A reply stream stays open until the response
+    Why: before 2025-11-25 a client need not resume a stream, and then fails the request.
+    Fix: close the stream early only in a session of 2025-11-25.
+
+    Then the server closes no reply stream ahead of its response for the client to resume
+
   @rule:sse-event-id-unique @must @passive @until:2025-11-25 @spec:basic/transports#resumability-and-redelivery
   Scenario: Event ids are unique in a session
     Why: Last-Event-ID is all that says which stream to resume, and from where.

@@ -43,3 +43,14 @@ Feature: Cancellation
     Fix: to give up on a client's request, answer it with an error.
 
     Then every cancellation from the server names a request of its own, or a subscription
+
+  @rule:cancel-late-survived @must @spec:basic/utilities/cancellation#timing-considerations @spec:2026-07-28/basic/patterns/cancellation#timing-considerations
+  Scenario: A cancellation that comes after the response does no harm
+    Why: the two cross on the wire whenever a user presses stop at the last moment.
+    Fix: forget a request once it is answered, and do nothing when a cancellation names one that you do not know.
+
+    Given a connection that the run can afford to lose
+    When the client sends a harmless request
+    And the client cancels that request after its response
+    And the client sends a harmless request
+    Then the reply is a result
