@@ -87,6 +87,7 @@ func (t *task) take(life context.Context, encoded []byte) {
 		select {
 		case t.requests <- message.Encode():
 		case <-life.Done():
+			t.owner.takeResponse(protocol.Message{ID: message.ID}) // or a request never sent would be cancelled
 		}
 	}
 }

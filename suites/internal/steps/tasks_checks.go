@@ -25,23 +25,17 @@ func (w *World) taskCheckSteps(v *scenario.Vocabulary) {
 		return w.conclude(t, "no tool accepted a task with the arguments made from its inputSchema")
 	})
 	for phrase, check := range map[string]func(*tally, task){
-		`each new task is "working", unless it has been updated since its creation`:                checkBeginning,
-		"each reply is the task that was asked for":                                                checkIdentity,
-		`no task is "working" or "input_required"`:                                                 checkEnded,
-		"each completed task gives a result, which matches the outputSchema of its tool":           w.checkResult,
-		"each task gives the same outcome as when it ended":                                        checkSameOutcome,
-		`each task whose result has isError is "failed", and each failed task has a statusMessage`: checkFailure,
+		`each new task is "working", unless it has been updated since its creation`:      checkBeginning,
+		"each reply is the task that was asked for":                                      checkIdentity,
+		`no task is "working" or "input_required"`:                                       checkEnded,
+		"each completed task gives a result, which matches the outputSchema of its tool": w.checkResult,
+		"each task gives the same outcome as when it ended":                              checkSameOutcome,
 	} {
-		v.Add(scenario.Shared, phrase, func() error {
-			var t tally
-			for _, task := range w.tasks {
-				if !task.mayBeGone(task.reply) {
-					check(&t, task)
-				}
-			}
-			return w.conclude(t, "no task came to that point")
-		})
+		v.Add(scenario.Shared, phrase, func() error { return w.everyTask(check, "the server kept no task long enough") })
 	}
+	v.Add(scenario.Shared, `each task whose result has isError is "failed", and each failed task has a statusMessage`, func() error {
+		return w.everyTask(checkFailure, "no task failed")
+	})
 	v.Add(scenario.Shared, "no two tasks have the same id", func() error {
 		return w.everyTaskPair("a new id for each task", func(a, b string) bool { return a != b })
 	})
@@ -50,6 +44,16 @@ func (w *World) taskCheckSteps(v *scenario.Vocabulary) {
 	})
 	v.Add(scenario.Working, `the pages of "tasks/list" hold each task that "tasks/get" finds`, w.tasksAreListed)
 	v.Add(scenario.Working, `each task that had not ended is "cancelled" in the reply, and in "tasks/get" unless it is gone`, w.tasksAreCancelled)
+}
+
+func (w *World) everyTask(check func(*tally, task), nothingToSee string) error {
+	var t tally
+	for _, task := range w.tasks {
+		if !task.mayBeGone(task.reply) {
+			check(&t, task)
+		}
+	}
+	return w.conclude(t, nothingToSee)
 }
 
 func (t *tally) addTask(task task, reply probe.Reply, expected string) {

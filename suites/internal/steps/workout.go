@@ -32,7 +32,10 @@ func (w *World) callableTools() ([]tool, error) {
 		return nil, err
 	}
 	allowed := w.allowedTools(listed.entries)
-	allowed = slices.DeleteFunc(allowed, func(e entry) bool { return e.Text("execution", "taskSupport") == "required" })
+	allowed = slices.DeleteFunc(allowed, func(e entry) bool { return e.taskSupport() == "required" })
+	if allowed != nil && len(allowed) == 0 {
+		return nil, scenario.Skip("every tool that the run may call requires a task")
+	}
 	sample := w.sample(allowed, "tools that may be called")
 	return once(w.Exam, "callable tools", func() (tools []tool, _ error) {
 		for _, e := range sample {

@@ -61,6 +61,7 @@ Feature: Tasks
   Scenario: A task is found by its taskId
     Why: polling is the only sure way for a client to learn that a task has ended.
     Fix: store the task before you answer the call, and look it up by params.taskId, never by _meta.
+    The TypeScript SDK 1.x routes the response by _meta, and loses it when that names no task.
 
     Given a new task of each tool that supports them
     When the client sends "tasks/get" for each task
