@@ -46,7 +46,7 @@ func faultTable() []fault {
 		lifecycleFaults(), messageFaults(), listFaults(),
 		capabilityFaults(), errorFaults(), requestFaults(), validationFaults(), statelessFaults(), mirroredHeaderFaults(), streamFaults(),
 		stdioFaults(), httpFaults(), eventStreamFaults(), originFaults(), sessionFaults(),
-		featureFaults(), schemaFaults(), authFaults(), taskFaults(),
+		featureFaults(), schemaFaults(), toolFaults(), contentFaults(), authFaults(), taskFaults(),
 	)
 }
 

@@ -29,8 +29,6 @@ func listFaults() []fault {
 			tools.without("input-schema", "inputSchema"),
 			tools.misshapen("input-schema-not-object", `Gives a tool an inputSchema of type "array".`,
 				setting(calls(tools.method), "array", "result", "tools", "inputSchema", "type")),
-			tools.misshapen("properties-as-array", `Gives a tool an inputSchema with "properties": [].`,
-				setting(calls(tools.method), []any{}, "result", "tools", "inputSchema", "properties")),
 			resources.without("uri", "uri"),
 			templates.without("uri-template", "uriTemplate"),
 			prompts.misshapen("argument-no-name", "Lists a prompt with an argument that has no name.",

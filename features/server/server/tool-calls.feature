@@ -41,7 +41,7 @@ Feature: Tool calls
   @rule:tool-input-validated @must @spec:server/tools#security-considerations
   Scenario: A tool refuses arguments that break its inputSchema
     Why: models do send such arguments. Only an error lets them correct the call.
-    Fix: validate arguments against inputSchema before you run the tool.
+    Fix: validate arguments against inputSchema before you run the tool. In mcp-go, pass server.WithInputSchemaValidation() to NewMCPServer.
 
     When the client calls each tool that it may call, without a required argument or with one of the wrong type
     Then none succeeds

@@ -34,6 +34,14 @@ Feature: Tools
     Given the server answers "tools/list"
     Then every tool name matches ^[A-Za-z0-9_.-]{1,128}$
 
+  @rule:tool-name-portable @advice @spec:server/tools#tool
+  Scenario: Tool names suit every host
+    Why: a dot or more than 64 characters is legal, but Claude, OpenAI and Cursor refuse such a name.
+    Fix: use at most 64 of the characters A-Z, a-z, 0-9, "_" and "-".
+
+    Given the server answers "tools/list"
+    Then every tool name that the revision allows matches ^[A-Za-z0-9_-]{1,64}$
+
   @rule:tool-name-unique @should @since:2025-11-25 @spec:server/tools#tool-names
   Scenario: No two tools have the same name
     Why: only one of them can be called, and model APIs refuse a list with both.

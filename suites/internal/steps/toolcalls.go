@@ -27,10 +27,24 @@ func (w *World) toolCallSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Shared, "the call does not succeed", func() error { return w.expect(!completes(w.reply), "an error") })
 }
 
-var unknownTool = regexp.MustCompile(`(?i)unknown tool|no such tool|\btool \S+ not found|tool not found`)
+const unknownTool = `(unknown tool|no such tool|tool not found)`
 
+var onlyUnknownTool = regexp.MustCompile(`(?i)^` + unknownTool + `\.?$`)
+
+// disowns reports whether a refusal says that the tool called does not exist. It looks for the name,
+// because a tool that looks up other tools may say the same of its argument.
 func disowns(reply probe.Reply) bool {
-	return reply.ErrorCode() != 0 && unknownTool.MatchString(reply.Response.Body.Text("error", "message"))
+	if reply.Response == nil || completes(reply) {
+		return false
+	}
+	message := reply.Response.Body.Text("error", "message")
+	text := message
+	for _, block := range reply.Result().Objects("content") {
+		text += block.Text("text") + "\n"
+	}
+	name := regexp.QuoteMeta(reply.Exchange.Calls[0].Params().Text("name"))
+	namesIt, _ := regexp.MatchString(`(?i)`+unknownTool+`\W+`+name+`(\W|$)|\btool \W?`+name+`\W? not found`, text)
+	return namesIt || onlyUnknownTool.MatchString(message)
 }
 
 func (w *World) callAll() error {

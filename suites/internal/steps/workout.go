@@ -37,7 +37,7 @@ func (w *World) callableTools() ([]tool, error) {
 		return nil, scenario.Skip("every tool that the run may call requires a task")
 	}
 	sample := w.sample(allowed, "tools that may be called")
-	return once(w.Exam, "callable tools", func() (tools []tool, _ error) {
+	tools, err := once(w.Exam, "callable tools", func() (tools []tool, _ error) {
 		for _, e := range sample {
 			if t, ok := w.withArguments(e); ok {
 				tools = append(tools, t)
@@ -48,6 +48,10 @@ func (w *World) callableTools() ([]tool, error) {
 		}
 		return tools, given(tools != nil, "no arguments could be made for any tool that the run may call")
 	})
+	if err == nil && len(tools) < len(sample) {
+		w.addRemark(fmt.Sprintf("no arguments could be made for %d of %d tools", len(sample)-len(tools), len(sample)))
+	}
+	return tools, err
 }
 
 // allowedTools returns each name once, and none that any entry with that name rules out.

@@ -1,0 +1,120 @@
+package steps
+
+import (
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+)
+
+const headerAnnotation = "x-mcp-header"
+
+func (w *World) toolHeaderSteps(v *scenario.Vocabulary) {
+	v.Add(scenario.Shared, `every x-mcp-header is a unique HTTP token, on a string, a safe integer or a boolean reached through "properties" alone`, func() error {
+		return w.eachAnnotatedSchema("an x-mcp-header within its constraints", badAnnotations)
+	})
+	v.Add(scenario.Shared, "no x-mcp-header is on a password, a secret, an API key or an access token", func() error {
+		return w.eachAnnotatedSchema("no x-mcp-header on a secret", inEveryNode(mirroredSecret))
+	})
+}
+
+func isAnnotated(node *schemas.Node) bool { return tree.Object(node.Keywords).Has(headerAnnotation) }
+
+func (w *World) eachAnnotatedSchema(expected string, check schemaCheck) error {
+	annotated := false
+	err := w.eachSchema(expected, func(s toolSchema) []string {
+		if !slices.ContainsFunc(schemas.Walk(s.source), isAnnotated) {
+			return nil
+		}
+		annotated = true
+		return check(s)
+	}, inputSchema)
+	if err != nil {
+		return err
+	}
+	return given(annotated, "no tool has an x-mcp-header")
+}
+
+func badAnnotations(s toolSchema) (flaws []string) {
+	copied, err := tree.Parse([]byte(tree.Show(s.source)))
+	if err != nil {
+		return nil
+	}
+	for _, node := range schemas.Walk(tree.AsObject(copied)) {
+		if !isAnnotated(node) {
+			continue
+		}
+		flaws = append(flaws, unsafeIntegers(node)...)
+		// The constraint is on the parameter's type, however the schema states it.
+		if node.Keywords["type"] == nil {
+			node.Keywords["type"] = impliedTypes(node.Keywords)
+		}
+	}
+	if _, err := protocol.HeaderParams([]byte(tree.Show(copied))); err != nil {
+		flaws = append(flaws, "$: "+err.Error())
+	}
+	return flaws
+}
+
+// impliedTypes returns the types that a schema's values and alternatives have. A $ref gets the benefit of the doubt.
+func impliedTypes(schema tree.Object) (types []any) {
+	switch {
+	case schema.Text("type") != "":
+		return []any{schema.Text("type")}
+	case schema.Has("type"):
+		return schema.Array("type")
+	case schema.Has("$ref"):
+		return []any{"string"}
+	}
+	for _, value := range listedValues(schema, "const") {
+		switch value.(type) {
+		case nil:
+		case string, bool:
+			types = append(types, "string") // either may be mirrored
+		default:
+			if !tree.IsInteger(value) {
+				return []any{"number"}
+			}
+			types = append(types, "integer")
+		}
+	}
+	for _, alternative := range slices.Concat(schema.Objects("anyOf"), schema.Objects("oneOf"), schema.Objects("allOf")) {
+		types = append(types, impliedTypes(alternative)...)
+	}
+	return types
+}
+
+// listedValues returns the values of enum, and of some other keywords.
+func listedValues(schema tree.Object, keywords ...string) []any {
+	values := slices.Clone(schema.Array("enum"))
+	for _, keyword := range keywords {
+		values = append(values, schema.Get(keyword))
+	}
+	return values
+}
+
+// unsafeIntegers looks at the values that a schema asks for. Wide bounds are no flaw: they only allow such values.
+func unsafeIntegers(node *schemas.Node) (flaws []string) {
+	const maxSafe = 1<<53 - 1
+	low, _ := node.Keywords["minimum"].(float64)
+	high, _ := node.Keywords["maximum"].(float64)
+	for _, value := range append(listedValues(node.Keywords, "const", "default"), max(low, 0), min(high, 0)) {
+		if number, _ := value.(float64); math.Abs(number) > maxSafe {
+			flaws = append(flaws, node.Path+" asks for "+tree.Show(number)+", which is not a safe integer")
+		}
+	}
+	return flaws
+}
+
+// secretName matches the end of a path. It leaves out "token" and "key" alone, which are often harmless.
+var secretName = regexp.MustCompile(`(?i)(password|passphrase|secret|(api|secret|private)[_-]?key|(access|api|auth|bearer|refresh)[_-]?token)$`)
+
+func mirroredSecret(node *schemas.Node) []string {
+	keywords := tree.Object(node.Keywords)
+	secret := keywords.Text("format") == "password" || keywords.Text("type") == "string" && secretName.MatchString(node.Path)
+	return flawIf(secret && isAnnotated(node), node.Path+" has one")
+}
