@@ -46,7 +46,9 @@ func faultTable() []fault {
 		lifecycleFaults(), messageFaults(), listFaults(),
 		capabilityFaults(), errorFaults(), requestFaults(), validationFaults(), statelessFaults(), mirroredHeaderFaults(), streamFaults(),
 		stdioFaults(), httpFaults(), eventStreamFaults(), originFaults(), sessionFaults(),
-		featureFaults(), schemaFaults(), toolFaults(), contentFaults(), authFaults(), taskFaults(),
+		discoveryFaults(), promptFaults(), resourceFaults(), completionFaults(), loggingFaults(), pagingFaults(), cachingFaults(),
+		pingFaults(), progressFaults(), cancellationFaults(), subscriptionFaults(), inputFaults(), samplingFaults(),
+		schemaFaults(), toolFaults(), contentFaults(), authFaults(), taskFaults(),
 	)
 }
 

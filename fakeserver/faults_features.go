@@ -1,3 +1,0 @@
-package fakeserver
-
-func featureFaults() []fault { return nil }

@@ -1,0 +1,109 @@
+package fakeserver
+
+import (
+	"crypto/rand"
+	mathrand "math/rand/v2"
+	"sync"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+func pagingFaults() []fault {
+	templates := list{"templates", protocol.MethodListResourceTemplates, "resourceTemplates"}
+	prompts := list{"prompts", protocol.MethodListPrompts, "prompts"}
+	return []fault{
+		{"cursor-invalid-ignored", "cursor-invalid-error", anywhere,
+			"Answers a cursor that it did not issue with an empty page of prompts.",
+			insteadOfError(prompts.laterPage, protocol.CodeInvalidParams, func(c call) { c.succeed(object{"prompts": []any{}}) })},
+		{"cursor-invalid-internal-error", "cursor-invalid-error", anywhere,
+			"Answers a cursor that it cannot decode with -32603.",
+			setting(templates.laterPage, protocol.CodeInternalError, "error", "code")},
+
+		{"cursor-single-use", "cursor-stable", anywhere,
+			"Refuses a cursor of " + templates.method + " the second time that it comes.",
+			templates.atUsedCursor(func(c call) { c.fail(invalidParams("The cursor has expired")) })},
+		{"cursor-as-iterator", "cursor-stable", anywhere,
+			"Answers a cursor of " + templates.method + " with an empty page the second time that it comes.",
+			templates.atUsedCursor(func(c call) { c.succeed(object{templates.key: []any{}}) })},
+
+		{"cursor-never-advances", "paging-ends", anywhere,
+			"Puts the cursor that it was given on the last page of prompts.",
+			editingResult(prompts.laterPage, func(c call, result object) { result["nextCursor"] = member(c.Params, "cursor") })},
+		{"cursor-empty-at-end", "paging-ends", anywhere,
+			`Ends the list of prompts with "nextCursor": "", and takes that cursor for none.`,
+			both(setting(prompts.laterPage, "", "result", "nextCursor"), misreading(calls(prompts.method), func(c *call) {
+				if string(member(c.Params, "cursor")) == `""` {
+					c.setParam("cursor", nil)
+				}
+			}))},
+
+		{"pages-overlap", "list-entries-unique", anywhere,
+			"Starts the second page of prompts with the last entry of the first.",
+			withServer(func(s *Server) bend {
+				return prompts.prepending(prompts.laterPage, func() any {
+					all := s.content.Load().prompts
+					return all[min(s.options.PageSize, len(all))-1].Prompt
+				})
+			})},
+
+		{"list-per-connection", "list-same-for-all", onStdio.from(protocol.Rev20260728),
+			"Lists a scratch resource that each connection has to itself.",
+			withServer(func(*Server) bend { return listingScratch(sync.OnceValue(rand.Text)) })},
+		{"list-per-request", "list-same-for-all", inModern,
+			"Makes a new scratch resource whenever its resources are listed, and declares no listChanged.",
+			both(listingScratch(rand.Text), undeclaring("resources", "listChanged"))},
+
+		{"tools-shuffled", "tools-order-stable", inModern,
+			"Lists its tools on one page, in the order of a hash table.",
+			both(func(s *Server) { s.options.PageSize = 100 }, editingResult(calls(protocol.MethodListTools), func(_ call, result object) {
+				tools, _ := result["tools"].([]any)
+				mathrand.Shuffle(len(tools), func(i, j int) { tools[i], tools[j] = tools[j], tools[i] })
+			}))},
+	}
+}
+
+// atUsedCursor calls instead for a cursor that has brought a page before.
+func (l list) atUsedCursor(instead handler) bend {
+	return withServer(func(*Server) bend {
+		var used sync.Map
+		return both(
+			editingResult(l.laterPage, func(c call, _ object) { used.Store(asText(member(c.Params, "cursor")), true) }),
+			intercept(func(c call) bool {
+				_, before := used.Load(asText(member(c.Params, "cursor")))
+				return before && l.laterPage(c)
+			}, func(c call, _ handler) { instead(c) }))
+	})
+}
+
+func (l list) prepending(when callFilter, entry func() any) bend {
+	return editingResult(when, func(_ call, result object) {
+		entries, _ := result[l.key].([]any)
+		result[l.key] = append([]any{entry()}, entries...)
+	})
+}
+
+// listingScratch puts a resource on the first page. A template makes it readable.
+func listingScratch(name func() string) bend {
+	resources := list{"resources", protocol.MethodListResources, "resources"}
+	firstPage := func(c call) bool { return c.Method == resources.method && !resources.laterPage(c) }
+	return resources.prepending(firstPage, func() any { return object{"name": "scratch", "uri": "fake://echo/" + name()} })
+}
+
+func cachingFaults() []fault {
+	tools := list{"tools", protocol.MethodListTools, "tools"}
+	return []fault{
+		{"cache-ttl-missing", "cache-hints-present", inModern,
+			"Leaves ttlMs out of every result.",
+			removing(anyCall, "result", "ttlMs")},
+		{"cache-ttl-negative", "cache-hints-present", inModern,
+			`Sends "ttlMs": -1 with the contents of a resource.`,
+			setting(calls(protocol.MethodReadResource), -1, "result", "ttlMs")},
+		{"cache-scope-empty", "cache-hints-present", inModern,
+			`Sends "cacheScope": "", but not on the first page of tools.`,
+			setting(tools.laterPage, "", "result", "cacheScope")},
+
+		{"cache-scope-per-page", "cache-scope-consistent", inModern,
+			"Marks the first page of tools public, and the others private.",
+			setting(tools.laterPage, "private", "result", "cacheScope")},
+	}
+}

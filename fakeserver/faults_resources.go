@@ -1,0 +1,58 @@
+package fakeserver
+
+import "github.com/mcpconform/mcp-conform/protocol"
+
+func resourceFaults() []fault {
+	reads := calls(protocol.MethodReadResource)
+	readsBlob := callsFor(protocol.MethodReadResource, "fake://data/bytes")
+	readNothing := func(c call) { c.succeed(object{"contents": []any{}}) }
+	return []fault{
+		{"resource-listed-but-missing", "resource-readable", anywhere,
+			"Does not find the last resource that it lists.",
+			intercept(readsBlob, func(c call, _ handler) { c.fail(c.resourceNotFound(c.subject())) })},
+
+		{"resource-contents-as-object", "resource-contents-shape", anywhere,
+			`Sends "contents" as one object.`,
+			editingResult(reads, func(c call, result object) { result["contents"] = object{"uri": c.subject(), "text": "Hello."} })},
+		{"resource-contents-no-uri", "resource-contents-shape", anywhere,
+			"Leaves uri out of the contents of a resource.",
+			removing(reads, "result", "contents", "uri")},
+		{"resource-contents-no-body", "resource-contents-shape", anywhere,
+			"Sends a binary resource with neither text nor a blob.",
+			removing(readsBlob, "result", "contents", "blob")},
+
+		{"resource-contents-other-uri", "resource-contents-uri", anywhere,
+			"Labels the contents of a resource with the file that holds them.",
+			setting(readsBlob, "file:///srv/data/bytes", "result", "contents", "uri")},
+		{"resource-contents-longer-uri", "resource-contents-uri", anywhere,
+			"Adds a file extension to the URI in the contents of a resource.",
+			setting(readsBlob, "fake://data/bytes.bin", "result", "contents", "uri")},
+
+		{"resource-unknown-internal-error", "resource-unknown-error", inLegacy,
+			"Answers an unknown resource with -32603.",
+			setting(reads, protocol.CodeInternalError, "error", "code")},
+		{"resource-unknown-empty", "resource-unknown-error", inLegacy,
+			"Answers an unknown resource with empty contents, up to 2025-11-25.",
+			insteadOfError(reads, protocol.CodeResourceNotFound, readNothing)},
+		{"resource-unknown-retired-code", "resource-unknown-invalid-params", inModern,
+			"Answers an unknown resource with -32002 in 2026-07-28 too.",
+			insteadOfError(reads, protocol.CodeInvalidParams, func(c call) {
+				c.fail(failure(protocol.CodeResourceNotFound, "Resource not found"))
+			})},
+		{"resource-unknown-empty-modern", "resource-unknown-invalid-params", inModern,
+			"Answers an unknown resource with empty contents in 2026-07-28.",
+			insteadOfError(reads, protocol.CodeInvalidParams, readNothing)},
+
+		{"subscribe-refused", "resource-subscribe-offered", inLegacy,
+			"Declares subscriptions, but answers resources/subscribe with -32601.",
+			failing(calls(protocol.MethodSubscribe), methodNotFound(protocol.MethodSubscribe))},
+		{"unsubscribe-refused", "resource-subscribe-offered", inLegacy,
+			"Takes subscriptions, but answers resources/unsubscribe with -32601.",
+			failing(calls(protocol.MethodUnsubscribe), methodNotFound(protocol.MethodUnsubscribe))},
+
+		{"resource-update-unasked", "resource-update-subscribed", inLegacy,
+			"Tells whoever calls a tool of an updated resource, subscribed or not.",
+			preceding(callsFor(protocol.MethodCallTool, "echo"),
+				string(notification(protocol.NotifyResourceUpdated, encode(object{"uri": "fake://docs/readme"}))))},
+	}
+}
