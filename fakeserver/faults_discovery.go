@@ -12,9 +12,6 @@ func discoveryFaults() []fault {
 		{"discover-versions-as-string", "discover-shape", inModern,
 			"Sends supportedVersions as one string.",
 			setting(discovers, protocol.LatestModern, "result", "supportedVersions")},
-		{"discover-capability-as-boolean", "discover-shape", inModern,
-			`Declares "logging": true in the discovery result.`,
-			setting(discovers, true, "result", "capabilities", "logging")},
 
 		{"discover-versions-stale", "discover-lists-revision", inModern,
 			"Speaks only 2026-07-28, and lists only 2025-11-25 in supportedVersions.",

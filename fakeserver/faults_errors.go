@@ -9,13 +9,12 @@ import (
 )
 
 func capabilityFaults() []fault {
-	opens := func(c call) bool { return c.Method == protocol.MethodInitialize || c.Method == protocol.MethodDiscover }
-	unannounced := both(removing(opens, "result", "capabilities", "tools", "listChanged"),
+	unannounced := both(undeclaring("tools", "listChanged"),
 		preceding(calls(leastNeeded), string(notification(protocol.NotifyToolsChanged, nil))))
 	return []fault{
 		{"prompts-served-undeclared", "capability-declared", anywhere,
 			"Lists prompts without declaring the capability.",
-			removing(opens, "result", "capabilities", "prompts")},
+			undeclaring("prompts")},
 		{"client-capabilities-assumed", "capabilities-respected", inLegacy.from(protocol.Rev20250618),
 			"Asks for sampling, elicitation and roots, whatever the client has declared.",
 			misreading(calls(protocol.MethodInitialize), func(c *call) {

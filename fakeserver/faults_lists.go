@@ -13,12 +13,15 @@ type list struct {
 	key    string // the member of the result that holds the entries
 }
 
-func listFaults() []fault {
-	tools := list{"tools", protocol.MethodListTools, "tools"}
-	resources := list{"resources", protocol.MethodListResources, "resources"}
-	templates := list{"templates", protocol.MethodListResourceTemplates, "resourceTemplates"}
-	prompts := list{"prompts", protocol.MethodListPrompts, "prompts"}
+var (
+	toolList     = list{"tools", protocol.MethodListTools, "tools"}
+	resourceList = list{"resources", protocol.MethodListResources, "resources"}
+	templateList = list{"templates", protocol.MethodListResourceTemplates, "resourceTemplates"}
+	promptList   = list{"prompts", protocol.MethodListPrompts, "prompts"}
+)
 
+func listFaults() []fault {
+	tools, resources, templates, prompts := toolList, resourceList, templateList, promptList
 	all := slices.Concat(
 		tools.refusals("tools-list-offered", inLegacy),
 		resources.refusals("resources-list-offered", inLegacy),

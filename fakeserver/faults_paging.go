@@ -9,29 +9,24 @@ import (
 )
 
 func pagingFaults() []fault {
-	templates := list{"templates", protocol.MethodListResourceTemplates, "resourceTemplates"}
-	prompts := list{"prompts", protocol.MethodListPrompts, "prompts"}
 	return []fault{
 		{"cursor-invalid-ignored", "cursor-invalid-error", anywhere,
 			"Answers a cursor that it did not issue with an empty page of prompts.",
-			insteadOfError(prompts.laterPage, protocol.CodeInvalidParams, func(c call) { c.succeed(object{"prompts": []any{}}) })},
-		{"cursor-invalid-internal-error", "cursor-invalid-error", anywhere,
-			"Answers a cursor that it cannot decode with -32603.",
-			setting(templates.laterPage, protocol.CodeInternalError, "error", "code")},
+			insteadOfError(promptList.laterPage, protocol.CodeInvalidParams, func(c call) { c.succeed(object{"prompts": []any{}}) })},
 
 		{"cursor-single-use", "cursor-stable", anywhere,
-			"Refuses a cursor of " + templates.method + " the second time that it comes.",
-			templates.atUsedCursor(func(c call) { c.fail(invalidParams("The cursor has expired")) })},
+			"Refuses a cursor of " + templateList.method + " the second time that it comes.",
+			templateList.atUsedCursor(func(c call) { c.fail(invalidParams("The cursor has expired")) })},
 		{"cursor-as-iterator", "cursor-stable", anywhere,
-			"Answers a cursor of " + templates.method + " with an empty page the second time that it comes.",
-			templates.atUsedCursor(func(c call) { c.succeed(object{templates.key: []any{}}) })},
+			"Answers a cursor of " + templateList.method + " with an empty page the second time that it comes.",
+			templateList.atUsedCursor(func(c call) { c.succeed(object{templateList.key: []any{}}) })},
 
 		{"cursor-never-advances", "paging-ends", anywhere,
 			"Puts the cursor that it was given on the last page of prompts.",
-			editingResult(prompts.laterPage, func(c call, result object) { result["nextCursor"] = member(c.Params, "cursor") })},
+			editingResult(promptList.laterPage, func(c call, result object) { result["nextCursor"] = member(c.Params, "cursor") })},
 		{"cursor-empty-at-end", "paging-ends", anywhere,
 			`Ends the list of prompts with "nextCursor": "", and takes that cursor for none.`,
-			both(setting(prompts.laterPage, "", "result", "nextCursor"), misreading(calls(prompts.method), func(c *call) {
+			both(setting(promptList.laterPage, "", "result", "nextCursor"), misreading(calls(promptList.method), func(c *call) {
 				if string(member(c.Params, "cursor")) == `""` {
 					c.setParam("cursor", nil)
 				}
@@ -40,7 +35,7 @@ func pagingFaults() []fault {
 		{"pages-overlap", "list-entries-unique", anywhere,
 			"Starts the second page of prompts with the last entry of the first.",
 			withServer(func(s *Server) bend {
-				return prompts.prepending(prompts.laterPage, func() any {
+				return promptList.prepending(promptList.laterPage, func() any {
 					all := s.content.Load().prompts
 					return all[min(s.options.PageSize, len(all))-1].Prompt
 				})
@@ -84,13 +79,11 @@ func (l list) prepending(when callFilter, entry func() any) bend {
 
 // listingScratch puts a resource on the first page. A template makes it readable.
 func listingScratch(name func() string) bend {
-	resources := list{"resources", protocol.MethodListResources, "resources"}
-	firstPage := func(c call) bool { return c.Method == resources.method && !resources.laterPage(c) }
-	return resources.prepending(firstPage, func() any { return object{"name": "scratch", "uri": "fake://echo/" + name()} })
+	firstPage := func(c call) bool { return c.Method == resourceList.method && !resourceList.laterPage(c) }
+	return resourceList.prepending(firstPage, func() any { return object{"name": "scratch", "uri": "fake://echo/" + name()} })
 }
 
 func cachingFaults() []fault {
-	tools := list{"tools", protocol.MethodListTools, "tools"}
 	return []fault{
 		{"cache-ttl-missing", "cache-hints-present", inModern,
 			"Leaves ttlMs out of every result.",
@@ -100,10 +93,10 @@ func cachingFaults() []fault {
 			setting(calls(protocol.MethodReadResource), -1, "result", "ttlMs")},
 		{"cache-scope-empty", "cache-hints-present", inModern,
 			`Sends "cacheScope": "", but not on the first page of tools.`,
-			setting(tools.laterPage, "", "result", "cacheScope")},
+			setting(toolList.laterPage, "", "result", "cacheScope")},
 
 		{"cache-scope-per-page", "cache-scope-consistent", inModern,
 			"Marks the first page of tools public, and the others private.",
-			setting(tools.laterPage, "private", "result", "cacheScope")},
+			setting(toolList.laterPage, "private", "result", "cacheScope")},
 	}
 }

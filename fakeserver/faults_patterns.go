@@ -90,12 +90,11 @@ func inputFaults() []fault {
 				func(c *call) { c.meta.Capabilities = encode(object{"roots": object{}}) })},
 
 		{"missing-capability-200", "missing-capability-400", onHTTP.from(protocol.Rev20260728),
-			"Sends -32021 with HTTP status 200.",
-			recode(callsTool, func(c call, message []byte) []byte {
-				if m, _ := protocol.Decode(message); m.Error != nil && m.Error.Code == protocol.CodeMissingCapability {
-					c.link.setStatus(http.StatusOK)
-				}
-				return message
+			"Sends -32021 with HTTP status 200 to a client that has no roots.",
+			withServer(func(s *Server) bend {
+				// The first status that is set holds.
+				return misreading(func(c call) bool { return asksRoots(c) && c.revision.Modern() && s.admit(c) == nil },
+					func(c *call) { c.link.setStatus(http.StatusOK) })
 			})},
 
 		{"input-missing-refused", "input-missing-asked-again", inModern,
@@ -120,6 +119,9 @@ func samplingFaults() []fault {
 		{"sampling-tool-result-mixed", "sampling-tool-results-paired", inLegacy.from(protocol.Rev20251125),
 			"Asks for sampling with text beside a tool_result.",
 			samplingWith(use, object{"role": "user", "content": []any{result, textBlock("Go on.")}})},
+		{"sampling-tool-result-as-assistant", "sampling-tool-results-paired", inModern,
+			"Asks for sampling with a tool_result in a message of the assistant.",
+			samplingWith(use, object{"role": "assistant", "content": result})},
 	}
 }
 

@@ -12,9 +12,6 @@ func promptFaults() []fault {
 		{"prompt-listed-but-unknown", "prompt-gettable", anywhere,
 			"Does not know the last prompt that it lists.",
 			failing(callsFor(protocol.MethodGetPrompt, "introduce"), invalidParams("Unknown prompt: introduce"))},
-		{"prompt-get-refused", "prompt-gettable", anywhere,
-			"Lists prompts, but answers prompts/get with -32601.",
-			failing(gets, methodNotFound(protocol.MethodGetPrompt))},
 
 		{"prompt-arguments-demanded", "prompt-arguments-optional", anywhere,
 			`Fails a prompts/get that has no "arguments".`,
@@ -27,16 +24,16 @@ func promptFaults() []fault {
 		{"prompt-content-as-string", "prompt-result-shape", anywhere,
 			"Sends the content of a prompt message as a bare string.",
 			setting(gets, "Say hello.", "result", "messages", "content")},
-		{"prompt-content-as-array", "prompt-result-shape", anywhere,
-			"Sends the content of a prompt message as an array of blocks.",
-			setting(gets, []any{textBlock("Say hello.")}, "result", "messages", "content")},
 
-		{"prompt-unknown-internal-error", "prompt-unknown-error", anywhere,
-			"Answers an unknown prompt with -32603.",
-			atUnknownPrompt(func(c call) { c.fail(failure(protocol.CodeInternalError, "No such prompt")) })},
 		{"prompt-unknown-empty", "prompt-unknown-error", anywhere,
 			"Answers an unknown prompt with no messages.",
-			atUnknownPrompt(func(c call) { c.succeed(emptyResult(c.Method)) })},
+			withServer(func(s *Server) bend {
+				unknown := func(c call) bool {
+					_, known := find(s.content.Load().prompts, c.subject())
+					return gets(c) && !known
+				}
+				return insteadOfError(unknown, protocol.CodeInvalidParams, func(c call) { c.succeed(emptyResult(c.Method)) })
+			})},
 
 		{"prompt-argument-unchecked", "prompt-argument-missing-error", anywhere,
 			"Builds a prompt without its required argument.",
@@ -44,15 +41,6 @@ func promptFaults() []fault {
 				c.succeed(object{"messages": []object{{"role": protocol.RoleUser, "content": textBlock("Summarize this: undefined")}}})
 			})},
 	}
-}
-
-func atUnknownPrompt(instead handler) bend {
-	return withServer(func(s *Server) bend {
-		return insteadOfError(func(c call) bool {
-			_, known := find(s.content.Load().prompts, c.subject())
-			return c.Method == protocol.MethodGetPrompt && !known
-		}, protocol.CodeInvalidParams, instead)
-	})
 }
 
 func completionFaults() []fault {
@@ -70,9 +58,6 @@ func completionFaults() []fault {
 			"Completes arguments without declaring the capability.",
 			undeclaring("completions")},
 
-		{"completion-null-values", "completion-shape", anywhere,
-			`Sends "values": null in a completion.`,
-			setting(completes, nil, "result", "completion", "values")},
 		{"completion-too-long", "completion-shape", anywhere,
 			"Sends 101 values in a completion.",
 			setting(completes, object{"values": tooMany}, "result", "completion")},

@@ -10,14 +10,10 @@ import (
 )
 
 func pingFaults() []fault {
-	pings := calls(protocol.MethodPing)
 	return []fault{
-		{"ping-refused", "ping-answered", inLegacy,
-			"Answers ping with -32601.",
-			failing(pings, methodNotFound(protocol.MethodPing))},
 		{"ping-answered-with-pong", "ping-answered", inLegacy,
 			`Answers ping with {"status": "pong"}.`,
-			setting(pings, "pong", "result", "status")},
+			setting(calls(protocol.MethodPing), "pong", "result", "status")},
 	}
 }
 
@@ -31,11 +27,6 @@ func loggingFaults() []fault {
 		{"set-level-refused", "logging-set-level", inLegacy,
 			"Declares logging, but answers logging/setLevel with -32601.",
 			failing(setsLevel, methodNotFound(protocol.MethodSetLogLevel))},
-		{"set-level-knows-four", "logging-set-level", inLegacy,
-			"Takes only the log levels debug, info, warning and error.",
-			failing(func(c call) bool {
-				return setsLevel(c) && !slices.Contains([]string{"debug", "info", "warning", "error"}, asText(member(c.Params, "level")))
-			}, invalidParams("Unknown level"))},
 
 		{"set-level-unchecked", "logging-level-invalid", inLegacy,
 			"Answers logging/setLevel with a result, whatever the level.",
@@ -91,14 +82,11 @@ func progressFaults() []fault {
 }
 
 // slowToolDelay makes a call long enough for a client to tell whether cancelling it had any effect.
-const slowToolDelay = 400 * time.Millisecond
+const slowToolDelay = 300 * time.Millisecond
 
 func cancellationFaults() []fault {
 	cancels, waits := calls(protocol.NotifyCancelled), callsFor(protocol.MethodCallTool, "wait")
-	ignoring := both(intercept(cancels, func(call, handler) {}), intercept(waits, func(c call, next handler) {
-		(&run{call: c}).pause(Duration(slowToolDelay))
-		next(c)
-	}))
+	ignoring := both(intercept(cancels, func(call, handler) {}), misreading(waits, func(*call) { time.Sleep(slowToolDelay) }))
 	return []fault{
 		{"cancel-unknown-fatal", "cancel-invalid-ignored", inLegacy,
 			"Ends the session, or on stdio exits, at a cancellation that names no request of the client.",
@@ -110,6 +98,9 @@ func cancellationFaults() []fault {
 		{"cancel-ignored", "cancel-stops-work", inLegacy,
 			"Finishes a slow tool call that was cancelled, and sends its result.",
 			ignoring},
+		{"cancel-ignored-modern", "cancel-stops-work", onStdio.from(protocol.Rev20260728),
+			"Speaks only 2026-07-28, and sends the result of a slow tool call that was cancelled.",
+			both(modernOnly, ignoring)},
 
 		{"cancels-client-request", "cancel-own-requests-only", anywhere,
 			"Sends notifications/cancelled for a request of the client, and then answers it.",

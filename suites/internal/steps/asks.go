@@ -43,8 +43,8 @@ func (w *World) toolUsesArePaired() error {
 				blocks = []tree.Object{block}
 			}
 			results := idsOf(blocks, "tool_result", "toolUseId")
-			if !slices.Equal(results, awaited) || results != nil && len(results) != len(blocks) {
-				t.flag(m, "one tool_result for each tool_use, and nothing else", "breaks the pairing at messages[%d]", i)
+			if !slices.Equal(results, awaited) || results != nil && (len(results) != len(blocks) || message.Text("role") != "user") {
+				t.flag(m, "a user message with one tool_result for each tool_use, and nothing else", "breaks the pairing at messages[%d]", i)
 				return
 			}
 			awaited = idsOf(blocks, "tool_use", "id")

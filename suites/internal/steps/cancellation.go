@@ -103,8 +103,16 @@ func (w *World) serverCancelsItsOwn() error {
 			own = session.Request(id) != nil && session.Request(id).Method == protocol.MethodListen
 		}
 		if t.see(); !own && !id.IsZero() {
-			t.add(m, "", "the id of the server's own request, or of a subscription", "another id")
+			t.add(m, "", "the id of the server's own request, or of a subscription", describeCancelled(session.Request(id)))
 		}
 	}
 	return w.conclude(t, "the server cancelled nothing")
+}
+
+// describeCancelled leaves out the id, which differs from run to run.
+func describeCancelled(request *traffic.Call) string {
+	if request == nil {
+		return "an id that no request has"
+	}
+	return "the id of the client's " + request.Method
 }

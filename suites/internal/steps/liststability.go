@@ -36,6 +36,7 @@ func (w *World) pageIsTheSame() error {
 		for _, object := range page.Result().Objects(l.member) {
 			ids = append(ids, object.Text(l.key))
 		}
+		slices.Sort(ids) // another rule judges the order
 		return ids
 	}
 	if !w.succeeded() {

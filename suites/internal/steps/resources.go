@@ -70,13 +70,17 @@ func (w *World) contentsMatchURI() error {
 		if len(contents) == 0 || contents[0].Text("uri") == "" {
 			continue
 		}
-		if t.see(); !slices.ContainsFunc(contents, func(item tree.Object) bool {
-			return strings.HasPrefix(strings.ToLower(item.Text("uri")), strings.ToLower(strings.TrimSuffix(asked, "/")))
-		}) {
+		if t.see(); !slices.ContainsFunc(contents, func(item tree.Object) bool { return isAtOrBelow(item.Text("uri"), asked) }) {
 			t.add(reply.Exchange, reply.name, "contents with that URI", "contents of "+contents[0].Describe("uri"))
 		}
 	}
 	return w.conclude(t, "no resource could be read")
+}
+
+// isAtOrBelow takes a path, a query or a fragment for a part of the resource, and a longer name for another one.
+func isAtOrBelow(uri, parent string) bool {
+	rest, found := strings.CutPrefix(strings.ToLower(uri), strings.ToLower(strings.TrimSuffix(parent, "/")))
+	return found && (rest == "" || strings.ContainsAny(rest[:1], "/?#"))
 }
 
 func (w *World) readUnknown() error {
