@@ -42,6 +42,9 @@ type Options struct {
 	NoSessions bool
 	// PageSize is the most entries on a page of a list. The default, 2, splits every list.
 	PageSize int
+	// Protected makes HTTP requests need a bearer token: [Token], or one from the authorization
+	// server that is then served on the same origin. Each fault of an auth rule switches it on.
+	Protected bool
 	// Tasks adds three read-only tools that run as tasks in 2025-11-25: digest may, and survey and
 	// stumble have to. A tool of the script needs only its Execution.
 	Tasks bool
@@ -89,6 +92,7 @@ type Server struct {
 	handle       handler                           // the core, which every transport calls
 	push         func(to *session, message []byte) // what belongs to no request
 	newSessionID func() string
+	guard        *guard // nil unless the server is protected
 	newTaskID    func(call) string
 }
 
@@ -124,6 +128,9 @@ func New(options Options) (*Server, error) {
 		if err := s.applyFault(name); err != nil {
 			return nil, err
 		}
+	}
+	if options.Protected || s.guard != nil {
+		s.protect().install(s)
 	}
 	s.life, s.stop = context.WithCancelCause(context.Background())
 	s.anyClient = newSession(s.life)

@@ -22,6 +22,8 @@ type attempt struct {
 	client   *probe.Client     // nil if there is no connection
 	reply    probe.Reply
 	took     time.Duration
+	// lockedOut is set if the reply refuses the credentials, so that revision is only assumed.
+	lockedOut bool
 }
 
 func (a attempt) close() {
@@ -75,6 +77,7 @@ func (r *run) eachRevision(ctx context.Context, sit func(opened, handshake attem
 	}
 	if spoken == nil {
 		if problem := r.diagnose(handshake); problem != nil {
+			r.judgeLockedOut(handshake, problem, sit)
 			return problem
 		}
 		visit(handshake)

@@ -36,6 +36,9 @@ func faultRuns() (runs []faultRun) {
 			runs = append(runs, faultRun{fault, transport, sync.OnceValues(func() (*reports.Report, error) {
 				target, stop := fake(transport, fakeserver.Options{Faults: []string{fault.Name}})
 				defer stop()
+				if strings.HasPrefix(fault.Rule, "auth-") {
+					target.Token = fakeserver.Token
+				}
 				if fault.Rule == "origin-remote-open" {
 					target = seemRemote(target)
 				}

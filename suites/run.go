@@ -59,7 +59,11 @@ func (r *run) judge(ctx context.Context) reports.Target {
 	problem := r.eachRevision(ctx, func(opened, handshake attempt) {
 		exam := steps.NewExam(r.server, opened.revision, opened.client, opened.reply)
 		exam.Handshake, exam.MayCall, exam.Jobs = handshake.reply, r.options.CallTools.permits(), r.options.Jobs
-		rules := r.selection.plan(exam.Revision, r.server.Transport)
+		selected := r.selection
+		if exam.LockedOut = opened.lockedOut; exam.LockedOut {
+			selected = selected.authRules()
+		}
+		rules := selected.plan(exam.Revision, r.server.Transport)
 		s := newSitting(exam.Revision, rules, r.options, func(ctx context.Context) world { return exam.NewWorld(ctx) })
 		s.runActive(ctx, exam.CloseShared)
 		r.server.Close()

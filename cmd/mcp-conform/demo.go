@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
@@ -24,6 +25,7 @@ type demo struct {
 	transports []features.Transport
 	revisions  []protocol.Revision
 	remote     bool
+	protected  bool
 }
 
 // startDemo points target and options at a fake server, on a transport and in a revision
@@ -56,6 +58,7 @@ func planDemo(faults []string, revisions []protocol.Revision) (demo, error) {
 		}
 		fault := known[i]
 		d.remote = d.remote || fault.Rule == remoteRule
+		d.protected = d.protected || strings.HasPrefix(fault.Rule, "auth-")
 		d.transports = narrow(d.transports, fault.Transports)
 		d.revisions = narrow(d.revisions, fault.Revisions)
 		if len(d.transports) == 0 {
@@ -97,6 +100,9 @@ func (d demo) launch(target *suites.Target) error {
 func (d demo) serve(target *suites.Target) (stop func(), err error) {
 	server := fakeserver.Start(fakeserver.Options{Faults: d.faults, Tasks: len(d.faults) == 0})
 	target.URL = server.URL
+	if d.protected {
+		target.Token = fakeserver.Token
+	}
 	if d.remote {
 		local, err := url.Parse(server.URL)
 		if err != nil {

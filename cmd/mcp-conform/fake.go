@@ -48,7 +48,9 @@ On HTTP it prints its URL, and serves until it is interrupted.`,
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:0", "serve HTTP on `ADDR`; port 0 picks a free one")
 	cmd.Flags().BoolVar(&stdio, "stdio", false, "serve on stdin and stdout")
 	cmd.Flags().StringArrayVar(&options.Faults, "fault", nil, "misbehave in the way called `NAME` (repeatable)")
+	cmd.Flags().BoolVar(&options.Protected, "protected", false, "require OAuth; the token "+fakeserver.Token+" is always accepted")
 	cmd.MarkFlagsMutuallyExclusive("listen", "stdio")
+	cmd.MarkFlagsMutuallyExclusive("protected", "stdio")
 	return cmd
 }
 

@@ -27,7 +27,6 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 			_, _ = io.Copy(io.Discard, r.Body)
 			<-r.Context().Done()
 		case kind == "guarded" && (r.Header.Get("Authorization") != "Bearer token-secret" || r.Header.Get("X-Team") != "header-secret"):
-			w.Header().Set("WWW-Authenticate", "Bearer")
 			w.WriteHeader(http.StatusUnauthorized)
 		default:
 			fake.ServeHTTP(w, r)

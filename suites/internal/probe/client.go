@@ -51,14 +51,7 @@ func (s *Server) Dial(ctx context.Context, revision protocol.Revision) (*Client,
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	c := &Client{
-		Capabilities: tree.Object{}, server: s, tap: s.recorder.NewTap(),
-		changed: make(chan struct{}), revision: revision,
-	}
-	c.ctx, c.stop = context.WithCancelCause(context.WithoutCancel(ctx))
-	s.mu.Lock()
-	s.clients[c.tap.Conn()] = c
-	s.mu.Unlock()
+	c := s.newClient(ctx, revision)
 	var err error
 	switch s.Transport {
 	case features.Stdio:
@@ -73,6 +66,18 @@ func (s *Server) Dial(ctx context.Context, revision protocol.Revision) (*Client,
 		return nil, err
 	}
 	return c, nil
+}
+
+func (s *Server) newClient(ctx context.Context, revision protocol.Revision) *Client {
+	c := &Client{
+		Capabilities: tree.Object{}, server: s, tap: s.recorder.NewTap(),
+		changed: make(chan struct{}), revision: revision,
+	}
+	c.ctx, c.stop = context.WithCancelCause(context.WithoutCancel(ctx))
+	s.mu.Lock()
+	s.clients[c.tap.Conn()] = c
+	s.mu.Unlock()
+	return c
 }
 
 // Close ends the session or the process.

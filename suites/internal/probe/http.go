@@ -16,7 +16,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpconform/mcp-conform/internal/httpwire"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/transport"
 	"github.com/mcpconform/mcp-conform/transport/sse"
@@ -43,7 +42,7 @@ type httpLink struct {
 }
 
 func newHTTPLink(c *Client) *httpLink {
-	return &httpLink{client: c, endpoint: c.server.URL, wire: httpwire.FollowRedirects(c.tap.RoundTripper(c.server.RoundTripper))}
+	return &httpLink{client: c, endpoint: c.server.URL, wire: c.server.wire(c.tap.RoundTripper(c.server.RoundTripper))}
 }
 
 func (l *httpLink) send(p *Pending, body []byte) {

@@ -40,6 +40,8 @@ type Request struct {
 	Exotic bool
 	// MayBeSlow is for requests that run the server's own code: their timeout is no finding.
 	MayBeSlow bool
+
+	stranger Stranger // set by Knock
 }
 
 // Why a request has no response.
@@ -124,7 +126,7 @@ func (c *Client) Send(ctx context.Context, request Request) *Pending {
 		Request: request, client: c, sentAt: time.Now(), finished: make(chan struct{}),
 		mark: transcript.Mark{Call: int(number), Exotic: request.Exotic || c.tainted.Load()},
 	}
-	p.ctx, p.hangUp = context.WithCancel(transcript.WithMark(c.ctx, p.mark))
+	p.ctx, p.hangUp = context.WithCancel(transcript.WithMark(context.WithValue(c.ctx, strangerKey{}, request.stranger), p.mark))
 	if err := context.Cause(ctx); err != nil {
 		p.finish(err)
 	} else {

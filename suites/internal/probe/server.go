@@ -57,6 +57,7 @@ type Server struct {
 	numbers    atomic.Int64 // for ids and marks, so that both are unique in the run
 	lastAnswer atomic.Int64 // in Unix nanoseconds
 	crashes    atomic.Int32
+	visited    sync.Map // the addresses that the user's own requests went to
 
 	mu        sync.Mutex
 	clients   map[int]*Client

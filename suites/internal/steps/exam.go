@@ -22,6 +22,8 @@ type Exam struct {
 	Opening probe.Reply
 	// Handshake is the reply to the run's first initialize, which a modern server may have refused.
 	Handshake probe.Reply
+	// LockedOut is set if Opening is a refusal of the run's credentials.
+	LockedOut bool
 	// MayCall reports whether the run may call a tool. It is nil if the run may call none.
 	MayCall func(tool tree.Object) bool
 	// Jobs is how many requests one step may have in flight.

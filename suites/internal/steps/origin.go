@@ -34,10 +34,11 @@ func given(met bool, otherwise string) error {
 
 func (w *World) isLoopback() bool {
 	address, err := url.Parse(w.Server.URL)
-	if err != nil {
-		return false
-	}
-	host := strings.ToLower(address.Hostname())
+	return err == nil && isLoopbackHost(address.Hostname())
+}
+
+func isLoopbackHost(host string) bool {
+	host = strings.ToLower(host)
 	ip, err := netip.ParseAddr(host)
 	return host == "localhost" || strings.HasSuffix(host, ".localhost") || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
 }

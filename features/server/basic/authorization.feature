@@ -1,0 +1,227 @@
+@http @since:2025-03-26
+Feature: Authorization
+  Authorization is optional. A server "uses OAuth" if it turns away a client that has no token, and
+  also sends a Bearer challenge, publishes OAuth metadata, or lets a made-up bearer token in.
+  The requests that may need credentials are the opening one, each declared list, and a call of a
+  tool that does not exist. The user's own token is never part of a probe.
+
+  @rule:auth-missing-token-401 @must @sse @spec:basic/authorization#error-handling
+  Scenario: A request without a token is answered with 401
+    Why: only 401 makes a client start a login. With 403 or a redirect, the user sees a dead server.
+    Fix: answer 401 when the Authorization header is missing. Keep 403 for a valid token that lacks a scope.
+
+    Given the server uses OAuth
+    When the client sends each request that needs credentials with no token
+    Then each is turned away with HTTP 401
+
+  @rule:auth-bad-token-401 @must @sse @spec:basic/authorization#token-handling
+  Scenario: An invalid token is answered with 401
+    Why: a server that serves it is open to everyone. With any other refusal, a client does not renew an expired token.
+    Fix: validate the token on every request, and answer 401 if it is unknown, expired or meant for another server.
+
+    Given the server uses OAuth
+    When the client sends each request that needs credentials with a made-up token
+    Then each is turned away with HTTP 401
+
+  @rule:auth-session-no-credential @must @sse @until:2025-11-25 @spec:basic/authorization#token-requirements
+  Scenario Outline: A session id does not stand in for a token
+    Why: session ids end up in logs and proxies. Whoever reads one could act as the user, even after the token has expired.
+    Fix: check the token on every request, before you look the session up. On HTTP+SSE, guard the message endpoint too.
+
+    Given the server uses OAuth
+    When the client sends a request inside an authorized session with <credentials>
+    Then each is turned away with HTTP 401
+
+    Examples:
+      | credentials     |
+      | no token        |
+      | a made-up token |
+
+  @rule:auth-every-method @must @until:2025-11-25 @spec:basic/authorization#token-requirements
+  Scenario Outline: GET and DELETE need a token too
+    Why: whoever knows a session id could otherwise read the user's notifications, or end the session.
+    Fix: put the token check in front of the whole endpoint, not only its POST route.
+
+    Given the server uses OAuth
+    When the client sends GET and DELETE inside an authorized session with <credentials>
+    Then each is turned away with HTTP 401, or as a method that the server lacks
+
+    Examples:
+      | credentials     |
+      | no token        |
+      | a made-up token |
+
+  @rule:auth-enforced @advice @sse @since:2025-06-18 @spec:basic/authorization#token-handling
+  Scenario: A server that calls itself protected asks for a token
+    Why: serving everyone is legal, and single tools may still be guarded. But a token check that was never mounted looks
+    the same, and a client that logs in on a 401 never does.
+    Fix: mount the token check on the MCP endpoint, or remove the metadata.
+
+    Given the run has a bearer token, and the server publishes protected resource metadata
+    Then the server turns some request away for having no token or a made-up one
+
+  @rule:auth-query-token-refused @must @sse @spec:basic/authorization#token-requirements
+  Scenario: A token in the query string opens nothing
+    Why: URLs are kept in logs and histories, so OAuth 2.1 has servers ignore a token there.
+    Fix: take the token from the Authorization header alone.
+
+    Given the server uses OAuth
+    When the client sends each request that needs credentials with a made-up token in the query string
+    Then each is turned away
+
+  @rule:auth-query-token-ignored @advice @sse @spec:basic/authorization#token-requirements
+  Scenario: A token in the query string is not looked at
+    Why: a server that validates access_token from the URL probably accepts a real one there, which is forbidden.
+    This is only advice because the proof would put the user's token in a URL.
+    Fix: take the token from the Authorization header alone.
+
+    Given the server uses OAuth
+    When the client sends each request that needs credentials with a made-up token in the query string
+    Then no challenge calls that token invalid, unless it says the same of no token
+
+  @rule:auth-challenge-present @should @sse @spec:basic/authorization#protocol-requirements
+  Scenario: A 401 carries a challenge
+    Why: the challenge tells a client which credentials to get. HTTP asks for one on every 401.
+    Fix: send WWW-Authenticate: Bearer resource_metadata="URL", or the challenge of your own scheme.
+
+    Given the server answers a request that lacks a valid token with 401
+    Then the 401 has a WWW-Authenticate challenge, which for OAuth is Bearer
+
+  @rule:auth-challenge-error @should @sse @spec:basic/authorization#token-handling
+  Scenario: The challenge says that a token was invalid
+    Why: the error code tells a client to renew its token.
+    Fix: add error="invalid_token" to the challenge when the request had a token.
+
+    Given the server uses OAuth
+    And the server answers a made-up token with a Bearer challenge
+    Then the challenge has an error parameter
+
+  @rule:auth-challenge-names-metadata @must @sse @since:2025-06-18 @until:2025-06-18 @spec:basic/authorization#authorization-server-location
+  Scenario: The challenge names the metadata
+    Why: a client of this revision need not try the well-known URLs.
+    Fix: add resource_metadata="URL" to the Bearer challenge of every 401.
+
+    Given the server uses OAuth
+    And the server's protected resource metadata
+    Then the challenge of each 401 has a resource_metadata parameter
+
+  @rule:auth-challenge-scope @should @sse @since:2025-11-25
+  @spec:basic/authorization#protected-resource-metadata-discovery-requirements @spec:2026-07-28/basic/authorization#scope-selection-strategy
+  Scenario: The challenge names the scopes to ask for
+    Why: without them, a client asks the user for every scope that the metadata lists.
+    Fix: add scope="…" to the challenge, with the scopes that the request needs.
+
+    Given the server uses OAuth
+    And the server's protected resource metadata
+    Then the challenge has a scope parameter, if the metadata lists scopes
+
+  @rule:auth-no-offline-access @should @since:2026-07-28 @spec:basic/authorization#refresh-tokens
+  Scenario: The resource does not ask for offline_access
+    Why: whether to hold a refresh token is for the client and the authorization server to decide.
+    Fix: list offline_access only in the authorization server's metadata.
+
+    Given the server uses OAuth
+    And the server's protected resource metadata
+    Then neither the challenge nor the metadata lists the scope "offline_access"
+
+  @rule:auth-metadata-found @must @sse @since:2025-06-18
+  @spec:basic/authorization#authorization-server-location @spec:2025-11-25/basic/authorization#protected-resource-metadata-discovery-requirements
+  @spec:2026-07-28/basic/authorization/authorization-server-discovery#protected-resource-metadata-discovery-requirements
+  Scenario: A 401 leads to protected resource metadata
+    Why: the metadata is a client's only way to learn where to log in.
+    Fix: serve it, without asking for a token, at /.well-known/oauth-protected-resource followed by the endpoint's path,
+    and name that URL in the challenge as resource_metadata.
+
+    Given the server uses OAuth
+    Then a JSON object is at the resource_metadata URL of the challenge or, with none named, at a well-known URL
+
+  @rule:auth-metadata-shape @must @sse @since:2025-06-18
+  @spec:basic/authorization#authorization-server-location @spec:2026-07-28/basic/authorization/authorization-server-discovery#authorization-server-location
+  Scenario: The protected resource metadata has the form of RFC 9728
+    Why: clients validate the document, and give up on the login if it does not parse.
+    Fix: send it as application/json, with "resource" as a URL and each list as an array.
+
+    Given the server uses OAuth
+    And the server's protected resource metadata
+    Then it is application/json, has a URL as "resource", and its lists are arrays of strings
+
+  @rule:auth-metadata-resource @must @sse @since:2025-06-18
+  @spec:basic/authorization#authorization-server-location @spec:2026-07-28/basic/authorization/authorization-server-discovery#authorization-server-location
+  Scenario: The metadata is about this server
+    Why: a client discards metadata for another resource, since the token that it led to would be another server's.
+    Fix: set "resource" to the URL that clients connect to. Behind a proxy that is the public one, so judge the server there.
+
+    Given the server uses OAuth
+    And the server's protected resource metadata
+    Then its "resource" is the server's URL, or one above it on the same origin
+
+  @rule:auth-metadata-servers @must @sse @since:2025-06-18
+  @spec:basic/authorization#authorization-server-location @spec:2026-07-28/basic/authorization/authorization-server-discovery#authorization-server-location
+  Scenario: The metadata names an authorization server
+    Why: RFC 9728 makes the list optional, but an MCP client has no other place to find one.
+    Fix: put your authorization server's issuer URL in the array "authorization_servers".
+
+    Given the server uses OAuth
+    And the server's protected resource metadata
+    Then its "authorization_servers" is an array of one or more issuer URLs
+
+  @rule:auth-server-metadata-found @must @sse @since:2025-06-18 @spec:basic/authorization#overview
+  Scenario: Each authorization server publishes metadata
+    Why: a client finds the login and token endpoints there.
+    Fix: list the issuer URL itself, not one of its endpoints. For the issuer https://HOST/PATH,
+    serve https://HOST/.well-known/oauth-authorization-server/PATH, or OpenID Connect discovery.
+
+    Given the server uses OAuth
+    Then each authorization server has a JSON object at one of its well-known URLs
+
+  @rule:auth-server-metadata-at-origin @should @sse @until:2025-03-26 @spec:basic/authorization#server-metadata-discovery
+  Scenario: The server's origin publishes authorization server metadata
+    Why: in this revision the origin is the authorization server. Without metadata, a client guesses /authorize, /token and /register.
+    Fix: serve /.well-known/oauth-authorization-server at the root of the MCP server's host.
+
+    Given the server uses OAuth
+    Then each authorization server has a JSON object at one of its well-known URLs
+
+  @rule:auth-server-issuer @must @sse @since:2025-06-18
+  @spec:basic/authorization#overview @spec:2026-07-28/basic/authorization/authorization-server-discovery#authorization-server-metadata-discovery
+  Scenario: An authorization server's metadata names it as the issuer
+    Why: a client has to discard metadata with another issuer, even one that differs by a final slash.
+    Fix: copy the "issuer" of the authorization server's metadata into "authorization_servers", unchanged.
+
+    Given the server uses OAuth
+    Then the "issuer" in each authorization server's metadata is, letter for letter, the name that it is listed by
+
+  @rule:auth-server-endpoints @must @sse @spec:basic/authorization#overview
+  Scenario: An authorization server's metadata has what RFC 8414 requires
+    Why: a client cannot log in without these members.
+    Fix: give "token_endpoint" and, for the authorization code grant, "authorization_endpoint" and "response_types_supported".
+
+    Given the server uses OAuth
+    Then each authorization server's metadata is application/json and has the endpoints and "response_types_supported" that its grants need
+
+  @rule:auth-server-https @must @sse
+  @spec:basic/authorization#security-considerations @spec:2025-06-18/basic/authorization#communication-security
+  @spec:2026-07-28/basic/authorization/security-considerations#communication-security
+  Scenario: Authorization endpoints use https
+    Why: over plain http, anyone on the path can read codes and tokens. Loopback is let off, for development.
+    Fix: publish https URLs. Behind a proxy that ends TLS, build them from the public address.
+
+    Given the server uses OAuth
+    Then each authorization server and each of its endpoints is https, or on a loopback address
+
+  @rule:auth-server-pkce @must @sse @since:2025-11-25
+  @spec:basic/authorization#authorization-code-protection @spec:2026-07-28/basic/authorization/security-considerations#authorization-code-protection
+  Scenario: An authorization server advertises PKCE with S256
+    Why: a client has to refuse the login unless the metadata promises PKCE.
+    Fix: add "code_challenge_methods_supported": ["S256"] to the authorization server's metadata.
+
+    Given the server uses OAuth
+    Then each authorization server that logs users in has "S256" in "code_challenge_methods_supported"
+
+  @rule:auth-server-registration @should @sse @spec:basic/authorization#overview
+  Scenario: A new client can get a client id
+    Why: otherwise each user has to register a client by hand before the first login.
+    Fix: support client ID metadata documents (from 2025-11-25) or dynamic client registration, and say so in the metadata.
+
+    Given the server uses OAuth
+    Then each authorization server that logs users in has a "registration_endpoint" or takes client ID metadata documents

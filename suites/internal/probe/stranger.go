@@ -1,0 +1,108 @@
+package probe
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/mcpconform/mcp-conform/internal/httpwire"
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// Stranger is what a request presents in the place of the user's credentials.
+type Stranger int
+
+// The strangers. None of them can carry a real token, so none can put one in a URL.
+const (
+	NoToken Stranger = iota + 1
+	BadToken
+	BadTokenInQuery
+)
+
+const madeUpToken = "mcp-conform-made-up-token"
+
+type strangerKey struct{}
+
+// HasBearerToken reports whether the user's credentials include a bearer token.
+func (s *Server) HasBearerToken() bool {
+	return strings.HasPrefix(strings.ToLower(s.Header.Get("Authorization")), "bearer ")
+}
+
+// Newcomer returns a client that has sent nothing, not even the GET of HTTP+SSE.
+func (s *Server) Newcomer(ctx context.Context, revision protocol.Revision) *Client {
+	c := s.newClient(ctx, revision)
+	c.link = newHTTPLink(c)
+	return c
+}
+
+// Knock sends request as a stranger, within the client's session if it has one.
+func (c *Client) Knock(ctx context.Context, request Request, as Stranger) Reply {
+	request.stranger, request.Exotic = as, true
+	p := c.Send(ctx, request)
+	reply := p.WaitAtMost(ctx, c.server.Timeout)
+	if request.Method == protocol.MethodInitialize {
+		c.adopt(reply) // so that Close ends the session
+	}
+	if request.Verb == http.MethodGet || reply.Err != nil {
+		p.hangUp()
+	}
+	return reply
+}
+
+// disguise returns request without the user's credentials. Beside a bearer token, the user's
+// other headers are taken to be for a gateway, and stay.
+func (s *Server) disguise(request *http.Request, as Stranger) *http.Request {
+	request = request.Clone(request.Context())
+	for name := range s.Header {
+		if name == "Authorization" || name == "Cookie" || !s.HasBearerToken() {
+			request.Header.Del(name)
+		}
+	}
+	switch as {
+	case BadToken:
+		request.Header.Set("Authorization", "Bearer "+madeUpToken)
+	case BadTokenInQuery:
+		request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&access_token="+madeUpToken, "&")
+	case NoToken:
+	}
+	return request
+}
+
+// wire follows redirects on top of base. A stranger follows only those that lead where the
+// user's own requests have been: any other, such as to a login page, is the server's answer.
+func (s *Server) wire(base http.RoundTripper) http.RoundTripper {
+	place := func(u *url.URL) string { return u.Scheme + "://" + u.Host + u.Path }
+	forUser := httpwire.FollowRedirects(roundTripFunc(func(request *http.Request) (*http.Response, error) {
+		s.visited.Store(place(request.URL), true)
+		return base.RoundTrip(request)
+	}))
+	forStranger := followOnly(base, func(to *url.URL) bool {
+		_, visited := s.visited.Load(place(to))
+		return visited
+	})
+	return roundTripFunc(func(request *http.Request) (*http.Response, error) {
+		if as, _ := request.Context().Value(strangerKey{}).(Stranger); as != 0 {
+			return forStranger.RoundTrip(s.disguise(request, as))
+		}
+		return forUser.RoundTrip(request)
+	})
+}
+
+// followOnly follows the redirects that allowed accepts, and returns any other as the response.
+func followOnly(base http.RoundTripper, allowed func(*url.URL) bool) http.RoundTripper {
+	return httpwire.FollowRedirects(roundTripFunc(func(request *http.Request) (*http.Response, error) {
+		response, err := base.RoundTrip(request)
+		if err != nil {
+			return nil, err
+		}
+		if to, err := request.URL.Parse(response.Header.Get("Location")); err != nil || !allowed(to) {
+			response.Header.Del("Location") // the transcript has its own copy
+		}
+		return response, nil
+	}))
+}
+
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
