@@ -151,7 +151,7 @@ var _ = Describe("authorization", func() {
 		admitted := judgeAuth(target, protocol.Revisions()...)
 		Expect(admitted.Problem).To(BeNil())
 		Expect(objections(admitted)).To(BeEmpty())
-		Expect(messagesOf(admitted, reports.Skip)).To(HaveEach(HavePrefix("does not apply")), "all but %v", messagesOf(admitted, reports.Skip))
+		Expect(messagesOf(admitted, reports.Skip)).NotTo(ContainElement(Not(HavePrefix("does not apply"))))
 	}, Entry(nil, features.HTTP), Entry(nil, features.SSE))
 
 	DescribeTable("passes a legal server, with a token and without", func(site oauthSite) {
@@ -221,6 +221,14 @@ var _ = Describe("authorization", func() {
 		Entry("an issuer that differs by a slash", oauthSite{resource: listing("$/")}, "auth-server-issuer"),
 		Entry("no PKCE", oauthSite{issuer: map[string]any{"code_challenge_methods_supported": nil}}, "auth-server-pkce"),
 	)
+
+	It("fails no rule of a server that lets a run without a token begin, but not go on", func() {
+		target := oauthSite{open: func(_ *http.Request, body []byte) bool { return bytes.Contains(body, []byte(`initialize`)) }}.target()
+		target.Token = ""
+		report := judge(target, suites.Options{})
+		Expect(messagesOf(report, reports.Fail)).To(BeEmpty())
+		Expect(outcomeOf(report)).To(Equal(reports.Incomplete))
+	})
 
 	It("judges a server of 2025-03-26 without resource metadata", func() {
 		report := judgeAuth(oauthSite{challenges: []string{plainChallenge}, resourceAt: "/hidden"}.target(), protocol.Rev20250326)

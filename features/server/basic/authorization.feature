@@ -58,7 +58,7 @@ Feature: Authorization
     Fix: mount the token check on the MCP endpoint, or remove the metadata.
 
     Given the run has a bearer token, and the server publishes protected resource metadata
-    Then the server turns some request away for having no token or a made-up one
+    Then the server turns some request away for having no token
 
   @rule:auth-query-token-refused @must @sse @spec:basic/authorization#token-requirements
   Scenario: A token in the query string opens nothing

@@ -41,7 +41,7 @@ func (w *World) authSteps(v *scenario.Vocabulary) {
 	})
 	v.Add(scenario.Isolated, "no challenge calls that token invalid, unless it says the same of no token", w.queryTokenIgnored)
 	v.Add(scenario.Isolated, "the run has a bearer token, and the server publishes protected resource metadata", w.claimsProtection)
-	v.Add(scenario.Isolated, "the server turns some request away for having no token or a made-up one", w.turnsSomeAway)
+	v.Add(scenario.Isolated, "the server turns some request away for having no token", w.turnsSomeAway)
 	w.challengeSteps(v)
 	w.resourceMetadataSteps(v)
 	w.issuerSteps(v)
@@ -165,8 +165,7 @@ func (w *World) queryTokenIgnored() error {
 
 func (w *World) claimsProtection() error {
 	if !w.Server.HasBearerToken() {
-		p, err := w.protection()
-		return cmp.Or(err, given(!p.isOpen(), errOpen.Error()), scenario.Skip("the run has no bearer token"))
+		return cmp.Or(w.usesOAuth(), scenario.Skip("the run has no bearer token"))
 	}
 	found := w.findResourceMetadata("")
 	w.cite(found.reply)
@@ -175,7 +174,7 @@ func (w *World) claimsProtection() error {
 
 func (w *World) turnsSomeAway() error {
 	p, err := w.protection()
-	if err != nil || !p.isOpen() {
+	if err != nil || len(p.guarded) > 0 {
 		return err
 	}
 	for _, reply := range p.answers {

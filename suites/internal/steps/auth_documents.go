@@ -38,17 +38,22 @@ func (l lookup) evidence() traffic.Evidence {
 	return l.reply.Exchange
 }
 
-// lookUp returns the first JSON object at addresses that has the member key. Many sites answer
-// every path with a page or an error object, so one without it counts only if there is no better.
-func (w *World) lookUp(addresses []string, key string) lookup {
-	found, _ := once(w.Exam, fmt.Sprint("documents ", addresses), func() (l lookup, _ error) {
+// The members that tell a metadata document from the error object with which some sites answer every path.
+var (
+	resourceMembers = []string{"resource", "authorization_servers"}
+	issuerMembers   = []string{"issuer", "authorization_endpoint", "token_endpoint"}
+)
+
+// lookUp returns the first JSON object at addresses that has any of the members.
+func (w *World) lookUp(addresses, members []string) lookup {
+	found, _ := once(w.Exam, fmt.Sprint("documents ", addresses, members), func() (l lookup, _ error) {
 		for _, address := range addresses {
-			next := w.fetchDocument(address)
-			if next.body.Has(key) {
+			next := w.fetchDocument(address, members)
+			if next.body != nil {
 				return next, nil
 			}
-			if l.address == "" || l.body == nil && next.body != nil {
-				l.body, l.address, l.reply = next.body, next.address, next.reply
+			if l.reply.Exchange == nil {
+				l.reply = next.reply
 			}
 			l.misses, l.obstacle = append(l.misses, next.misses...), cmp.Or(l.obstacle, next.obstacle)
 		}
@@ -57,7 +62,7 @@ func (w *World) lookUp(addresses []string, key string) lookup {
 	return found
 }
 
-func (w *World) fetchDocument(address string) lookup {
+func (w *World) fetchDocument(address string, members []string) lookup {
 	l := lookup{address: address}
 	u := webURL(address)
 	if u == nil {
@@ -84,8 +89,10 @@ func (w *World) fetchDocument(address string) lookup {
 		l.misses = []string{fmt.Sprintf("HTTP %d at %s", reply.Status, address)}
 	default:
 		value, _ := tree.Parse([]byte(reply.Body)) // what is not JSON is no object either
-		if l.body = tree.AsObject(value); l.body == nil {
-			l.misses = []string{"no JSON object at " + address}
+		if body := tree.AsObject(value); slices.ContainsFunc(members, func(name string) bool { return body.Has(name) }) {
+			l.body = body
+		} else {
+			l.misses = []string{fmt.Sprintf("no JSON object with %q at %s", members[0], address)}
 		}
 	}
 	return l

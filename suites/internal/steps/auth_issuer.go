@@ -46,7 +46,7 @@ func (w *World) issuerSteps(v *scenario.Vocabulary) {
 // issuerAtOrigin is the authorization server of 2025-03-26, which has no resource metadata.
 func (w *World) issuerAtOrigin() issuer {
 	origin := oauthmeta.Origin(w.endpoint())
-	return issuer{w.lookUp(oauthmeta.IssuerURLs(webURL(origin))[:1], "issuer"), origin}
+	return issuer{w.lookUp(oauthmeta.IssuerURLs(webURL(origin))[:1], issuerMembers), origin}
 }
 
 func (w *World) issuers() (issuers []issuer, err error) {
@@ -64,7 +64,7 @@ func (w *World) issuers() (issuers []issuer, err error) {
 	}
 	for _, value := range listed[:min(len(listed), maxIssuers)] {
 		if name, _ := value.(string); isIssuerURL(name) {
-			found := w.lookUp(oauthmeta.IssuerURLs(webURL(name)), "issuer")
+			found := w.lookUp(oauthmeta.IssuerURLs(webURL(name)), issuerMembers)
 			if found.reply.Exchange == nil {
 				found.reply = resource.reply // the evidence is then where it is listed
 			}

@@ -47,7 +47,7 @@ func (w *World) resourceMetadata(p protection) lookup {
 
 func (w *World) findResourceMetadata(named string) lookup {
 	if named != "" {
-		return w.lookUp([]string{named}, "resource")
+		return w.lookUp([]string{named}, resourceMembers)
 	}
 	var addresses []string
 	for _, endpoint := range w.endpoints() {
@@ -57,7 +57,7 @@ func (w *World) findResourceMetadata(named string) lookup {
 			}
 		}
 	}
-	return w.lookUp(addresses, "resource")
+	return w.lookUp(addresses, resourceMembers)
 }
 
 func (w *World) rootMetadataURL() string {
