@@ -61,7 +61,7 @@ func (w *World) innerDoors() (doors []door) {
 		doors = append(doors, door{probe.Request{Method: method}, true})
 	}
 	if w.MayCall != nil && w.capabilities().Declares("tools") {
-		call := probe.Request{Method: protocol.MethodCallTool, Params: tree.Object{"name": "mcp-conform-no-such-tool", "arguments": tree.Object{}}}
+		call := probe.Request{Method: protocol.MethodCallTool, Params: tree.Object{"name": "mcp-conform-unknown", "arguments": tree.Object{}}}
 		doors = append(doors, door{call, true})
 	}
 	return doors

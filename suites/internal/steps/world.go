@@ -157,6 +157,8 @@ func (w *World) obstacle(client *probe.Client, request probe.Request, reply prob
 		return Disturbed{scenario.Blocked{By: "session-id-reusable", Reason: "the server ended the session"}}
 	case refusesCredentials(request, reply):
 		return fmt.Errorf("the server refused the credentials with HTTP %d", reply.Status)
+	case reply.Status == http.StatusUnauthorized && !exotic && len(w.Server.Header) == 0:
+		return errors.New("the server wants credentials for " + request.Verb)
 	case reply.Status >= http.StatusBadGateway && reply.Status <= http.StatusGatewayTimeout:
 		return fmt.Errorf("the server was unavailable (HTTP %d)", reply.Status)
 	}
