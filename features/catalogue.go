@@ -7,15 +7,26 @@ import (
 	"path"
 	"slices"
 	"sync"
+
+	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-//go:embed server
+//go:embed server client
 var files embed.FS
 
-var serverRules = builtIn("server")
+var serverRules, clientRules = builtIn("server"), builtIn("client")
 
 // Server returns the rules that judge a server, in the order of their files.
 func Server() []Rule { return slices.Clone(serverRules()) }
+
+// Client returns the rules that judge mcpclient, in the order of their files.
+func Client() []Rule { return slices.Clone(clientRules()) }
+
+// Fixture opens the transcript of a conversation with a real server in one revision.
+// The peers are "go-sdk", "mcp-go" and "typescript".
+func Fixture(peer string, revision protocol.Revision) (fs.File, error) {
+	return files.Open(fmt.Sprintf("client/fixtures/%s-%s.jsonl", peer, revision))
+}
 
 func builtIn(dir string) func() []Rule {
 	return sync.OnceValue(func() []Rule {

@@ -1,6 +1,7 @@
 package features_test
 
 import (
+	"slices"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -22,9 +23,9 @@ func ruleNamed(id string) features.Rule {
 	return rule
 }
 
-var _ = Describe("the server catalogue", func() {
+var _ = Describe("the catalogue", func() {
 	It("says of every rule what it is, why it matters, how to fix it and where it stands", func() {
-		for _, rule := range features.Server() {
+		for _, rule := range slices.Concat(features.Server(), features.Client()) {
 			Expect(rule.ID).To(MatchRegexp(`^[a-z][a-z0-9]*(-[a-z0-9]+)+$`), rule.Title)
 			Expect([]string{string(rule.Level), rule.Why, rule.Fix}).NotTo(ContainElement(""), rule.ID)
 			Expect(rule.Revisions).NotTo(BeEmpty(), rule.ID)
@@ -32,6 +33,13 @@ var _ = Describe("the server catalogue", func() {
 			for _, revision := range rule.Revisions {
 				Expect(rule.SpecLocation(revision)).NotTo(BeEmpty(), "%s in %s", rule.ID, revision)
 			}
+		}
+	})
+
+	It("tells the client's rules from the server's by their ids", func() {
+		Expect(features.Client()).To(HaveEach(HaveField("ID", HavePrefix("client-"))))
+		for _, rule := range features.Server() {
+			Expect(features.Client()).NotTo(ContainElement(HaveField("ID", rule.ID)))
 		}
 	})
 

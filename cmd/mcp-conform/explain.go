@@ -23,7 +23,7 @@ func explainCommand() *cobra.Command {
 				return errors.New("name one rule; 'mcp-conform rules' lists them")
 			}
 			var similar []string
-			for _, rule := range features.Server() {
+			for _, rule := range slices.Concat(features.Server(), features.Client()) {
 				if rule.ID == args[0] {
 					explain(cmd.OutOrStdout(), rule)
 					return nil

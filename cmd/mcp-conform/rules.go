@@ -13,13 +13,19 @@ import (
 )
 
 func rulesCommand() *cobra.Command {
-	return &cobra.Command{
+	var client bool
+	cmd := &cobra.Command{
 		Use:   "rules [GLOB...]",
 		Short: "List the rules",
 		Example: `  mcp-conform rules
-  mcp-conform rules 'session-*' 'origin-*'`,
+  mcp-conform rules 'session-*' 'origin-*'
+  mcp-conform rules --client`,
 		RunE: func(cmd *cobra.Command, globs []string) error {
-			rules, err := matchingRules(globs)
+			catalogue := features.Server
+			if client {
+				catalogue = features.Client
+			}
+			rules, err := matchingRules(catalogue(), globs)
 			if err != nil {
 				return err
 			}
@@ -31,11 +37,12 @@ func rulesCommand() *cobra.Command {
 			return table.Flush()
 		},
 	}
+	cmd.Flags().BoolVar(&client, "client", false, "list the rules of 'mcp-conform client', and not those for servers")
+	return cmd
 }
 
 // matchingRules returns the rules that any of the globs matches, or all if there are no globs.
-func matchingRules(globs []string) ([]features.Rule, error) {
-	rules := features.Server()
+func matchingRules(rules []features.Rule, globs []string) ([]features.Rule, error) {
 	if len(globs) == 0 {
 		return rules, nil
 	}

@@ -1,0 +1,73 @@
+@http @since:2025-03-26 @spec:basic/transports#sending-messages-to-the-server @spec:2026-07-28/basic/transports/streamable-http#receiving-messages
+Feature: Reading event streams
+  In what the server writes, \n and \r are line ends, and ${id} is the id of the request.
+
+  @rule:client-sse-line-ends @must
+  Scenario Outline: A line may end in LF, CRLF or CR
+    Why: the format allows all three, and Python servers write CRLF.
+    Fix: split lines at each of them.
+
+    Given on "tools/call" the server writes 'event: message<end>data: {"jsonrpc":"2.0","id":${id},"result":{"content":[]}}<end><end>'
+    When the caller calls the tool "motto"
+    Then the result has {"content": []}
+
+    Examples:
+      | end    |
+      | \\n    |
+      | \\r\\n |
+      | \\r    |
+
+  @rule:client-sse-split-crlf @must
+  Scenario: A CRLF that is split across two reads is one line end
+    Why: counted as two, it ends the event in the middle of its message.
+    Fix: remember across reads that the last byte was a CR.
+
+    Given on "tools/call" the server writes 'data: {"jsonrpc":"2.0","id":${id},\r'
+    And then it pauses for 10 ms
+    And then it writes '\ndata: "result":{"content":[]}}\r\n\r\n'
+    When the caller calls the tool "motto"
+    Then the result has {"content": []}
+
+  @rule:client-sse-data-lines @must
+  Scenario: Several data lines are one message
+    Why: a server that indents its JSON sends a data line for each line of it.
+    Fix: join the data lines of an event with LF.
+
+    Given on "tools/call" the server writes 'data: {"jsonrpc":"2.0",\ndata: "id":${id},\ndata:"result":{"content":[]}}\n\n'
+    When the caller calls the tool "motto"
+    Then the result has {"content": []}
+
+  @rule:client-sse-noise @must
+  Scenario Outline: What is no message is passed over
+    Why: servers send comments to keep a connection alive, and an empty event to give it an id.
+    Fix: ignore comments, unknown fields, a leading byte-order mark and events without data.
+
+    Given on "tools/call" the server writes '<noise>data: {"jsonrpc":"2.0","id":${id},"result":{"content":[]}}\n\n'
+    When the caller calls the tool "motto"
+    Then the result has {"content": []}
+
+    Examples:
+      | noise                  |
+      | : keep-alive\\n\\n     |
+      | id: 1\\ndata:\\n\\n    |
+      | flavour: plain\\n      |
+      | \\uFEFF                |
+
+  @rule:client-sse-unicode-separator @must
+  Scenario: U+2028 is text, and no line end
+    Why: JSON may hold it unescaped, and some line splitters break there.
+    Fix: split at CR and LF only.
+
+    Given on "tools/call" the server writes 'data: {"jsonrpc":"2.0","id":${id},"result":{"content":[{"type":"text","text":"one\u2028two"}]}}\n\n'
+    When the caller calls the tool "motto"
+    Then the result is the text "one\u2028two"
+
+  @rule:client-sse-ends-early @advice
+  Scenario: A stream that ends without the response fails the call
+    Why: waiting would hang, and repeating the call could run the tool twice.
+    Fix: with no event id to resume from, return transport.ErrNoReply.
+
+    Given on "tools/call" the server writes ': nothing more\n\n'
+    When the caller calls the tool "motto"
+    Then the call fails as "no reply"
+    And the client has sent "tools/call" once

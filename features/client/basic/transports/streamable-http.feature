@@ -1,0 +1,91 @@
+@http @since:2025-03-26 @spec:basic/transports#sending-messages-to-the-server @spec:2026-07-28/basic/transports/streamable-http#sending-messages
+Feature: Streamable HTTP
+
+  @rule:client-notification-202 @must @until:2025-11-25
+  Scenario: A notification is done with at its 202
+    Why: that reply has no body, so a client that waits for a message hangs.
+    Fix: return once the status is read.
+
+    When the client connects
+    Then the last "notifications/initialized" got HTTP 202
+    And the client is ready
+
+  @rule:client-json-reply @must
+  Scenario: A reply may be plain JSON, with a charset
+    Why: the server chooses between JSON and a stream, and web frameworks add the charset.
+    Fix: accept both types, and compare media types without their parameters.
+
+    Given the server replies with plain JSON
+    And on "tools/call" the server sets the header "Content-Type: application/json; charset=utf-8"
+    And then it answers with the text "Hello"
+    When the caller calls the tool "motto"
+    Then the result is the text "Hello"
+    And the last "tools/call" has the header "Accept: application/json, text/event-stream"
+
+  @rule:client-html-reply @advice
+  Scenario: A web page is not read as a stream
+    Why: a proxy's login page has to give an error that points at it.
+    Fix: refuse any other Content-Type with protocol.ErrMalformed.
+
+    Given on "tools/call" the server sets the header "Content-Type: text/html"
+    And then it writes '<html>Please log in</html>'
+    When the caller calls the tool "motto"
+    Then the call fails as "malformed"
+
+  @rule:client-http-error @advice
+  Scenario: An HTTP error fails its own call and no other
+    Why: gateways fail single requests all the time.
+    Fix: return a *transport.StatusError, do not repeat the call, and keep the transport.
+
+    Given on the first "tools/call" the server answers with HTTP 500
+    When the caller calls the tool "motto"
+    Then the call fails with HTTP 500
+    And the client has sent "tools/call" once
+    When the caller calls the tool "motto"
+    Then the call succeeds
+
+  @rule:client-version-header @must @since:2025-06-18 @until:2025-11-25 @spec:basic/transports#protocol-version-header
+  Scenario: The version header names the negotiated revision
+    Why: a server refuses a revision that it does not speak, and the client's newest may be one.
+    Fix: take MCP-Protocol-Version from the result of initialize.
+
+    Given the server speaks 2025-06-18
+    When the caller pings
+    And the client closes
+    Then every request since the last handshake has the header "MCP-Protocol-Version: 2025-06-18"
+
+  @rule:client-own-headers @advice
+  Scenario: The caller's token and headers go with every request
+    Why: a gateway checks the probe and the DELETE as it does any call.
+    Fix: add them where each request is built.
+
+    Given the client has the bearer token "scenario-token"
+    And the client has the extra header "X-Tenant: blue"
+    When the caller pings
+    And the client closes
+    Then every request has the header "Authorization: Bearer scenario-token"
+    And every request has the header "X-Tenant: blue"
+
+  @rule:client-redirect-keeps-post @advice
+  Scenario: A redirected POST stays a POST
+    Why: HTTP libraries turn it into a GET after a 301, and the message is lost.
+    Fix: follow a redirect with the same method and body.
+
+    Given on the first "tools/call" the server sets the header "Location: /mcp"
+    And then it answers with HTTP 301
+    When the caller calls the tool "motto"
+    Then the call succeeds
+    And the client has sent "tools/call" 2 times
+
+  @rule:client-redirect-drops-secrets @advice @since:2026-07-28
+  Scenario: Credentials do not follow a redirect to another origin
+    Why: they were meant for the server that the user named.
+    Fix: leave out the token and the caller's headers once the origin changes.
+
+    Given the client has the bearer token "scenario-token"
+    And the client has the extra header "X-Api-Key: scenario-key"
+    And on "tools/call" the server points Location at a second server
+    And then it answers with HTTP 307
+    When the caller calls the tool "motto"
+    Then the second server was sent no header "Authorization"
+    And the second server was sent no header "X-Api-Key"

@@ -1,0 +1,80 @@
+package suites
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites/internal/clientsteps"
+)
+
+// RunClient judges mcpclient by the client features, each scenario against a fake server of its
+// own on loopback or in memory. The report has a target for each transport. Without
+// Options.Revisions, a rule runs in the newest revision of each era that has it.
+// StartTimeout and CallTools have no effect. The error is for wrong options only.
+func RunClient(ctx context.Context, options Options) (*reports.Report, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	options = options.withDefaults()
+	selection, err := selectRules(features.Client(), options)
+	if err != nil {
+		return nil, err
+	}
+	report := &reports.Report{FormatVersion: reports.FormatVersion}
+	for _, transport := range []features.Transport{features.HTTP, features.SSE, features.Stdio} {
+		if target := judgeClient(ctx, selection, transport, options); target.Results != nil {
+			report.Targets = append(report.Targets, target)
+		}
+	}
+	if report.Targets == nil {
+		return nil, fmt.Errorf("no selected rule exists in %v", options.Revisions)
+	}
+	return report, nil
+}
+
+func judgeClient(ctx context.Context, selection selection, transport features.Transport, options Options) reports.Target {
+	export := newExporter(Target{Rerun: []string{"mcp-conform", "client"}})
+	target := reports.Target{Name: "mcpclient over " + transportNames[transport], Transport: transport}
+	for _, revision := range protocol.Revisions() {
+		rules := planClient(selection, revision, transport, options.Revisions)
+		if len(rules) == 0 {
+			continue
+		}
+		s := newSitting(revision, rules, options, func(ctx context.Context) world {
+			return clientsteps.NewWorld(ctx, revision, transport, options.Timeout)
+		})
+		s.runActive(ctx, func() {}) // the scenarios share no connection
+		target.Revisions = append(target.Revisions, revision)
+		target.Results = append(target.Results, export.results(s, len(options.Revisions) > 0)...)
+	}
+	if ctx.Err() != nil {
+		target.Problem = export.problem(diagnoseStop(context.Cause(ctx), options))
+	}
+	return target
+}
+
+// planClient leaves out the rules of other transports, which are not skipped but run there.
+func planClient(selection selection, revision protocol.Revision, transport features.Transport, wanted []protocol.Revision) []*judged {
+	if transport == features.SSE && revision.Modern() || transport == features.HTTP && revision == protocol.Rev20241105 {
+		return nil
+	}
+	rules := slices.DeleteFunc(selection.plan(revision, transport), func(rule *judged) bool {
+		if !slices.ContainsFunc(rule.Cases, func(c features.Case) bool { return c.Covers(revision, transport) }) {
+			return true
+		}
+		if len(wanted) > 0 {
+			return !slices.Contains(wanted, revision)
+		}
+		return slices.ContainsFunc(rule.Revisions, func(r protocol.Revision) bool { return r > revision && r.Modern() == revision.Modern() })
+	})
+	for _, rule := range rules {
+		for _, t := range rule.trials {
+			t.steps = clientsteps.WithClosing(t.steps)
+		}
+	}
+	return rules
+}

@@ -1,0 +1,175 @@
+package clientsteps
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"time"
+
+	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/replay/mock"
+	"github.com/mcpconform/mcp-conform/mcpclient"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/transport"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+func (w *World) connectionSteps() phrases {
+	options := &w.clientOptions
+	return phrases{
+		"the server is a recording of {string} in this revision": w.replay,
+		"the client is pinned to {text}":                         func(revision string) { options.Revision = protocol.Revision(revision) },
+		"the client has the bearer token {string}":               func(token string) { options.Token = token },
+		"the client has the extra header {string}": func(line string) {
+			name, value, _ := strings.Cut(line, ": ")
+			options.Header = http.Header{name: {value}}
+		},
+		"the client waits {int} ms for an answer to its probe": func(ms int) { options.ProbeTimeout = time.Duration(ms) * time.Millisecond },
+		"the client allows {int} rounds of input":              func(rounds int) { options.MaxRounds = rounds },
+		"the client allows messages of {int} bytes":            func(size int) { options.MaxMessageBytes = size },
+		"the client has been created, but not initialized": func() error {
+			if err := w.startServer(); err != nil {
+				return err
+			}
+			w.adopt(mcpclient.New(w.pipes(), w.clientOptions))
+			return nil
+		},
+		"the client connects": w.connect,
+		"the client closes": func() error {
+			return w.perform(func(context.Context) (any, error) { return nil, w.client.Close() })
+		},
+		"the client is ready":             func() error { return w.expectReady(true) },
+		"the client is not ready":         func() error { return w.expectReady(false) },
+		"the client speaks this revision": func() error { return w.expectRevision(string(w.revision)) },
+		"the client speaks {text}":        w.expectRevision,
+	}
+}
+
+func (w *World) replay(peer string) error {
+	file, err := features.Fixture(peer, w.revision)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	entries, err := transcript.Read(file)
+	if err != nil {
+		return err
+	}
+	w.recording, w.clientOptions.Revision = mock.New(entries), w.revision // as it was when recorded
+	return nil
+}
+
+// connect makes what the server says about itself the outcome.
+func (w *World) connect() error {
+	if w.recording == nil {
+		if err := w.startServer(); err != nil {
+			return err
+		}
+	}
+	client, err := w.dial()
+	if w.last = (outcome{err: err}); err != nil {
+		return nil //nolint:nilerr // a later step judges the outcome
+	}
+	w.adopt(client)
+	said := client.Server()
+	w.last.result = encode(object{"serverInfo": said.Info, "capabilities": said.Capabilities, "instructions": said.Instructions})
+	if w.hostedAs != "" {
+		return w.host.Add(w.hostedAs, client)
+	}
+	return nil
+}
+
+func (w *World) adopt(client *mcpclient.Client) {
+	w.client = client
+	w.onFinish(func() { _ = client.Close() }) // a verdict has been reached
+}
+
+func (w *World) startServer() (err error) {
+	if w.server, err = fakeserver.New(w.serverOptions); err == nil {
+		w.onFinish(w.server.Close)
+	}
+	return err
+}
+
+func (w *World) secondServer() *fakeserver.HTTPServer {
+	if w.second == nil {
+		w.second = fakeserver.Start(fakeserver.Options{})
+		w.onFinish(w.second.Close)
+	}
+	return w.second
+}
+
+func (w *World) dial() (*mcpclient.Client, error) {
+	if w.transport == features.Stdio {
+		client := mcpclient.New(w.pipes(), w.clientOptions)
+		_, err := client.Initialize(w.ctx)
+		return client, err
+	}
+	url, base := w.endpoint()
+	base = w.newTap().RoundTripper(base)
+	if w.authority != nil {
+		var err error
+		if base, err = w.authority.transport(url, base); err != nil {
+			return nil, err
+		}
+	}
+	w.clientOptions.HTTPClient = &http.Client{Transport: base}
+	return mcpclient.ConnectURL(w.ctx, url, w.clientOptions)
+}
+
+// endpoint returns the server's URL, and what carries requests there.
+func (w *World) endpoint() (string, http.RoundTripper) {
+	if w.recording != nil {
+		return w.recording.URL(), w.recording.Client().Transport
+	}
+	var handler http.Handler = w.server
+	if w.authority != nil {
+		handler = w.authority.protect(handler)
+	}
+	web := httptest.NewServer(handler)
+	w.onFinish(func() {
+		web.CloseClientConnections()
+		web.Close()
+	})
+	if w.transport == features.SSE {
+		return web.URL + "/sse", web.Client().Transport
+	}
+	return web.URL + "/mcp", web.Client().Transport
+}
+
+// pipes serves stdio in memory, and returns the client's end.
+func (w *World) pipes() transport.Transport {
+	fromServer, stdout := io.Pipe()
+	stdin, toServer := io.Pipe()
+	go func() {
+		defer stdin.Close()
+		defer stdout.Close()
+		_ = w.server.ServeStdio(w.ctx, stdin, stdout) // the client sees only that it has ended
+	}()
+	return transport.NewStream(fromServer, toServer, transport.StreamOptions{Tap: w.newTap(), MaxMessageBytes: w.clientOptions.MaxMessageBytes})
+}
+
+func (w *World) newTap() *transcript.Tap {
+	return transcript.NewRecorder(func(entry transcript.Entry) {
+		w.note(func() { w.entries = append(w.entries, entry) })
+	}).NewTap()
+}
+
+func (w *World) expectReady(want bool) error {
+	if got := w.client != nil && w.client.IsReady(); got != want {
+		return scenario.Expected(fmt.Sprint("IsReady ", want), fmt.Sprint(got))
+	}
+	return nil
+}
+
+func (w *World) expectRevision(want string) error {
+	if err := w.last.succeeded(); err != nil {
+		return err
+	}
+	return expectList([]string{string(w.client.Server().Revision)}, want)
+}

@@ -1,0 +1,62 @@
+package clientsteps
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+// request is an HTTP request or a line of stdin, and on HTTP the head of its response.
+type request struct {
+	transcript.Entry
+	message  protocol.Message
+	response transcript.Entry
+}
+
+// name is the method of the message, "response" for an answer to the server, or else the HTTP method.
+func (r request) name() string {
+	if r.message.Result != nil || r.message.Error != nil {
+		return "response"
+	}
+	return cmp.Or(r.message.Method, r.Method)
+}
+
+func (w *World) transcript() []transcript.Entry {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clip(w.entries)
+}
+
+// requests returns all that the client has sent so far.
+func (w *World) requests() (all []request) {
+	for _, entry := range w.transcript() {
+		switch entry.Kind {
+		case transcript.Request, transcript.Sent:
+			message, _ := protocol.Decode(entry.Data) // a GET or a form holds none
+			all = append(all, request{Entry: entry, message: message})
+		case transcript.Response:
+			all[slices.IndexFunc(all, func(r request) bool { return r.Stream == entry.Stream })].response = entry
+		}
+	}
+	return all
+}
+
+func (w *World) requestsNamed(name string) []request {
+	return slices.DeleteFunc(w.requests(), func(r request) bool { return r.name() != name })
+}
+
+// expectOf waits until the first, second or last request of a name passes check.
+func (w *World) expectOf(ordinal, name string, check func(request) error) error {
+	return w.eventually(func() error {
+		named := w.requestsNamed(name)
+		at, known := map[string]int{"first": 0, "second": 1, "last": len(named) - 1}[ordinal]
+		if !known || at < 0 || at >= len(named) {
+			return scenario.Expected(fmt.Sprintf("a %s %s", ordinal, name), fmt.Sprint(len(named), " of them"))
+		}
+		return check(named[at])
+	})
+}

@@ -1,0 +1,184 @@
+// Package clientsteps defines the steps of the client features. They script a fake server, drive
+// mcpclient through its public API, and read what crossed the wire from a tap beneath it.
+package clientsteps
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/replay/mock"
+	"github.com/mcpconform/mcp-conform/mcpclient"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+// World is one scenario: one client, its host, and a server that nothing else talks to.
+type World struct {
+	ctx       context.Context
+	revision  protocol.Revision
+	transport features.Transport
+	// patience bounds one reply, and the wait for something that is expected to happen.
+	patience time.Duration
+	cleanups []func()
+
+	// Steps fill these in until the first call starts the server and connects.
+	serverOptions fakeserver.Options
+	clientOptions mcpclient.Options
+	recording     *mock.Mock
+	authority     *authority
+	host          mcpclient.Host
+	hostedAs      string
+	knowledge     map[string]string // what the host knows from each server
+
+	server *fakeserver.Server
+	second *fakeserver.HTTPServer
+	client *mcpclient.Client
+	last   outcome
+
+	mu      sync.Mutex
+	changed chan struct{} // closed and replaced at each change of what follows
+	entries []transcript.Entry
+	heard   []string
+	shown   map[string]jsontext.Value // the latest that each party was given
+}
+
+// NewWorld returns a world whose server speaks one revision, until a step says otherwise.
+func NewWorld(ctx context.Context, revision protocol.Revision, transport features.Transport, patience time.Duration) *World {
+	return &World{
+		ctx: ctx, revision: revision, transport: transport, patience: patience,
+		serverOptions: fakeserver.Options{Revisions: []protocol.Revision{revision}},
+		clientOptions: mcpclient.Options{Name: "scenario-host", Version: "1.0", Timeout: patience},
+		knowledge:     map[string]string{}, shown: map[string]jsontext.Value{}, changed: make(chan struct{}),
+	}
+}
+
+// phrases maps each phrase to its step function.
+type phrases map[string]any
+
+// Vocabulary returns the steps, bound to w. No scenario can disturb another, so all run at once.
+func (w *World) Vocabulary() (v scenario.Vocabulary) {
+	for _, topic := range []phrases{
+		w.scriptSteps(), w.connectionSteps(), w.callSteps(), w.outcomeSteps(), w.wireSteps(),
+		w.notificationSteps(), w.samplingSteps(), w.inputSteps(), w.authorizationSteps(),
+		{closingPhrase: w.nothingLeftOver},
+	} {
+		for phrase, step := range topic {
+			v.Add(scenario.Shared, phrase, step)
+		}
+	}
+	return v
+}
+
+const closingPhrase = "the server's script is used up, and nothing failed unnoticed"
+
+// WithClosing adds the step that ends every scenario, so that none passes by missing its own point.
+func WithClosing(steps []features.Step) []features.Step {
+	return append(slices.Clip(steps), features.Step{Keyword: "Then", Text: closingPhrase})
+}
+
+func (w *World) nothingLeftOver() error {
+	if err := w.last.succeeded(); err != nil && !w.last.examined {
+		return err
+	}
+	if w.client != nil {
+		_ = w.client.Close() // for its last requests, which a recording has to hold too
+	}
+	if w.recording != nil {
+		if misses := errors.Join(w.recording.Misses()...); misses != nil {
+			return scenario.Expected("only requests that the recording holds", misses.Error())
+		}
+	}
+	if w.server != nil {
+		if unused := w.server.UnusedReactions(); len(unused) > 0 {
+			return scenario.Expected("the scripted "+unused[0].When.Method, "no such request")
+		}
+	}
+	return nil
+}
+
+// Finish ends the client and the servers. The evidence is the traffic from before that.
+func (w *World) Finish() (evidence []traffic.Evidence, remark string) {
+	var log traffic.Log
+	for _, entry := range w.transcript() {
+		log.Add(entry)
+	}
+	_ = w.host.Close() // a verdict has been reached
+	for _, cleanup := range slices.Backward(w.cleanups) {
+		cleanup()
+	}
+	var exchanges []*traffic.Exchange
+	for _, revision := range append(protocol.Revisions(), "") { // detection crosses revisions
+		view := log.View(revision)
+		exchanges = slices.Concat(exchanges, view.Exchanges, view.Redirects)
+	}
+	slices.SortFunc(exchanges, func(a, b *traffic.Exchange) int { return a.Seq - b.Seq })
+	for _, exchange := range exchanges {
+		evidence = append(evidence, exchange)
+	}
+	return evidence, ""
+}
+
+func (w *World) onFinish(cleanup func()) { w.cleanups = append(w.cleanups, cleanup) }
+
+// note makes a change that a step may be waiting for.
+func (w *World) note(change func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	change()
+	close(w.changed)
+	w.changed = make(chan struct{})
+}
+
+// eventually tries check after each change, and returns its last error when patience ends.
+func (w *World) eventually(check func() error) error {
+	ctx, cancel := context.WithTimeout(w.ctx, w.patience)
+	defer cancel()
+	for {
+		w.mu.Lock()
+		changed := w.changed
+		w.mu.Unlock()
+		err := check()
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+// show notes what a party, such as the model, was given.
+func (w *World) show(party string, value any) {
+	w.note(func() { w.shown[party] = encode(value) })
+}
+
+func (w *World) shownTo(party string) jsontext.Value {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.shown[party]
+}
+
+// wasGiven returns the step that compares what a party was given with a pattern.
+func (w *World) wasGiven(party string) func(string) error {
+	return func(pattern string) error { return expectJSON(party, w.shownTo(party), pattern) }
+}
+
+func (w *World) wasGivenNothing(party string) func() error {
+	return func() error {
+		if given := w.shownTo(party); given != nil {
+			return scenario.Expected("nothing for "+party, string(given))
+		}
+		return nil
+	}
+}
