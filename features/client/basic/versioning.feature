@@ -47,7 +47,7 @@ Feature: Finding the era
 
     Given the server speaks 2025-11-25 and 2026-07-28
     And on "server/discover" the server never answers
-    And the client waits 30 ms for an answer to its probe
+    And the client waits 250 ms for an answer to its probe
     When the client connects
     Then the client speaks 2025-11-25
 

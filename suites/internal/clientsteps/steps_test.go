@@ -69,9 +69,10 @@ const (
 		the caller calls the tool "motto"`
 	login = `the server takes only tokens of the issuer "ORIGIN/tenant"
 		the client connects`
-	redirect = `on "ping" the server points Location at a second server
+	redirect = `the server speaks 2026-07-28
+		on "tools/call" the server points Location at a second server
 		then it answers with HTTP 307
-		the caller pings`
+		the caller calls the tool "motto"`
 	recording = `the server is a recording of "go-sdk" in this revision
 		the caller calls the tool "add" with {"a": 2, "b": 4}`
 )
@@ -111,7 +112,7 @@ var _ = DescribeTable("a wrong expectation breaks the rule, and says what happen
 	Entry(nil, call, `every request has the header "X-Tenant: blue"`, "no such header"),
 	Entry(nil, "the server issues no session id\nthe caller pings", "every request since the last handshake carries the session id that it issued", "no such header"),
 	Entry(nil, redirect, "no two requests have the same id", "again"),
-	Entry(nil, redirect+"\nthe call fails with HTTP 400", `the second server was sent no header "Accept"`, "one"),
+	Entry(nil, redirect, `the second server was sent no header "Accept"`, "one"),
 	Entry(nil, call, `the second server was sent no header "Authorization"`, "none"),
 	Entry(nil, call, `the server sees "tools/call" cancelled`, "none"),
 	Entry(nil, call, "a GET names the last event id, 1 ms or more after that event", "none"),

@@ -97,9 +97,10 @@ func (w *World) nothingLeftOver() error {
 			return scenario.Expected("only requests that the recording holds", misses.Error())
 		}
 	}
-	if w.server != nil {
-		if unused := w.server.UnusedReactions(); len(unused) > 0 {
-			return scenario.Expected("the scripted "+unused[0].When.Method, "no such request")
+	// By the wire, since the server passes over the script of a request that is cancelled at once.
+	for _, reaction := range w.serverOptions.Script.Reactions {
+		if len(w.requestsNamed(reaction.When.Method)) < max(reaction.When.Nth, 1) {
+			return scenario.Expected("the scripted "+reaction.When.Method, "no such request")
 		}
 	}
 	return nil
