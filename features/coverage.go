@@ -1,0 +1,118 @@
+package features
+
+import (
+	"embed"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// Reason says why no server rule checks a statement.
+type Reason string
+
+// The reasons.
+const (
+	BindsClients              Reason = "client"
+	BindsAuthorizationServers Reason = "authorization-server"
+	// BindsOthers is for proxies, caches and custom transports, and for a MUST that asks nothing.
+	BindsOthers Reason = "other"
+	// Unobservable statements cannot be judged from what a server sends.
+	Unobservable Reason = "unobservable"
+	// Intrusive statements could be judged only by attacking or flooding the server.
+	Intrusive Reason = "intrusive"
+	// Gap is for a statement that could be checked, and is not.
+	Gap Reason = "gap"
+)
+
+var reasons = []Reason{BindsClients, BindsAuthorizationServers, BindsOthers, Unobservable, Intrusive, Gap}
+
+// Mapping ties MUST statements of the specification to server rules, or to a reason.
+// A statement that is checked only in part has one of each.
+type Mapping struct {
+	Revision protocol.Revision
+	Page     string
+	// Anchor is empty for the text above a page's first heading.
+	Anchor string
+	// Lines locate the statements in the page's source. Without any, the whole section is meant.
+	Lines []int
+	// Rules are the ids of the rules that check the statements. Without any, Reason and Note say why.
+	Rules  []string
+	Reason Reason
+	Note   string
+}
+
+// Coverage returns what becomes of every MUST in the newest revision of each era, page by page.
+func Coverage() []Mapping { return slices.Clone(coverage()) }
+
+//go:embed coverage
+var coverageFiles embed.FS
+
+var coverage = sync.OnceValue(func() (all []Mapping) {
+	for _, revision := range []protocol.Revision{protocol.LatestLegacy, protocol.LatestModern} {
+		mappings, err := loadCoverage(revision)
+		if err != nil {
+			panic(err) // the files are compiled in, and a test reads them
+		}
+		all = append(all, mappings...)
+	}
+	return all
+})
+
+// loadCoverage reads one revision's file. coverage/README.md describes the format.
+func loadCoverage(revision protocol.Revision) (mappings []Mapping, _ error) {
+	name := path.Join("coverage", string(revision)+".txt")
+	source, err := coverageFiles.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	lines := strings.Split(string(source), "\n")
+	if strings.TrimSpace(lines[0]) != "format 1" {
+		return nil, fmt.Errorf(`%s does not start with "format 1"`, name)
+	}
+	var page string
+	for i, line := range lines[1:] {
+		switch line = strings.TrimSpace(line); {
+		case line == "":
+		case line[0] != '#':
+			page = line
+		default:
+			mapping := Mapping{Revision: revision, Page: page}
+			if err := mapping.read(line[1:]); err != nil {
+				return nil, fmt.Errorf("%s:%d: %w", name, i+2, err)
+			}
+			mappings = append(mappings, mapping)
+		}
+	}
+	return mappings, nil
+}
+
+// read takes "ANCHOR LINE… = RULE…" or "ANCHOR LINE… = REASON: NOTE".
+func (m *Mapping) read(text string) error {
+	place, outcome, found := strings.Cut(text, " = ")
+	if !found {
+		return fmt.Errorf(`%q has no " = "`, text)
+	}
+	var numbers string
+	m.Anchor, numbers, _ = strings.Cut(place, " ")
+	for number := range strings.FieldsSeq(numbers) {
+		line, err := strconv.Atoi(number)
+		if err != nil {
+			return err
+		}
+		m.Lines = append(m.Lines, line)
+	}
+	reason, note, isReason := strings.Cut(outcome, ": ")
+	if !isReason {
+		m.Rules = strings.Fields(outcome)
+		return nil
+	}
+	if m.Reason, m.Note = Reason(reason), note; !slices.Contains(reasons, m.Reason) {
+		return fmt.Errorf("%q is none of the reasons %v", reason, reasons)
+	}
+	return nil
+}
