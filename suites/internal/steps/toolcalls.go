@@ -3,6 +3,7 @@ package steps
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
@@ -38,12 +39,12 @@ func disowns(reply probe.Reply) bool {
 		return false
 	}
 	message := reply.Response.Body.Text("error", "message")
-	text := message
+	texts := []string{message}
 	for _, block := range reply.Result().Objects("content") {
-		text += block.Text("text") + "\n"
+		texts = append(texts, block.Text("text"))
 	}
 	name := regexp.QuoteMeta(reply.Exchange.Calls[0].Params().Text("name"))
-	namesIt, _ := regexp.MatchString(`(?i)`+unknownTool+`\W+`+name+`(\W|$)|\btool \W?`+name+`\W? not found`, text)
+	namesIt, _ := regexp.MatchString(`(?i)`+unknownTool+`\W+`+name+`(\W|$)|\btool \W?`+name+`\W? not found`, strings.Join(texts, "\n"))
 	return namesIt || onlyUnknownTool.MatchString(message)
 }
 
