@@ -26,7 +26,7 @@ type choice struct {
 func selectRules(catalogue []features.Rule, options Options) (selection, error) {
 	for _, glob := range slices.Concat(options.Rules, options.Skip) {
 		if !slices.ContainsFunc(catalogue, func(rule features.Rule) bool { return matchesAny([]string{glob}, rule.ID) }) {
-			return nil, fmt.Errorf("no rule matches %q; `mcp-conform rules` lists them", glob)
+			return nil, fmt.Errorf("no rule matches %q; `mcp-conform rules` lists them, and with --client those of the client", glob)
 		}
 	}
 	var all selection

@@ -60,5 +60,12 @@ func explain(out io.Writer, rule features.Rule) {
 		}
 	}
 	field("source", fmt.Sprintf("features/%s:%d", rule.File, rule.Line))
+	heading := "\nBackground:\n"
+	for _, step := range rule.Cases[0].Steps {
+		if step.Line < rule.Line {
+			fmt.Fprintf(out, "%s  %s %s\n", heading, step.Keyword, step.Text)
+			heading = ""
+		}
+	}
 	fmt.Fprintf(out, "\n%s\n", strings.TrimRight(rule.Gherkin, "\n"))
 }
