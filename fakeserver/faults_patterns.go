@@ -2,6 +2,9 @@ package fakeserver
 
 import (
 	"net/http"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 )
@@ -31,6 +34,11 @@ func subscriptionFaults() []fault {
 		{"listen-filter-ignored", "listen-filter-respected", inModern,
 			"Announces a change of its tools to every subscription.",
 			afterAcknowledgment(protocol.NotifyToolsChanged, tagged)},
+		{"listen-update-of-another", "listen-filter-respected", inModern,
+			"Tells a subscription to one resource of an update of another.",
+			afterAcknowledgment(protocol.NotifyResourceUpdated, func(c call) object {
+				return object{"uri": "fake://data/bytes", "_meta": tagged(c)["_meta"]}
+			})},
 		{"listen-acknowledges-more", "listen-filter-respected", inModern,
 			"Acknowledges changes of tools, whatever the filter asks for.",
 			setting(listens, true, "params", "notifications", "toolsListChanged")},
@@ -38,10 +46,34 @@ func subscriptionFaults() []fault {
 		{"listen-change-untagged", "listen-notifications-tagged", inModern,
 			"Announces a change of its prompts without the id of the subscription.",
 			afterAcknowledgment(protocol.NotifyPromptsChanged, func(call) object { return object{} })},
+		{"listen-stream-dropped", "listen-ends-gracefully", onHTTP.from(protocol.Rev20260728),
+			"Closes the stream of a subscription after acknowledging it, with no result.",
+			atAcknowledgment(func(c call, acknowledgment []byte) {
+				c.send(acknowledgment)
+				c.abandon()
+			})},
+		{"listen-outlives-cancellation", "listen-cancel-stops", onStdio.from(protocol.Rev20260728),
+			"Announces a change of its prompts to every subscription that it ever had, when a prompt is fetched.",
+			keepingSubscriptions(tagged)},
 		{"change-outside-subscription", "listen-notifications-tagged", inModern,
 			"Announces a change of its tools in the reply to another request.",
 			preceding(calls(leastNeeded), string(notification(protocol.NotifyToolsChanged, nil)))},
 	}
+}
+
+func keepingSubscriptions(tagged func(listen call) object) bend {
+	var listens sync.Map // of *call
+	return intercept(anyCall, func(c call, next handler) {
+		switch c.Method {
+		case protocol.MethodListen:
+			listens.Store(&c, true)
+		case protocol.MethodGetPrompt:
+			for listen := range listens.Range {
+				c.send(notification(protocol.NotifyPromptsChanged, encode(tagged(*listen.(*call)))))
+			}
+		}
+		next(c)
+	})
 }
 
 // atAcknowledgment calls instead where the server would acknowledge a subscription.
@@ -89,6 +121,16 @@ func inputFaults() []fault {
 			misreading(func(c call) bool { return asksRoots(c) && c.revision.Modern() },
 				func(c *call) { c.meta.Capabilities = encode(object{"roots": object{}}) })},
 
+		{"input-capabilities-remembered", "input-required-capability", onStdio.from(protocol.Rev20260728),
+			"Keeps the capabilities of an earlier request for those that declare none.",
+			rememberingCapabilities()},
+
+		{"input-extra-refused", "input-extra-ignored", inModern,
+			"Refuses a retry with an answer that it did not ask for.",
+			failing(func(c call) bool {
+				return callsTool(c) && hasMemberBeyond(member(c.Params, "inputResponses"), "model", "user", "client")
+			}, invalidParams("Unexpected input response"))},
+
 		{"missing-capability-200", "missing-capability-400", onHTTP.from(protocol.Rev20260728),
 			"Sends -32021 with HTTP status 200 to a client that has no roots.",
 			withServer(func(s *Server) bend {
@@ -106,6 +148,17 @@ func inputFaults() []fault {
 			"Completes a retry whatever its requestState.",
 			misreading(callsTool, func(c *call) { c.setParam("requestState", nil) })},
 	}
+}
+
+func rememberingCapabilities() bend {
+	var declared sync.Map // jsontext.Value by *session
+	return misreading(calls(protocol.MethodCallTool), func(c *call) {
+		if hasMemberBeyond(c.meta.Capabilities) {
+			declared.Store(c.session, c.meta.Capabilities)
+		} else if earlier, ok := declared.Load(c.session); ok {
+			c.meta.Capabilities = earlier.(jsontext.Value)
+		}
+	})
 }
 
 func samplingFaults() []fault {

@@ -1,6 +1,10 @@
 package fakeserver
 
-import "github.com/mcpconform/mcp-conform/protocol"
+import (
+	"strings"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
 
 func resourceFaults() []fault {
 	reads := calls(protocol.MethodReadResource)
@@ -25,6 +29,10 @@ func resourceFaults() []fault {
 		{"resource-unknown-empty", "resource-unknown-error", inLegacy,
 			"Answers an unknown resource with empty contents, up to 2025-11-25.",
 			insteadOfError(reads, protocol.CodeResourceNotFound, readNothing)},
+		{"resource-missing-internal-error", "resource-unknown-error", inLegacy,
+			"Answers a missing resource of its own scheme with -32603, up to 2025-11-25.",
+			insteadOfError(func(c call) bool { return reads(c) && strings.HasPrefix(c.subject(), "fake:") }, protocol.CodeResourceNotFound,
+				func(c call) { c.fail(failure(protocol.CodeInternalError, "No such file")) })},
 		{"resource-unknown-retired-code", "resource-unknown-invalid-params", inModern,
 			"Answers an unknown resource with -32002 in 2026-07-28 too.",
 			insteadOfError(reads, protocol.CodeInvalidParams, func(c call) {

@@ -7,10 +7,7 @@ func validationFaults() []fault {
 	assuming := func(method, name string, value any) bend {
 		lacks := func(c call) bool { return c.Method == method && member(c.Params, name) == nil }
 		return misreading(lacks, func(c *call) {
-			params := members{}
-			_ = protocol.Unmarshal(c.Params, &params) // the core reports bad params
-			params[name] = encode(value)
-			if c.Params = encode(params); c.header != nil {
+			if c.setParam(name, value); c.header != nil {
 				c.header.Set(protocol.HeaderName, c.subject())
 			}
 		})

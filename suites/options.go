@@ -48,6 +48,8 @@ type Options struct {
 	// Rules and Skip are globs over rule ids. Without Rules, all are selected.
 	Rules []string
 	Skip  []string
+	// SkipReasons holds the reason to report for a glob in Skip.
+	SkipReasons map[string]string
 	// Timeout bounds one reply, and StartTimeout a launched server's first reply.
 	Timeout      time.Duration
 	StartTimeout time.Duration
@@ -55,6 +57,8 @@ type Options struct {
 	Jobs int
 	// CallTools defaults to CallReadOnly.
 	CallTools ToolPolicy
+	Arguments Arguments
+	Roles     Roles
 	// Progress, if set, is called after each rule, one call at a time.
 	Progress func(Progress)
 }

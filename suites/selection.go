@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -33,8 +34,10 @@ func selectRules(catalogue []features.Rule, options Options) (selection, error) 
 	anyLeft, needsTraffic := false, false
 	for _, rule := range catalogue {
 		c := choice{Rule: rule, unreported: len(options.Rules) > 0 && !matchesAny(options.Rules, rule.ID)}
-		if matchesAny(options.Skip, rule.ID) {
-			c.skipped = "skipped on request"
+		for _, glob := range options.Skip {
+			if matchesAny([]string{glob}, rule.ID) {
+				c.skipped = strings.TrimSuffix("skipped on request: "+options.SkipReasons[glob], ": ")
+			}
 		}
 		if !c.unreported && c.skipped == "" {
 			anyLeft, needsTraffic = true, needsTraffic || rule.Passive

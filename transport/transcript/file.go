@@ -14,8 +14,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/mcpconform/mcp-conform/internal/textfile"
 )
 
 // FormatVersion is the version of the file format that Writer writes.
@@ -97,7 +97,7 @@ var ErrCutOff = errors.New("the last line is cut off")
 
 // Read reads a whole transcript. Its errors name the line.
 func Read(in io.Reader) (entries []Entry, err error) {
-	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(textfile.NewReader(in))
 	lines.Buffer(nil, maxLineBytes)
 	number, headed := 0, false
 	for lines.Scan() {

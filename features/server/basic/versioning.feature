@@ -56,9 +56,9 @@ Feature: Stateless requests
       | a harmless request |
       | a list request     |
 
-  @rule:first-request-served @must @spec:basic/index#statelessness
+  @rule:first-request-served @must @stdio @spec:basic/index#statelessness
   Scenario: Any request may be the first
-    Why: "server/discover" is optional, and behind a load balancer each request may reach another instance.
+    Why: "server/discover" is optional, and a client that has cached its result starts a new process without it.
     Fix: take the version and the capabilities from each request's _meta, and keep nothing for the connection.
 
     Given a new client that has sent nothing

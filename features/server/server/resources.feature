@@ -67,22 +67,32 @@ Feature: Resources
     Then the contents of each have its URI, or one below it
 
   @rule:resource-unknown-error @should @until:2025-11-25 @spec:server/resources#error-handling
-  Scenario: An unknown resource gets error -32002
+  Scenario Outline: An unknown resource gets error -32002
     Why: the code is how a host tells a missing resource from a failing server.
     Fix: answer -32002 in this revision. From 2026-07-28 the code is -32602.
 
     Given the server declares "resources"
-    When the client reads a resource that nothing listed matches
+    When the client reads a resource that nothing listed matches, <where>
     Then the reply is the error -32002, unless the method is not offered
 
+    Examples:
+      | where                  |
+      | in a scheme of its own |
+      | beside a listed one    |
+
   @rule:resource-unknown-invalid-params @must @since:2026-07-28 @spec:server/resources#error-handling
-  Scenario: An unknown resource gets error -32602
+  Scenario Outline: An unknown resource gets error -32602
     Why: empty contents could mean an empty resource, and the old code -32002 is retired.
     Fix: answer -32602 in this revision.
 
     Given the server declares "resources"
-    When the client reads a resource that nothing listed matches
+    When the client reads a resource that nothing listed matches, <where>
     Then the reply is the error -32602, unless the method is not offered
+
+    Examples:
+      | where                  |
+      | in a scheme of its own |
+      | beside a listed one    |
 
   @rule:resource-subscribe-offered @advice @until:2025-11-25 @spec:server/resources#subscriptions
   Scenario: A server that declares subscriptions takes and ends them

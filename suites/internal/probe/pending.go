@@ -58,7 +58,8 @@ func (p *Pending) Wait(ctx context.Context) Reply {
 				return false
 			}
 		}
-		return len(requests) > 0 && exchange.Status < http.StatusMultipleChoices
+		// On HTTP+SSE the response may overtake the status of its POST.
+		return len(requests) > 0 && (!exchange.IsHTTP() || exchange.Succeeded())
 	})
 }
 

@@ -99,7 +99,7 @@ func (r Reply) String() string {
 		text = r.Err.Error()
 	}
 	switch {
-	case r.Status == 0, r.Status == http.StatusOK && text != "":
+	case r.Status == 0, r.Status == http.StatusOK && text != "", r.Status == http.StatusAccepted && r.Response != nil:
 		return text
 	case text == "":
 		return fmt.Sprintf("HTTP %d", r.Status)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -79,6 +80,10 @@ func (e *Exam) connect(ctx context.Context, capabilities tree.Object) (*probe.Cl
 	if reply := client.Open(ctx); reply.Result() == nil {
 		client.Close()
 		return nil, furtherConnectionFailed(reply)
+	}
+	if lists := e.declaredLists(); e.Revision.Modern() && e.Server.Transport == features.Stdio && lists != nil {
+		// A process that speaks both eras may settle on one only at the first message after discovery.
+		client.Do(ctx, probe.Request{Method: lists[0]})
 	}
 	return client, nil
 }

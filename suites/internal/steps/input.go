@@ -65,6 +65,21 @@ func (w *World) inputSteps(v *scenario.Vocabulary) {
 		}
 		return w.sendWork(retryOf(w.asking.request, w.asking.result.With("requestState", state), w.client.Capabilities))
 	})
+	v.Add(scenario.Working, "a retry with that input gets a result", func() error {
+		if err := w.sendWork(retryOf(w.asking.request, w.asking.result, w.client.Capabilities)); err != nil {
+			return err
+		}
+		if !w.succeeded() {
+			return scenario.Skip("the tool refuses the input that the run can give")
+		}
+		w.evidence = nil
+		return w.findAsking()
+	})
+	v.Add(scenario.Working, "the client retries with the input, and an answer under the key {string}", func(key string) error {
+		request := retryOf(w.asking.request, w.asking.result, w.client.Capabilities)
+		request.Params.Object("inputResponses")[key] = probe.AnswerTo(protocol.MethodElicit, w.client.Capabilities)
+		return w.sendWork(request)
+	})
 	v.Add(scenario.Shared, "the call does not complete", func() error { return w.expect(!completes(w.reply), "an error") })
 }
 

@@ -37,9 +37,9 @@ var listKinds = map[string]listKind{
 	methodListTasks:                      {"tasks.list", "tasks", "taskId", "task"},
 }
 
-func (w *World) declaredLists() (methods []string) {
+func (e *Exam) declaredLists() (methods []string) {
 	for _, method := range []string{protocol.MethodListTools, protocol.MethodListPrompts, protocol.MethodListResources} {
-		if w.capabilities().Declares(listKinds[method].capability) {
+		if e.capabilities().Declares(listKinds[method].capability) {
 			methods = append(methods, method)
 		}
 	}

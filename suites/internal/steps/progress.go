@@ -20,7 +20,7 @@ func (w *World) progressSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Passive, "each progress value is greater than the one before it", w.progressIncreases)
 	v.Add(scenario.Passive, "no progress notification follows the response to its request", func() error {
 		return w.everyProgress(func(t *tally, p progress) {
-			if p.of != nil && p.isLate() {
+			if p.of != nil && w.isLate(p) {
 				t.add(p.Message, subjectOf(p.of), "no progress after the response", "progress "+p.Params().Describe("progress"))
 			}
 		})
@@ -71,12 +71,27 @@ func (w *World) everyProgress(check func(*tally, progress)) error {
 // HTTP stream, and still have been sent first.
 const crossStreamSkew = 250 * time.Millisecond
 
-func (p progress) isLate() bool {
-	response := p.of.Response
-	if !p.of.AnsweredBefore(p.Frame.Seq) || response.Result().Has("task") { // a task keeps its token
+func (w *World) isLate(p progress) bool {
+	end := p.of.Response
+	if end.Result().Has("task") { // a task keeps its token
+		end = w.endOfTask(p.Frame.Session, end.Result().Text("task", "taskId"))
+	}
+	if end == nil || end.Frame.Seq >= p.Frame.Seq {
 		return false
 	}
-	return response.Frame.Exchange == p.Frame.Exchange || p.Frame.At-response.Frame.At > crossStreamSkew
+	return end.Frame.Exchange == p.Frame.Exchange || p.Frame.At-end.Frame.At > crossStreamSkew
+}
+
+// endOfTask returns the first message that shows a task to have run to its end. Cancelled work may go on for a while.
+func (w *World) endOfTask(session *traffic.Session, id string) *traffic.Message {
+	for _, m := range w.Traffic.Messages {
+		for _, state := range taskStatesIn(m) {
+			if status := state.Text("status"); m.Frame.Session == session && state.Text("taskId") == id && (status == "completed" || status == "failed") {
+				return m
+			}
+		}
+	}
+	return nil
 }
 
 func (w *World) progressIncreases() error {

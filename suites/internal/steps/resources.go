@@ -15,7 +15,10 @@ import (
 func (w *World) resourceSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Working, "the client reads the listed resources", w.readResources)
 	v.Add(scenario.Shared, "the contents of each have its URI, or one below it", w.contentsMatchURI)
-	v.Add(scenario.Shared, "the client reads a resource that nothing listed matches", w.readUnknown)
+	v.Add(scenario.Shared, "the client reads a resource that nothing listed matches, in a scheme of its own", func() error {
+		return w.readUnknown("mcp-conform://unknown.invalid/resource")
+	})
+	v.Add(scenario.Working, "the client reads a resource that nothing listed matches, beside a listed one", w.readUnknownNeighbour)
 	v.Add(scenario.Shared, "the client subscribes to a listed resource, and unsubscribes", w.subscribeBriefly)
 }
 
@@ -83,16 +86,26 @@ func isAtOrBelow(uri, parent string) bool {
 	return found && (rest == "" || strings.ContainsAny(rest[:1], "/?#"))
 }
 
-func (w *World) readUnknown() error {
-	const unknown = "mcp-conform://unknown.invalid/resource"
+func (w *World) readUnknown(uri string) error {
 	for _, e := range w.entriesIfAny(protocol.MethodListResourceTemplates) {
-		if strings.HasPrefix(e.id, "{") {
-			return scenario.Skip("a template matches any URI")
+		if literal, _, _ := strings.Cut(e.id, "{"); strings.HasPrefix(uri, literal) {
+			return scenario.Skip("a template may match the URI")
 		}
 	}
-	request := readRequest(unknown)
+	request := readRequest(uri)
 	request.MayBeSlow = false
 	return w.send(request)
+}
+
+func (w *World) readUnknownNeighbour() error {
+	listed := w.entriesIfAny(protocol.MethodListResources)
+	if len(listed) == 0 || listed[0].id == "" || strings.HasPrefix(listed[0].id, "http") {
+		return scenario.Skip("the server lists no resource")
+	}
+	if err := w.readUnknown(listed[0].id + "-mcp-conform-missing"); err != nil {
+		return err
+	}
+	return given(len(w.reply.Result().Array("contents")) == 0, "the server has resources that it does not list")
 }
 
 func (w *World) subscribeBriefly() error {

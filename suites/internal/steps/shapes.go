@@ -92,6 +92,9 @@ func (w *World) resultsHaveShape(method string) error {
 	for _, result := range w.shapedResults() {
 		if result.Answers.Method == method && result.Result().Text("resultType") != inputRequired {
 			t.addFlaws(result, shapes.Structure)
+			if taskStatesIn(result.Message) != nil { // only a task's timestamps are a MUST
+				t.addFlaws(result, shapes.Timestamp)
+			}
 		}
 	}
 	return w.conclude(t, fmt.Sprintf("the server sent no %q result", method))

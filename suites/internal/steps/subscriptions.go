@@ -5,12 +5,14 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
 func (w *World) subscriptionSteps(v *scenario.Vocabulary) {
@@ -18,11 +20,12 @@ func (w *World) subscriptionSteps(v *scenario.Vocabulary) {
 		return cmp.Or(w.unusable(), given(w.announcesChanges(), "the server declares neither listChanged nor subscribe"))
 	})
 	v.Add(scenario.Shared, "the client listens to everything with the id {json}", func(id string) error { return w.listenAs(w.everyChange(), id) })
-	v.Add(scenario.Shared, "the client listens to changes of prompts with the id {json}", func(id string) error { return w.listenAs(promptChanges(), id) })
 	v.Add(scenario.Shared, "the first message of the subscription is its acknowledgment, with the subscription id {json}", w.acknowledgedFirst)
 	v.Add(scenario.Passive, "every acknowledgment and every change notification is within the filter of its subscription", w.filtersAreRespected)
 	v.Add(scenario.Passive, "every change notification carries the id of a subscription, and travels on its stream", w.changesAreTagged)
 	v.Add(scenario.Passive, `no "notifications/resources/updated" goes to a session without a subscription`, w.updatesAreSubscribed)
+	v.Add(scenario.Passive, "every subscription whose stream the server closes has had its response", w.subscriptionsEndGracefully)
+	v.Add(scenario.Passive, "no change notification has the id of a subscription that was cancelled two round trips before", w.cancelledSubscriptionsAreQuiet)
 }
 
 // filterKeys maps each change notification to the member of the filter that asks for it.
@@ -117,6 +120,14 @@ func asksFor(filter tree.Object, key string) bool {
 	return filter.Get(key) == any(true) || len(filter.Array(key)) > 0
 }
 
+// covers goes by the start of the URI, since an update may name a part of a resource.
+func covers(subscribed []any, uri string) bool {
+	return slices.ContainsFunc(subscribed, func(parent any) bool {
+		text, _ := parent.(string)
+		return strings.HasPrefix(strings.ToLower(uri), strings.ToLower(strings.TrimSuffix(text, "/")))
+	})
+}
+
 func (w *World) filtersAreRespected() error {
 	var t tally
 	for _, m := range w.initiated() {
@@ -128,6 +139,15 @@ func (w *World) filtersAreRespected() error {
 		filter := call.Params().Object("notifications")
 		if key, isChange := filterKeys[m.Method]; isChange && !asksFor(filter, key) {
 			t.add(m, m.Method, "only what the filter asks for", "the notification without "+key)
+		}
+		uris := m.Params().Array("notifications", "resourceSubscriptions")
+		if m.Method == protocol.NotifyResourceUpdated {
+			uris = []any{m.Params().Get("uri")}
+		}
+		for _, uri := range uris {
+			if text, _ := uri.(string); asksFor(filter, "resourceSubscriptions") && !covers(filter.Array("resourceSubscriptions"), text) {
+				t.add(m, m.Method, "only the resources that the filter names", tree.Show(uri))
+			}
 		}
 		if m.Method != protocol.NotifyAcknowledged {
 			continue
@@ -173,4 +193,42 @@ func (w *World) updatesAreSubscribed() error {
 		}
 	}
 	return w.conclude(t, "the server announced no update of a resource")
+}
+
+func (w *World) subscriptionsEndGracefully() error {
+	var t tally
+	for _, call := range w.Traffic.Calls {
+		if e := call.Exchange; call.Method == protocol.MethodListen && e.Succeeded() && e.Ended == transcript.EndedByServer {
+			if t.see(); call.Response == nil {
+				t.add(call, "", "a result before the stream closes", "none")
+			}
+		}
+	}
+	return w.conclude(t, "the server ended no subscription")
+}
+
+func (w *World) cancelledSubscriptionsAreQuiet() error {
+	var t tally
+	for _, call := range w.Traffic.Calls {
+		if call.Method == protocol.MethodListen && call.CancelledAt != 0 {
+			t.see()
+		}
+	}
+	for _, m := range w.initiated(slices.Collect(maps.Keys(filterKeys))...) {
+		if call := listenOf(m); call != nil && call.CancelledAt != 0 && roundTripsBetween(m.Frame.Session, call.CancelledAt, m.Frame.Seq) >= 2 {
+			t.add(m, m.Method, "nothing for a cancelled subscription", "a notification with its id")
+		}
+	}
+	return w.conclude(t, "the client cancelled no subscription")
+}
+
+// roundTripsBetween counts requests that were sent and answered one after another.
+func roundTripsBetween(session *traffic.Session, from, to int) (count int) {
+	for _, call := range session.Calls {
+		if call.Exchange.Seq > from && call.AnsweredBefore(to) {
+			from = call.Response.Frame.Seq
+			count++
+		}
+	}
+	return count
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
@@ -164,8 +165,22 @@ func (w *World) callInviting(tools []tool) (calls []toolCall, err error) {
 		for round, reply := 0, call.Reply; round < maxRounds && reply.Result().Text("resultType") == inputRequired; round++ {
 			reply, _ = w.askPatiently(retryOf(call.request, reply.Result(), w.client.Capabilities)) // for the passive rules
 		}
+		if w.Revision.Modern() && (call.Result().Text("resultType") == inputRequired || w.hasLogged(call.Reply)) {
+			// The same connection now invites nothing, which shows up a server that remembers the earlier request.
+			bare := call.request
+			bare.Params = bare.Params.With("_meta", tree.Object{protocol.MetaClientCapabilities: tree.Object{}})
+			_, _ = w.askPatiently(bare)
+		}
 	}
 	return calls, nil
+}
+
+// hasLogged reports whether a log message came between a request and its response.
+func (w *World) hasLogged(reply probe.Reply) bool {
+	return reply.Response != nil && slices.ContainsFunc(w.messagesOf(reply), func(m *traffic.Message) bool {
+		own := !reply.Exchange.IsHTTP() || m.Frame.Exchange == reply.Exchange
+		return m.Method == protocol.NotifyLog && own && reply.Exchange.Seq < m.Frame.Seq && m.Frame.Seq < reply.Response.Frame.Seq
+	})
 }
 
 // callPlainly calls again the tools that answered in time.

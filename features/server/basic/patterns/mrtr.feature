@@ -46,3 +46,13 @@ Feature: Input-required results
     Given a tool that the client may call asks for input
     When the client retries with the input, and the requestState "altered by mcp-conform"
     Then the call does not complete
+
+  @rule:input-extra-ignored @should @spec:basic/patterns/mrtr#error-handling
+  Scenario: Input that was not asked for is ignored
+    Why: a client may send the answers of an earlier round along.
+    Fix: look up the keys that you asked for, and leave the others alone.
+
+    Given a tool that the client may call asks for input
+    And a retry with that input gets a result
+    When the client retries with the input, and an answer under the key "not-asked-for"
+    Then the reply is a result

@@ -7,13 +7,13 @@ Feature: Subscriptions
     Fix: send notifications/subscriptions/acknowledged at once, with the request's id as io.modelcontextprotocol/subscriptionId in _meta.
 
     Given the server declares some kind of change notification
-    When the client listens to <filter> with the id <id>
+    When the client listens to everything with the id <id>
     Then the first message of the subscription is its acknowledgment, with the subscription id <id>
 
     Examples:
-      | filter             | id         |
-      | everything         | 700001     |
-      | changes of prompts | "listen-1" |
+      | id         |
+      | 700001     |
+      | "listen-1" |
 
   @rule:listen-filter-respected @must @passive @spec:basic/patterns/subscriptions#opening-a-stream
   Scenario: A subscription gets only what it asked for
@@ -28,3 +28,17 @@ Feature: Subscriptions
     Fix: send change notifications only to a subscriptions/listen request, with its id as io.modelcontextprotocol/subscriptionId in _meta.
 
     Then every change notification carries the id of a subscription, and travels on its stream
+
+  @rule:listen-ends-gracefully @should @passive @http @spec:basic/patterns/subscriptions#graceful-closure
+  Scenario: A subscription that the server ends gets a result
+    Why: a stream that just closes looks like a broken connection, and the client listens again at once.
+    Fix: answer the subscriptions/listen request before you close its stream.
+
+    Then every subscription whose stream the server closes has had its response
+
+  @rule:listen-cancel-stops @must @passive @stdio @spec:basic/transports/stdio#cancellation
+  Scenario: A cancelled subscription gets nothing more
+    Why: the client has forgotten the id, and a process that keeps every subscription grows without end.
+    Fix: drop the subscription when notifications/cancelled names its id.
+
+    Then no change notification has the id of a subscription that was cancelled two round trips before

@@ -1,0 +1,30 @@
+package suites
+
+// Arguments replace those that a run would make up. Naming a tool allows the run to call it,
+// unless the policy is [CallNone].
+type Arguments struct {
+	// Tools holds the arguments of each tool, by name. Values are those of decoded JSON.
+	Tools map[string]map[string]any `json:"tools,omitzero"`
+	// Prompts holds the arguments of each prompt, by name.
+	Prompts map[string]map[string]string `json:"prompts,omitzero"`
+	// Templates holds the variables of each resource template, by its URI template.
+	Templates map[string]map[string]string `json:"templates,omitzero"`
+}
+
+// Roles name the tools that do what some rules need to see. Such a rule skips where neither
+// its role nor any other tool shows it. Naming a tool allows the run to call it, as with [Arguments].
+type Roles struct {
+	// Progress reports progress.
+	Progress string `json:"progress,omitzero"`
+	// Logs sends log messages.
+	Logs string `json:"logs,omitzero"`
+	// AsksForInput asks the client for sampling, elicitation or roots.
+	AsksForInput string `json:"asksForInput,omitzero"`
+	// Slow runs long enough to be cancelled.
+	Slow string `json:"slow,omitzero"`
+	// ChangesList adds or removes a tool, a prompt or a resource.
+	ChangesList string `json:"changesList,omitzero"`
+	// ChangesResource changes the resource whose URI is ChangedResource.
+	ChangesResource string `json:"changesResource,omitzero"`
+	ChangedResource string `json:"changedResource,omitzero"`
+}
