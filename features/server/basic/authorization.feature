@@ -77,7 +77,7 @@ Feature: Authorization
 
     Given the server uses OAuth
     When the client sends each request that needs credentials with a made-up token in the query string
-    Then no challenge calls that token invalid, unless it says the same of no token
+    Then the challenge does not call that token invalid
 
   @rule:auth-challenge-present @should @sse @spec:basic/authorization#protocol-requirements
   Scenario: A 401 carries a challenge

@@ -39,7 +39,7 @@ func (w *World) authSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Isolated, "each is turned away", func() error {
 		return w.eachKnock("a refusal", func(reply probe.Reply) bool { return !served(reply) })
 	})
-	v.Add(scenario.Isolated, "no challenge calls that token invalid, unless it says the same of no token", w.queryTokenIgnored)
+	v.Add(scenario.Isolated, "the challenge does not call that token invalid", w.queryTokenIgnored)
 	v.Add(scenario.Isolated, "the run has a bearer token, and the server publishes protected resource metadata", w.claimsProtection)
 	v.Add(scenario.Isolated, "the server turns some request away for having no token", w.turnsSomeAway)
 	w.challengeSteps(v)
@@ -157,7 +157,10 @@ func (w *World) queryTokenIgnored() error {
 	w.keep(w.replies[0].Reply)
 	bare, _ := oauthmeta.BearerChallenge(p.refusal.Header)
 	queried, _ := oauthmeta.BearerChallenge(w.reply.Header)
-	if queried.Error == invalidToken && bare.Error != invalidToken {
+	if bare.Error == invalidToken {
+		return scenario.Skip("the server calls a missing token invalid too, so its challenge tells nothing")
+	}
+	if queried.Error == invalidToken {
 		return scenario.Expected("the challenge that no token gets", describeChallenge(w.reply))
 	}
 	return nil
