@@ -116,7 +116,7 @@ var _ = It("links every rule to a page and an anchor that exist, in each of its 
 		}
 	}
 	var missing []string
-	for _, rule := range features.Server() {
+	for _, rule := range slices.Concat(features.Server(), features.Client()) {
 		for _, revision := range rule.Revisions {
 			if location := string(revision) + "/" + rule.SpecLocation(revision); !exists[withoutIndex(location)] {
 				missing = append(missing, location+" of "+rule.ID)
