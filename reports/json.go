@@ -12,8 +12,12 @@ import (
 func renderJSON(report *Report, _ Options) ([]byte, error) {
 	versioned := *report
 	versioned.FormatVersion = FormatVersion
+	return inertJSON(versioned)
+}
+
+func inertJSON(value any) ([]byte, error) {
 	// Evidence may not be UTF-8: that is one of the things a server is judged on.
-	data, err := json.Marshal(versioned, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	data, err := json.Marshal(value, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return nil, err
 	}

@@ -9,21 +9,29 @@ type Outcome int
 const (
 	// Clean means fully judged, with no finding at or above the level.
 	Clean Outcome = 0
-	// Findings means at least one finding at or above the level.
+	// Findings means a finding at or above the level that is not known, or a stale baseline entry.
 	Findings Outcome = 1
 	// Incomplete means no such finding, but not fully judged.
 	Incomplete Outcome = 3
 )
 
+// Fails reports whether r has a finding of level failOn or stronger that the baseline does not list.
+func (r Result) Fails(failOn features.Level) bool {
+	return r.Verdict.Broken() && !r.Known && r.Level.AtLeast(failOn)
+}
+
 // Outcome sums up r for a gate that fails on findings of level failOn or stronger.
 func (r *Report) Outcome(failOn features.Level) Outcome {
 	outcome := Clean
 	for _, target := range r.Targets {
+		if len(target.Stale) > 0 {
+			return Findings
+		}
 		if target.Problem != nil {
 			outcome = Incomplete
 		}
 		for _, result := range target.Results {
-			if result.Verdict.Broken() && result.Level.AtLeast(failOn) {
+			if result.Fails(failOn) {
 				return Findings
 			}
 			if result.Verdict == Error {

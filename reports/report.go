@@ -28,6 +28,8 @@ type Target struct {
 	Problem *Problem `json:"problem,omitzero"`
 	// Results are ordered by revision, then as the catalogue is.
 	Results []Result `json:"results"`
+	// Stale are the entries of the baseline whose finding is gone. They fail the gate.
+	Stale []BaselineEntry `json:"stale,omitzero"`
 }
 
 // Problem is the one diagnosis of a run that could not start or finish.
@@ -72,6 +74,8 @@ type Result struct {
 	Topic string `json:"topic"`
 	// Findings are the places where the rule is broken.
 	Findings []Finding `json:"findings,omitzero"`
+	// Known is set when the baseline lists every finding. The verdict stays, but does not fail the gate.
+	Known bool `json:"known,omitzero"`
 	// BlockedBy names the rule whose finding made this one an error.
 	BlockedBy string `json:"blockedBy,omitzero"`
 	// Why, Fix and Rerun are set on broken rules. Rerun is a shell command.
@@ -89,6 +93,9 @@ type Finding struct {
 	Subject  string `json:"subject,omitzero"`
 	Expected string `json:"expected"`
 	Got      string `json:"got"`
+	// Known is set when the baseline lists the finding, and Reason is what it says of it.
+	Known  bool   `json:"known,omitzero"`
+	Reason string `json:"reason,omitzero"`
 }
 
 // Step is one Gherkin step and how it went. Steps after the deciding one are Skip.

@@ -28,7 +28,7 @@ const (
 	cyan    style = "1;36"
 )
 
-var verdictStyles = map[Verdict]style{Pass: green, Fail: red, Warn: yellow, Advice: cyan, Skip: faint, Error: magenta}
+var verdictStyles = map[Verdict]style{Pass: green, Fail: red, Warn: yellow, Advice: cyan, Skip: faint, Error: magenta, statusKnown: yellow, statusStale: red}
 
 // span is a part of a line.
 type span struct {
@@ -95,6 +95,8 @@ func (t *terminal) target(target Target) {
 	for _, verdict := range []Verdict{Fail, Warn, Advice} {
 		t.results(withVerdict(target.Results, verdict))
 	}
+	t.stale(target.Stale)
+	t.results(withVerdict(target.Results, statusKnown))
 	t.errors(withVerdict(target.Results, Error))
 	if t.Verbose {
 		t.results(withVerdict(target.Results, Pass))
@@ -118,7 +120,7 @@ func (t *terminal) problem(problem Problem) {
 }
 
 func withVerdict(results []Result, verdict Verdict) []Result {
-	return slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return r.Verdict != verdict })
+	return slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return r.status() != verdict })
 }
 
 func ruleIDs(results []Result) []string {

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ const (
 
 // results writes one block for each rule, however many revisions gave the same result.
 func (t *terminal) results(results []Result) {
-	same := func(r Result) string { return fmt.Sprintf("%q %q %q %q", r.Rule, r.Level, r.Message, r.Findings) }
+	same := func(r Result) string { return fmt.Sprintf("%q %q %q %#v", r.Rule, r.Level, r.Message, r.Findings) }
 	for _, group := range groupBy(results, same) {
 		t.result(group[len(group)-1], distinct(group, func(r Result) string { return string(r.Revision) }))
 		t.endParagraph()
@@ -25,15 +26,19 @@ func (t *terminal) results(results []Result) {
 }
 
 func (t *terminal) result(result Result, revisions []string) {
-	label, title := badge(result.Verdict), "  "+result.Title
+	label, title := badge(result.status()), "  "+result.Title
 	t.line(label, span{bold, result.Rule},
 		span{plain, title + gap(label.text+result.Rule+title, rightColumn)},
 		span{faint, strings.ToUpper(string(result.Level)) + " · " + join(revisions)})
 
 	if len(result.Findings) > 0 {
-		t.findings(result.Findings)
+		t.findings(slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return f.Known && !result.Known }))
+		t.known(result)
 	} else {
 		t.field("note", narrowLabel, result.Message)
+	}
+	if result.Known && !t.Verbose {
+		return
 	}
 	if t.Verbose {
 		t.steps(result.Steps)
@@ -69,6 +74,25 @@ func (t *terminal) findings(findings []Finding) {
 			more += ", in " + t.list(subjects)
 		}
 		t.field("and", wideLabel, more)
+	}
+}
+
+// known gives the baseline's reasons, and beside new findings names the subjects that it lists.
+func (t *terminal) known(result Result) {
+	known := slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return !f.Known })
+	if len(known) > 0 && !result.Known {
+		t.field("known", wideLabel, cmp.Or(t.list(t.subjects(known)), "the server as a whole"))
+	}
+	t.field("reason", wideLabel, t.list(distinct(known, func(f Finding) string { return t.value(f.Reason) })))
+}
+
+func (t *terminal) stale(entries []BaselineEntry) {
+	for _, entry := range entries {
+		t.line(badge(statusStale), span{bold, entry.Rule}, span{plain, strings.TrimRight("  "+entry.Subject, " ")}, span{faint, "  " + string(entry.Revision)})
+	}
+	if len(entries) > 0 {
+		t.field("fix", narrowLabel, staleAdvice)
+		t.endParagraph()
 	}
 }
 

@@ -2,7 +2,6 @@ package reports
 
 import (
 	"fmt"
-	"strings"
 )
 
 // errors gives one line to all that one finding blocks, and a block to each other error.
@@ -50,25 +49,7 @@ func (t *terminal) skips(skips []Result) {
 
 // verdict writes the closing line, which agrees with the exit code.
 func (t *terminal) verdict(report *Report) {
-	totals := map[Verdict]int{}
-	for _, target := range report.Targets {
-		for _, result := range target.Results {
-			totals[result.Verdict]++
-		}
-	}
-	var counts []string
-	for _, verdict := range []Verdict{Fail, Warn, Advice, Error, Pass, Skip} {
-		if totals[verdict] > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", totals[verdict], verdict))
-		}
-	}
-	if len(counts) == 0 {
-		counts = []string{"no rule was judged"}
-	}
-	word := map[Outcome]span{
-		Clean:      {green, "PASSED"},
-		Findings:   {red, "FAILED"},
-		Incomplete: {magenta, "INCOMPLETE"},
-	}[report.Outcome(t.FailOn)]
-	t.line(word, span{plain, "  " + strings.Join(counts, " · ")})
+	outcome := report.Outcome(t.FailOn)
+	colour := map[Outcome]style{Clean: green, Findings: red, Incomplete: magenta}[outcome]
+	t.line(span{colour, outcomeHeadlines[outcome]}, span{plain, "  " + totalsLine(report.Targets...)})
 }

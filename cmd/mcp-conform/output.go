@@ -18,9 +18,10 @@ import (
 
 // outputFlags say what becomes of a report.
 type outputFlags struct {
-	reports []string
-	verbose bool
-	failOn  features.Level
+	reports  []string
+	verbose  bool
+	failOn   features.Level
+	baseline baselineFlags
 }
 
 // output is one report to write. Without a path it goes to stdout.
@@ -34,14 +35,18 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 	f.failOn = features.Must
 	flags.Var(oneOf(&f.failOn, features.Must, features.Should, features.Advice), "fail-on",
 		"exit 1 on a finding of `LEVEL` or stronger: must, should or advice")
+	f.baseline.register(cmd)
 	flags.StringArrayVar(&f.reports, "report", nil,
 		"write a report as `FORMAT[=FILE]`: "+join(reports.Formats(), ", ")+" (repeatable)")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show every result, with its steps, headers and whole messages")
 }
 
-// parse returns the outputs, having checked that each can be written. The terminal report
-// takes stdout if no other does.
+// parse returns the outputs, having checked that each can be written, and reads the baseline.
+// The terminal report takes stdout if no other does.
 func (f *outputFlags) parse() ([]output, error) {
+	if err := f.baseline.load(); err != nil {
+		return nil, err
+	}
 	var outputs []output
 	taken := map[string]bool{}
 	for _, value := range f.reports {
@@ -54,7 +59,12 @@ func (f *outputFlags) parse() ([]output, error) {
 			if err := checkWritable(path); err != nil {
 				return nil, fmt.Errorf("cannot write the %s report: %w", format, err)
 			}
-			path = filepath.Clean(path)
+			if path, err = filepath.Abs(path); err != nil {
+				return nil, err
+			}
+			if baseline, _ := filepath.Abs(f.baseline.path); path == baseline {
+				return nil, fmt.Errorf("--report %s would overwrite the baseline", value)
+			}
 		}
 		if taken[path] {
 			return nil, fmt.Errorf("--report %s goes to the same place as another report; give it its own file", value)
@@ -89,9 +99,9 @@ func checkWritable(path string) error {
 	return file.Close()
 }
 
-// write writes every output that it can.
+// write applies the baseline to report, whose Outcome then follows it, and writes every output that it can.
 func (f *outputFlags) write(report *reports.Report, outputs []output, stdout io.Writer) error {
-	var errs []error
+	errs := []error{f.baseline.apply(report)}
 	for _, out := range outputs {
 		options := reports.Options{Verbose: f.verbose, FailOn: f.failOn}
 		if out.path == "" {
