@@ -2,6 +2,7 @@ package suites_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,34 +19,51 @@ import (
 	"github.com/mcpconform/mcp-conform/suites"
 )
 
+var everyFault = flag.Bool("every-fault", false, "run the whole catalogue against each fault on each transport, which takes minutes")
+
 // faultRun is one fault on one transport, in the newest revision where it applies.
 type faultRun struct {
 	fault     fakeserver.Fault
 	transport features.Transport
-	report    func() (*reports.Report, error)
+	// whole runs judge every rule, and the others only the fault's own.
+	whole  bool
+	report func() (*reports.Report, error)
 }
 
 func (r faultRun) title() string {
-	return fmt.Sprintf("%s on %s trips %s and at most two others", r.fault.Name, r.transport, r.fault.Rule)
+	title := fmt.Sprintf("%s on %s trips %s", r.fault.Name, r.transport, r.fault.Rule)
+	if r.whole {
+		title += " and at most two others"
+	}
+	return title
 }
 
+func (r faultRun) judge() (*reports.Report, error) {
+	target, stop := fake(r.transport, fakeserver.Options{Faults: []string{r.fault.Name}})
+	defer stop()
+	if strings.HasPrefix(r.fault.Rule, "auth-") {
+		target.Token = fakeserver.Token
+	}
+	if r.fault.Rule == "origin-remote-open" {
+		target = seemRemote(target)
+	}
+	options := suites.Options{Revisions: []protocol.Revision{newestOn(r.transport, r.fault.Revisions)}, Timeout: testTimeout, StartTimeout: 2 * testTimeout}
+	if !r.whole {
+		options.Rules = []string{r.fault.Rule}
+	}
+	return suites.Run(context.Background(), target, options)
+}
+
+// faultRuns has a whole run of each fault on its first transport, and a run for each rule on each transport.
 func faultRuns() (runs []faultRun) {
+	proven := map[[2]string]bool{}
 	for _, fault := range fakeserver.Faults() {
-		for _, name := range fault.Transports {
-			transport := features.Transport(name)
-			runs = append(runs, faultRun{fault, transport, sync.OnceValues(func() (*reports.Report, error) {
-				target, stop := fake(transport, fakeserver.Options{Faults: []string{fault.Name}})
-				defer stop()
-				if strings.HasPrefix(fault.Rule, "auth-") {
-					target.Token = fakeserver.Token
-				}
-				if fault.Rule == "origin-remote-open" {
-					target = seemRemote(target)
-				}
-				return suites.Run(context.Background(), target, suites.Options{
-					Revisions: []protocol.Revision{newestOn(transport, fault.Revisions)}, Timeout: testTimeout, StartTimeout: 2 * testTimeout,
-				})
-			})})
+		for i, transport := range fault.Transports {
+			run := faultRun{fault: fault, transport: features.Transport(transport), whole: i == 0 || *everyFault}
+			if key := [2]string{fault.Rule, transport}; run.whole || !proven[key] {
+				proven[key], run.report = true, sync.OnceValues(run.judge)
+				runs = append(runs, run)
+			}
 		}
 	}
 	return runs

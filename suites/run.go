@@ -64,7 +64,7 @@ func (r *run) judge(ctx context.Context) reports.Target {
 			selected = selected.authRules()
 		}
 		rules := selected.plan(exam.Revision, r.server.Transport)
-		s := newSitting(exam.Revision, rules, r.options, func(ctx context.Context) world { return exam.NewWorld(ctx) })
+		s := newSitting(exam.Revision, rules, r.options, func(ctx context.Context) world { return exam.Recycle(ctx) })
 		s.runActive(ctx, exam.CloseShared)
 		r.server.Close()
 		sittings[exam.Revision], exams[exam.Revision] = s, exam

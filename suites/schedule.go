@@ -25,19 +25,29 @@ type world interface {
 type sitting struct {
 	revision protocol.Revision
 	rules    []*judged
+	trials   map[scenario.Phase][]*trial
 	newWorld func(context.Context) world
 	jobs     int
 	progress *progress
 }
 
 func newSitting(revision protocol.Revision, rules []*judged, options Options, newWorld func(context.Context) world) sitting {
-	return sitting{revision, rules, newWorld, options.Jobs, newProgress(revision, rules, options.Progress)}
+	trials := map[scenario.Phase][]*trial{}
+	vocabulary := newWorld(context.Background()).Vocabulary()
+	for _, rule := range rules {
+		for _, t := range rule.trials {
+			// A trial with an undefined step counts as Shared, and reports the step when it runs.
+			phase, _ := vocabulary.PhaseOf(t.steps)
+			trials[phase] = append(trials[phase], t)
+		}
+	}
+	return sitting{revision, rules, trials, newWorld, options.Jobs, newProgress(revision, rules, options.Progress)}
 }
 
 // runActive runs the scenarios that send something, phase by phase. reset ends the connection that they share.
 func (s sitting) runActive(ctx context.Context, reset func()) {
-	for phase := scenario.Shared; phase < scenario.Passive; phase++ {
-		trials := s.trialsIn(ctx, phase)
+	for phase := range scenario.Passive {
+		trials := s.trials[phase]
 		jobs := s.jobs
 		if phase == scenario.Working {
 			jobs = 1 // their steps send many requests at once
@@ -72,23 +82,10 @@ func (s sitting) retryDisturbed(ctx context.Context, trials []*trial, reset func
 }
 
 func (s sitting) runPassive(ctx context.Context) {
-	concurrently(s.jobs, s.trialsIn(ctx, scenario.Passive), func(t *trial) {
+	concurrently(s.jobs, s.trials[scenario.Passive], func(t *trial) {
 		s.try(ctx, t)
 		s.progress.finished(t)
 	})
-}
-
-func (s sitting) trialsIn(ctx context.Context, phase scenario.Phase) (trials []*trial) {
-	vocabulary := s.newWorld(ctx).Vocabulary()
-	for _, rule := range s.rules {
-		for _, t := range rule.trials {
-			// A trial with an undefined step counts as Shared, and reports the step when it runs.
-			if own, _ := vocabulary.PhaseOf(t.steps); own == phase {
-				trials = append(trials, t)
-			}
-		}
-	}
-	return trials
 }
 
 func (s sitting) try(ctx context.Context, t *trial) {

@@ -2,11 +2,14 @@ package suites_test
 
 import (
 	"context"
-	"fmt"
+	"log"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -20,35 +23,26 @@ import (
 	"github.com/mcpconform/mcp-conform/suites"
 )
 
-// fakeOptionsVariable turns the test binary into a fake stdio server.
-const fakeOptionsVariable = "SUITES_TEST_FAKE"
+// fakeStdio is the path of the program in internal/fakestdio.
+var fakeStdio string
 
 func TestMain(m *testing.M) {
-	if encoded := os.Getenv(fakeOptionsVariable); encoded != "" {
-		if err := serveStdio(encoded); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			os.Exit(1)
-		}
-		return
+	dir, err := os.MkdirTemp("", "fakestdio")
+	if err != nil {
+		log.Fatal(err)
 	}
+	defer os.RemoveAll(dir)
+	fakeStdio = filepath.Join(dir, "fakestdio.exe") // Windows needs the suffix, and no other system minds it
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", fakeStdio, "./internal/fakestdio").CombinedOutput(); err != nil {
+		log.Panicf("%v\n%s", err, output)
+	}
+	debug.SetGCPercent(400) // the runs are many, and each leaves little behind
 	m.Run()
 }
 
 func TestSuites(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "suites")
-}
-
-func serveStdio(encoded string) error {
-	var options fakeserver.Options
-	if err := json.Unmarshal([]byte(encoded), &options); err != nil {
-		return err
-	}
-	server, err := fakeserver.New(options)
-	if err != nil {
-		return err
-	}
-	return server.ServeStdio(context.Background(), os.Stdin, os.Stdout)
 }
 
 // testTimeout is short because some faults are silence, and long enough for a busy machine.
@@ -61,8 +55,7 @@ func fake(transport features.Transport, options fakeserver.Options) (suites.Targ
 		if err != nil {
 			panic(err)
 		}
-		// The race detector would hold every exit up for a second.
-		return suites.Target{Command: []string{os.Args[0]}, Env: []string{fakeOptionsVariable + "=" + string(encoded), "GORACE=atexit_sleep_ms=0"}}, func() {}
+		return suites.Target{Command: []string{fakeStdio}, Env: []string{"FAKE_OPTIONS=" + string(encoded)}}, func() {}
 	}
 	server := fakeserver.Start(options)
 	if transport == features.SSE {

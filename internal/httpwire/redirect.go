@@ -74,6 +74,7 @@ func redirected(request *http.Request, location string) (*http.Request, error) {
 	return next, err
 }
 
+// crossesOrigins includes the session id, which the origin that is redirected to has issued.
 func crossesOrigins(header string) bool {
 	switch header {
 	case "Accept", "Content-Type", protocol.HeaderSessionID, protocol.HeaderProtocolVersion,

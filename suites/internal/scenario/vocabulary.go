@@ -29,6 +29,8 @@ type Definition struct {
 	Phrase string
 	Phase  Phase
 	Func   any
+
+	literal string // the phrase up to its first placeholder
 }
 
 // Vocabulary is a set of definitions.
@@ -36,15 +38,15 @@ type Vocabulary []Definition
 
 // Add defines a phrase.
 func (v *Vocabulary) Add(phase Phase, phrase string, stepFunc any) {
-	*v = append(*v, Definition{Phrase: phrase, Phase: phase, Func: stepFunc})
+	literal, _, _ := strings.Cut(phrase, "{")
+	*v = append(*v, Definition{Phrase: phrase, Phase: phase, Func: stepFunc, literal: literal})
 }
 
 // Find returns the definition of a step. Where several match, the longest phrase wins.
 func (v Vocabulary) Find(text string) (found Definition, ok bool) {
-	for _, definition := range v {
-		literal, _, _ := strings.Cut(definition.Phrase, "{")
-		if len(definition.Phrase) > len(found.Phrase) && strings.HasPrefix(text, literal) && definition.pattern().MatchString(text) {
-			found, ok = definition, true
+	for i := range v {
+		if d := &v[i]; len(d.Phrase) > len(found.Phrase) && strings.HasPrefix(text, d.literal) && (d.Phrase == text || d.literal != d.Phrase && d.pattern().MatchString(text)) {
+			found, ok = *d, true
 		}
 	}
 	return found, ok

@@ -32,9 +32,10 @@ type Exam struct {
 	// Traffic is set once every scenario that sends something has ended.
 	Traffic *traffic.View
 
-	mu     sync.Mutex
-	shared *probe.Client
-	memos  sync.Map
+	mu       sync.Mutex
+	shared   *probe.Client
+	memos    sync.Map
+	finished sync.Pool // of *World
 	// spare is the connection for probes that may end it. A scenario holds spareMu while it uses it.
 	spare   *probe.Client
 	spareMu sync.Mutex

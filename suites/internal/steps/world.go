@@ -17,8 +17,9 @@ import (
 // World is the state of one scenario.
 type World struct {
 	*Exam
-	evidence []traffic.Evidence
-	remark   string
+	vocabulary scenario.Vocabulary
+	evidence   []traffic.Evidence
+	remark     string
 
 	ctx      context.Context
 	client   *probe.Client                // nil while the scenario uses the shared one
@@ -46,6 +47,17 @@ type namedReply struct {
 // NewWorld returns the state for one scenario. Call Finish afterwards.
 func (e *Exam) NewWorld(ctx context.Context) *World { return &World{Exam: e, ctx: ctx} }
 
+// Recycle is NewWorld for a scenario that is about to run. Binding every step to a world costs
+// more than most scenarios do, so it takes one that has finished, if there is any.
+func (e *Exam) Recycle(ctx context.Context) *World {
+	w, ok := e.finished.Get().(*World)
+	if !ok {
+		return e.NewWorld(ctx)
+	}
+	*w = World{Exam: e, ctx: ctx, vocabulary: w.vocabulary}
+	return w
+}
+
 // Finish ends the connections that the scenario made. It returns the traffic that the
 // verdict rests on, and what qualifies a pass, such as that only a sample was checked.
 func (w *World) Finish() (evidence []traffic.Evidence, remark string) {
@@ -56,12 +68,15 @@ func (w *World) Finish() (evidence []traffic.Evidence, remark string) {
 	if w.release != nil {
 		w.release()
 	}
+	defer w.finished.Put(w)
 	return w.evidence, w.remark
 }
 
 // Vocabulary returns every step, bound to w.
 func (w *World) Vocabulary() scenario.Vocabulary {
-	var v scenario.Vocabulary
+	if w.vocabulary != nil {
+		return w.vocabulary
+	}
 	for _, add := range []func(*scenario.Vocabulary){
 		w.connectionSteps, w.sendingSteps, w.replySteps, w.handshakeSteps, w.sessionSteps, w.originSteps,
 		w.listSteps, w.listStabilitySteps, w.envelopeSteps, w.framingSteps, w.shapeSteps, w.eachSteps, w.wireSteps,
@@ -69,9 +84,9 @@ func (w *World) Vocabulary() scenario.Vocabulary {
 		w.cancellationSteps, w.subscriptionSteps, w.inputSteps, w.streamSteps, w.corsSteps, w.headerSteps,
 		w.toolCallSteps, w.toolResultSteps, w.resourceSteps, w.promptSteps, w.toolSchemaSteps, w.authSteps, w.taskSteps,
 	} {
-		add(&v)
+		add(&w.vocabulary)
 	}
-	return v
+	return w.vocabulary
 }
 
 // use makes client the scenario's own.
