@@ -44,7 +44,7 @@ type fault struct {
 func faultTable() []fault {
 	return slices.Concat(
 		lifecycleFaults(), messageFaults(), listFaults(),
-		capabilityFaults(), errorFaults(), requestFaults(), validationFaults(), statelessFaults(), mirroredHeaderFaults(), streamFaults(),
+		capabilityFaults(), errorFaults(), requestFaults(), validationFaults(), changeFaults(), statelessFaults(), mirroredHeaderFaults(), streamFaults(),
 		stdioFaults(), httpFaults(), eventStreamFaults(), originFaults(), sessionFaults(),
 		discoveryFaults(), promptFaults(), resourceFaults(), completionFaults(), loggingFaults(), pagingFaults(), cachingFaults(),
 		pingFaults(), progressFaults(), cancellationFaults(), subscriptionFaults(), inputFaults(), samplingFaults(),

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/demo"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
@@ -41,16 +42,11 @@ func (r faultRun) title() string {
 func (r faultRun) judge() (*reports.Report, error) {
 	target, stop := fake(r.transport, fakeserver.Options{Faults: []string{r.fault.Name}})
 	defer stop()
-	if strings.HasPrefix(r.fault.Rule, "auth-") {
-		target.Token = fakeserver.Token
-	}
-	if r.fault.Rule == "origin-remote-open" {
-		target = seemRemote(target)
-	}
 	options := suites.Options{Revisions: []protocol.Revision{newestOn(r.transport, r.fault.Revisions)}, Timeout: testTimeout, StartTimeout: 2 * testTimeout}
 	if !r.whole {
 		options.Rules = []string{r.fault.Rule}
 	}
+	demo.Prepare(r.fault.Rule, &target, &options)
 	return suites.Run(context.Background(), target, options)
 }
 

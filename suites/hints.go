@@ -1,5 +1,7 @@
 package suites
 
+import "github.com/mcpconform/mcp-conform/suites/internal/steps"
+
 // Arguments replace those that a run would make up. Naming a tool allows the run to call it,
 // unless the policy is [CallNone].
 type Arguments struct {
@@ -27,4 +29,15 @@ type Roles struct {
 	// ChangesResource changes the resource whose URI is ChangedResource.
 	ChangesResource string `json:"changesResource,omitzero"`
 	ChangedResource string `json:"changedResource,omitzero"`
+}
+
+func (o Options) hints() steps.Hints {
+	return steps.Hints{
+		ToolArguments: o.Arguments.Tools, PromptArguments: o.Arguments.Prompts, TemplateVariables: o.Arguments.Templates,
+		Roles: map[steps.Role]string{
+			steps.Progress: o.Roles.Progress, steps.Logs: o.Roles.Logs, steps.AsksForInput: o.Roles.AsksForInput,
+			steps.Slow: o.Roles.Slow, steps.ChangesList: o.Roles.ChangesList, steps.ChangesResource: o.Roles.ChangesResource,
+		},
+		ChangedResource: o.Roles.ChangedResource,
+	}
 }

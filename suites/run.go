@@ -59,6 +59,7 @@ func (r *run) judge(ctx context.Context) reports.Target {
 	problem := r.eachRevision(ctx, func(opened, handshake attempt) {
 		exam := steps.NewExam(r.server, opened.revision, opened.client, opened.reply)
 		exam.Handshake, exam.MayCall, exam.Jobs = handshake.reply, r.options.CallTools.permits(), r.options.Jobs
+		exam.Hints = r.options.hints()
 		selected := r.selection
 		if exam.LockedOut = opened.lockedOut; exam.LockedOut {
 			selected = selected.authRules()

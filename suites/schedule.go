@@ -49,7 +49,7 @@ func (s sitting) runActive(ctx context.Context, reset func()) {
 	for phase := range scenario.Passive {
 		trials := s.trials[phase]
 		jobs := s.jobs
-		if phase == scenario.Working {
+		if phase >= scenario.Working {
 			jobs = 1 // their steps send many requests at once
 		}
 		concurrently(jobs, trials, func(t *trial) {

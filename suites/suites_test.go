@@ -3,9 +3,6 @@ package suites_test
 import (
 	"context"
 	"log"
-	"net"
-	"net/http"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -62,18 +59,6 @@ func fake(transport features.Transport, options fakeserver.Options) (suites.Targ
 		return suites.Target{URL: server.SSEURL}, server.Close
 	}
 	return suites.Target{URL: server.URL}, server.Close
-}
-
-// seemRemote gives a loopback target a public-looking name.
-func seemRemote(target suites.Target) suites.Target {
-	address, _ := url.Parse(target.URL)
-	loopback := address.Host
-	address.Host = "server.invalid"
-	target.URL = address.String()
-	target.RoundTripper = &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, network, loopback)
-	}}
-	return target
 }
 
 func judge(target suites.Target, options suites.Options) reports.Target {

@@ -1,31 +1,23 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"net"
-	"net/http"
-	"net/url"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/demo"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites"
 )
 
-// remoteRule applies only to a server that is not on a loopback address.
-const remoteRule = "origin-remote-open"
-
-// demo is where a set of faults shows.
-type demo struct {
+// demoPlan is where a set of faults shows.
+type demoPlan struct {
 	faults     []string
 	transports []features.Transport
 	revisions  []protocol.Revision
-	remote     bool
-	protected  bool
+	rules      []string
 }
 
 // startDemo points target and options at a fake server, on a transport and in a revision
@@ -39,14 +31,21 @@ func startDemo(faults []string, target *suites.Target, options *suites.Options) 
 		options.Revisions = []protocol.Revision{d.revision()}
 	}
 	target.Name = "demo"
+	stop = func() {}
 	if d.transports[0] == features.Stdio {
-		return func() {}, d.launch(target)
+		err = d.launch(target)
+	} else {
+		server := fakeserver.Start(fakeserver.Options{Faults: faults, Tasks: len(faults) == 0})
+		target.URL, stop = server.URL, server.Close
 	}
-	return d.serve(target)
+	for _, rule := range d.rules {
+		demo.Prepare(rule, target, options)
+	}
+	return stop, err
 }
 
-func planDemo(faults []string, revisions []protocol.Revision) (demo, error) {
-	d := demo{faults: faults, transports: []features.Transport{features.HTTP, features.Stdio}, revisions: revisions}
+func planDemo(faults []string, revisions []protocol.Revision) (demoPlan, error) {
+	d := demoPlan{faults: faults, transports: []features.Transport{features.HTTP, features.Stdio}, revisions: revisions}
 	if len(revisions) == 0 {
 		d.revisions = protocol.Revisions()
 	}
@@ -57,8 +56,7 @@ func planDemo(faults []string, revisions []protocol.Revision) (demo, error) {
 			return d, fmt.Errorf("no fault is named %q; 'mcp-conform explain RULE' names a rule's faults", name)
 		}
 		fault := known[i]
-		d.remote = d.remote || fault.Rule == remoteRule
-		d.protected = d.protected || strings.HasPrefix(fault.Rule, "auth-")
+		d.rules = append(d.rules, fault.Rule)
 		d.transports = narrow(d.transports, fault.Transports)
 		d.revisions = narrow(d.revisions, fault.Revisions)
 		if len(d.transports) == 0 {
@@ -73,7 +71,7 @@ func planDemo(faults []string, revisions []protocol.Revision) (demo, error) {
 
 // revision picks one revision, so that a fault shows once. The handshake era comes first,
 // since it is the one that most servers speak.
-func (d demo) revision() protocol.Revision {
+func (d demoPlan) revision() protocol.Revision {
 	if slices.Contains(d.revisions, protocol.LatestLegacy) {
 		return protocol.LatestLegacy
 	}
@@ -85,7 +83,7 @@ func narrow[T, S ~string](items []T, scope []S) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !slices.Contains(scope, S(item)) })
 }
 
-func (d demo) launch(target *suites.Target) error {
+func (d demoPlan) launch(target *suites.Target) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -95,24 +93,4 @@ func (d demo) launch(target *suites.Target) error {
 		target.Command = append(target.Command, "--fault", fault)
 	}
 	return nil
-}
-
-func (d demo) serve(target *suites.Target) (stop func(), err error) {
-	server := fakeserver.Start(fakeserver.Options{Faults: d.faults, Tasks: len(d.faults) == 0})
-	target.URL = server.URL
-	if d.protected {
-		target.Token = fakeserver.Token
-	}
-	if d.remote {
-		local, err := url.Parse(server.URL)
-		if err != nil {
-			server.Close()
-			return nil, err
-		}
-		target.URL = "http://demo.invalid" + local.Path
-		target.RoundTripper = &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, network, local.Host)
-		}}
-	}
-	return server.Close, nil
 }

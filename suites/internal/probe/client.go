@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -201,6 +202,23 @@ func (c *Client) nextChange() <-chan struct{} {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.changed
+}
+
+// Await reports whether done holds within limit. done is called inside Log.Inspect.
+func (c *Client) Await(ctx context.Context, limit time.Duration, done func() bool) (held bool) {
+	for deadline := time.After(limit); ; {
+		changed := c.nextChange()
+		if c.server.Log.Inspect(func() { held = done() }); held {
+			return true
+		}
+		select {
+		case <-changed:
+		case <-deadline:
+			return false
+		case <-ctx.Done():
+			return false
+		}
+	}
 }
 
 // maxAnswers bounds the work that a flood of server requests can cause.

@@ -19,6 +19,8 @@ const (
 	Isolated
 	// Working scenarios run the server's own code, which may be slow enough to hold up others.
 	Working
+	// Changing scenarios alter what the server offers, so they follow all that rely on it.
+	Changing
 	// Passive scenarios read the traffic of all the others.
 	Passive
 )

@@ -50,7 +50,7 @@ func (w *World) toolUsesArePaired() error {
 			awaited = idsOf(blocks, "tool_use", "id")
 		}
 	})
-	return w.conclude(t, noSampling)
+	return w.conclude(t, w.lacking(AsksForInput, noSampling))
 }
 
 func idsOf(blocks []tree.Object, kind, member string) (ids []string) {
@@ -75,7 +75,7 @@ func (w *World) contextIsOffered() error {
 			t.flag(m, `no includeContext, or "none"`, "asks for %q", wanted)
 		}
 	})
-	return w.conclude(t, noSampling)
+	return w.conclude(t, w.lacking(AsksForInput, noSampling))
 }
 
 func (w *World) completedElicitationsAreKnown() error {

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -15,10 +16,10 @@ import (
 func (w *World) cancellationSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Working, "a tool that the client may call takes a while", func() error {
 		slowest, err := w.slowestCall()
-		if err != nil {
+		if err != nil && !errors.As(err, new(scenario.Skipped)) {
 			return err
 		}
-		return given(slowest.took >= longEnoughToCancel, "no tool that the run may call is slow enough to cancel")
+		return given(slowest.took >= longEnoughToCancel, w.lacking(Slow, "no tool that the run may call is slow enough to cancel"))
 	})
 	v.Add(scenario.Working, "the client calls the slowest tool that it may call, and cancels at once", w.callAndCancel)
 	v.Add(scenario.Working, "no result comes in the time that the tool would have taken", w.noLateResult)
@@ -38,6 +39,10 @@ func (w *World) cancellationSteps(v *scenario.Vocabulary) {
 const longEnoughToCancel = 250 * time.Millisecond
 
 func (w *World) slowestCall() (toolCall, error) {
+	if w.Hints.Roles[Slow] != "" {
+		t, err := w.toolFor(Slow)
+		return toolCall{namedReply: namedReply{name: t.subject, took: w.Server.Timeout / 2}, request: w.callRequest(t, t.least)}, err
+	}
 	calls, err := w.workout()
 	if err != nil {
 		return toolCall{}, err

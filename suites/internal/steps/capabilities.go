@@ -124,7 +124,7 @@ func (w *World) serverIDsAreUnique() error {
 			t.add(m, "", "a new id for each request", fmt.Sprintf("%s has the id %s again", m.Method, m.ID))
 		}
 	}
-	return w.conclude(t, noServerRequests)
+	return w.conclude(t, w.lacking(AsksForInput, noServerRequests))
 }
 
 const noServerRequests = "the server sent no request"

@@ -27,6 +27,7 @@ type Exam struct {
 	LockedOut bool
 	// MayCall reports whether the run may call a tool. It is nil if the run may call none.
 	MayCall func(tool tree.Object) bool
+	Hints   Hints
 	// Jobs is how many requests one step may have in flight.
 	Jobs int
 	// Traffic is set once every scenario that sends something has ended.

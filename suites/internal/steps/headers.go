@@ -55,7 +55,7 @@ func (w *World) useOneOfEach(variations string) error {
 		requests = append(requests, namedRequest{protocol.MethodCallTool, quickest.request})
 	}
 	if prompts := w.entriesIfAny(protocol.MethodListPrompts); len(prompts) > 0 && prompts[0].id != "" {
-		requests = append(requests, namedRequest{protocol.MethodGetPrompt, getRequest(prompts[0])})
+		requests = append(requests, namedRequest{protocol.MethodGetPrompt, w.getRequest(prompts[0])})
 	}
 	if resources := w.entriesIfAny(protocol.MethodListResources); len(resources) > 0 && resources[0].id != "" {
 		requests = append(requests, namedRequest{protocol.MethodReadResource, readRequest(resources[0].id)})

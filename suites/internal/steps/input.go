@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -95,7 +96,7 @@ func (w *World) everyInputRequired(check func(*tally, shaped)) error {
 			check(&t, result)
 		}
 	}
-	return w.conclude(t, "the server asked for no input")
+	return w.conclude(t, w.lacking(AsksForInput, "the server asked for no input"))
 }
 
 // asking is a call that was answered with a request for input.
@@ -106,12 +107,12 @@ type asking struct {
 
 func (w *World) findAsking() error {
 	calls, err := w.workout()
-	if err != nil {
+	if err != nil && !errors.As(err, new(scenario.Skipped)) {
 		return err
 	}
 	i := slices.IndexFunc(calls, func(call toolCall) bool { return !call.plain && call.Result().Text("resultType") == inputRequired })
 	if i < 0 {
-		return scenario.Skip("no tool that the run may call asks for input")
+		return scenario.Skipped(w.lacking(AsksForInput, "the server asked for no input"))
 	}
 	if w.client, err = w.capableClient(); err != nil {
 		return err

@@ -43,7 +43,7 @@ func (w *World) everyLogMessage(check func(*tally, *traffic.Message)) error {
 		t.see()
 		check(&t, m)
 	}
-	return w.conclude(t, "the server sent no log message")
+	return w.conclude(t, w.lacking(Logs, "the server sent no log message"))
 }
 
 func asksForLogs(call *traffic.Call) bool {

@@ -64,7 +64,7 @@ func (w *World) everyProgress(check func(*tally, progress)) error {
 		t.see()
 		check(&t, p)
 	}
-	return w.conclude(t, "the server sent no progress")
+	return w.conclude(t, w.lacking(Progress, "the server sent no progress"))
 }
 
 // crossStreamSkew is how much later than another a message may arrive, on a different

@@ -17,7 +17,8 @@ func (w *World) promptSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Working, "the client gets the listed prompts", w.getPrompts)
 	v.Add(scenario.Shared, "each gets a result, unless it objects to a made-up argument", func() error {
 		return w.each("a result", func(reply namedReply) bool {
-			madeUp := len(reply.Exchange.Calls[0].Params().Object("arguments")) > 0
+			params := reply.Exchange.Calls[0].Params()
+			madeUp := len(params.Object("arguments")) > len(w.Hints.PromptArguments[params.Text("name")])
 			return reply.Result() != nil || needsCapability(reply.Reply) || madeUp && !isUnknownMethod(reply.Reply)
 		})
 	})
@@ -33,32 +34,38 @@ func (w *World) promptSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Shared, "no total is less than the number of values", w.totalsAddUp)
 }
 
-// getRequest gives each required argument the value "1", which reads as a number and as text.
-func getRequest(prompt entry) probe.Request {
+func isRequired(argument tree.Object) bool { return argument.Get("required") == any(true) }
+
+// getRequest gives each required argument the value "1", which reads as a number and as text,
+// unless the user has given one.
+func (w *World) getRequest(prompt entry) probe.Request {
 	arguments := tree.Object{}
 	for _, argument := range prompt.Objects("arguments") {
-		if argument.Get("required") == any(true) {
+		if isRequired(argument) {
 			arguments[argument.Text("name")] = "1"
 		}
+	}
+	for name, value := range w.Hints.PromptArguments[prompt.id] {
+		arguments[name] = value
 	}
 	return probe.Request{Method: protocol.MethodGetPrompt, Params: tree.Object{"name": prompt.id, "arguments": arguments}, MayBeSlow: true}
 }
 
-func (w *World) promptRequests() (requests []namedRequest, err error) {
+func (w *World) promptRequests(wanted func(entry) bool) (requests []namedRequest, err error) {
 	listed, err := w.entriesOf(protocol.MethodListPrompts)
 	if err != nil {
 		return nil, err
 	}
-	for _, e := range w.sample(listed.entries, "prompts") {
-		if e.id != "" {
-			requests = append(requests, namedRequest{e.subject, getRequest(e)})
+	for _, e := range w.sampleWith(listed.entries, "prompts", func(id string) bool { return w.Hints.PromptArguments[id] != nil }) {
+		if e.id != "" && wanted(e) {
+			requests = append(requests, namedRequest{e.subject, w.getRequest(e)})
 		}
 	}
-	return requests, given(requests != nil, "the server lists no prompt")
+	return requests, given(len(listed.entries) > 0, "the server lists no prompt")
 }
 
 func (w *World) getPrompts() error {
-	requests, err := w.promptRequests()
+	requests, err := w.promptRequests(func(entry) bool { return true })
 	if err != nil {
 		return err
 	}
@@ -82,11 +89,10 @@ func (w *World) getWithoutArguments() error {
 }
 
 func (w *World) getWithoutRequired() error {
-	requests, err := w.promptRequests()
+	requests, err := w.promptRequests(func(prompt entry) bool { return slices.ContainsFunc(prompt.Objects("arguments"), isRequired) })
 	if err != nil {
 		return err
 	}
-	requests = slices.DeleteFunc(requests, func(r namedRequest) bool { return len(r.Params.Object("arguments")) == 0 })
 	for _, request := range requests {
 		request.Params["arguments"] = tree.Object{}
 	}

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -48,16 +49,17 @@ func (w *World) readResources() error {
 	return w.sendEachOnce("resource reads", requests)
 }
 
-// templateReads fills each variable with "1". That may name nothing, so any error is fine.
+// templateReads fills each variable with the user's value, or with "1". That may name nothing, so any error is fine.
 func (w *World) templateReads() (requests []namedRequest) {
-	for _, e := range w.NewWorld(w.ctx).sample(w.entriesIfAny(protocol.MethodListResourceTemplates), "templates") {
+	isNamed := func(id string) bool { return w.Hints.TemplateVariables[id] != nil }
+	for _, e := range w.NewWorld(w.ctx).sampleWith(w.entriesIfAny(protocol.MethodListResourceTemplates), "templates", isNamed) {
 		template, err := uritemplate.New(e.id)
-		if err != nil || strings.HasPrefix(e.id, "http") {
+		if err != nil || strings.HasPrefix(e.id, "http") && !isNamed(e.id) {
 			continue
 		}
 		values := uritemplate.Values{}
 		for _, name := range template.Varnames() {
-			values.Set(name, uritemplate.String("1"))
+			values.Set(name, uritemplate.String(cmp.Or(w.Hints.TemplateVariables[e.id][name], "1")))
 		}
 		if uri, err := template.Expand(values); err == nil && strings.Contains(uri, ":") {
 			requests = append(requests, namedRequest{e.subject, readRequest(uri)})

@@ -171,7 +171,7 @@ func (w *World) changesAreTagged() error {
 			t.add(m, m.Method, "the stream of its subscription", "the stream of "+m.Frame.Exchange.Name())
 		}
 	}
-	return w.conclude(t, "the server announced no change")
+	return w.conclude(t, w.lacking(ChangesList, "the server announced no change"))
 }
 
 func (w *World) updatesAreSubscribed() error {
@@ -192,7 +192,7 @@ func (w *World) updatesAreSubscribed() error {
 			t.add(m, named("resource", m.Params().Text("uri")), "no update without a subscription", "an update")
 		}
 	}
-	return w.conclude(t, "the server announced no update of a resource")
+	return w.conclude(t, w.lacking(ChangesResource, "the server announced no update of a resource"))
 }
 
 func (w *World) subscriptionsEndGracefully() error {

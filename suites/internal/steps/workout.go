@@ -37,7 +37,7 @@ func (w *World) callableTools() ([]tool, error) {
 	if allowed != nil && len(allowed) == 0 {
 		return nil, scenario.Skip("every tool that the run may call requires a task")
 	}
-	sample := w.sample(allowed, "tools that may be called")
+	sample := w.sampleWith(allowed, "tools that may be called", w.Hints.invites)
 	tools, err := once(w.Exam, "callable tools", func() (tools []tool, _ error) {
 		for _, e := range sample {
 			if t, ok := w.withArguments(e); ok {
@@ -45,9 +45,9 @@ func (w *World) callableTools() ([]tool, error) {
 			}
 		}
 		if sample == nil {
-			return nil, scenario.Skip("no tool declares readOnlyHint; --call-tools all calls the others too")
+			return nil, scenario.Skip("no tool declares readOnlyHint; name some in the config, under arguments.tools, or use --call-tools all")
 		}
-		return tools, given(tools != nil, "no arguments could be made for any tool that the run may call")
+		return tools, given(tools != nil, "no arguments could be made for any tool that the run may call; give some in the config, under arguments.tools")
 	})
 	if err == nil && len(tools) < len(sample) {
 		w.addRemark(fmt.Sprintf("no arguments could be made for %d of %d tools", len(sample)-len(tools), len(sample)))
@@ -59,7 +59,7 @@ func (w *World) callableTools() ([]tool, error) {
 func (w *World) allowedTools(entries []entry) (allowed []entry) {
 	done := map[string]bool{"": true}
 	for _, e := range entries {
-		done[e.id] = done[e.id] || !w.MayCall(e.Object)
+		done[e.id] = done[e.id] || w.Hints.reserves(e.id) || !w.MayCall(e.Object) && !w.Hints.invites(e.id)
 	}
 	for _, e := range entries {
 		if !done[e.id] {
@@ -71,6 +71,10 @@ func (w *World) allowedTools(entries []entry) (allowed []entry) {
 
 func (w *World) withArguments(e entry) (t tool, ok bool) {
 	t = tool{entry: e, input: schemas.Compile(e.Object.Object("inputSchema"), w.Revision)}
+	if given, ok := w.Hints.ToolArguments[e.id]; ok {
+		t.least, t.full = given, given
+		return t, true
+	}
 	if t.least, ok = t.input.Arguments(false); !ok {
 		return t, false
 	}

@@ -30,6 +30,7 @@ type World struct {
 	replies  []namedReply // of the latest step that sent several requests
 	offered  protocol.Revision
 	listing  *listing
+	watched  []*listing     // as they were before a change
 	pending  *probe.Pending // a request that the scenario has not waited out
 	asking   *asking
 	taskWork
@@ -81,7 +82,7 @@ func (w *World) Vocabulary() scenario.Vocabulary {
 		w.connectionSteps, w.sendingSteps, w.replySteps, w.handshakeSteps, w.sessionSteps, w.originSteps,
 		w.listSteps, w.listStabilitySteps, w.envelopeSteps, w.framingSteps, w.shapeSteps, w.eachSteps, w.wireSteps,
 		w.concurrencySteps, w.errorSteps, w.capabilitySteps, w.askSteps, w.statelessSteps, w.loggingSteps, w.progressSteps,
-		w.cancellationSteps, w.subscriptionSteps, w.inputSteps, w.streamSteps, w.corsSteps, w.headerSteps,
+		w.cancellationSteps, w.changeSteps, w.subscriptionSteps, w.inputSteps, w.streamSteps, w.corsSteps, w.headerSteps,
 		w.toolCallSteps, w.toolResultSteps, w.resourceSteps, w.promptSteps, w.toolSchemaSteps, w.authSteps, w.taskSteps,
 	} {
 		add(&w.vocabulary)
