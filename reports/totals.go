@@ -11,6 +11,9 @@ const (
 	statusStale Verdict = "stale"
 )
 
+// statuses are ordered by how much attention they need.
+var statuses = []Verdict{Fail, Warn, Advice, statusStale, statusKnown, Error, Pass, Skip}
+
 // status is the verdict, unless the baseline has every finding.
 func (r Result) status() Verdict {
 	if r.Known {
@@ -29,7 +32,7 @@ func totalsLine(targets ...Target) string {
 		}
 	}
 	var counts []string
-	for _, status := range []Verdict{Fail, Warn, Advice, statusStale, statusKnown, Error, Pass, Skip} {
+	for _, status := range statuses {
 		if totals[status] > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", totals[status], status))
 		}

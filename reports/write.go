@@ -17,6 +17,7 @@ type Format string
 const (
 	Terminal Format = "terminal"
 	JSON     Format = "json"
+	HTML     Format = "html"
 )
 
 // Options adjust how a report is written. A format ignores those that it has no use for.
@@ -32,6 +33,7 @@ type Options struct {
 var renderers = map[Format]func(*Report, Options) ([]byte, error){
 	Terminal: renderTerminal,
 	JSON:     renderJSON,
+	HTML:     renderHTML,
 }
 
 // Formats returns the formats, sorted by name.

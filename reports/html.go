@@ -1,0 +1,180 @@
+package reports
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/htmlpage"
+)
+
+var (
+	//go:embed html.tmpl
+	htmlTemplate string
+	//go:embed html.css
+	htmlStyle string
+)
+
+// htmlReport is what the template shows.
+type htmlReport struct {
+	htmlSummary
+	Topics    []string
+	Revisions []string
+	Targets   []htmlTarget
+}
+
+// htmlSummary is the verdict on a report, or on one of its targets.
+type htmlSummary struct {
+	Word   string
+	Reason string
+	Tone   Verdict
+	Tally  tally
+}
+
+type htmlTarget struct {
+	Target
+	htmlSummary
+	ID       string
+	Grid     htmlGrid
+	Sections []htmlSection
+}
+
+type htmlSection struct {
+	Title   string
+	Tally   tally
+	Entries []htmlEntry
+}
+
+// htmlEntry is a rule with the same result in one or more revisions. Result is the newest.
+type htmlEntry struct {
+	Result
+	ID     string
+	Status Verdict
+	// Open is set on what fails the run.
+	Open bool
+	Runs []Result
+}
+
+// htmlSections are in the order of the page.
+var htmlSections = []struct {
+	title    string
+	statuses []Verdict
+}{
+	{"Findings", []Verdict{Fail, Warn, Advice}},
+	{"Stale entries of the baseline", []Verdict{statusStale}},
+	{"Known findings", []Verdict{statusKnown}},
+	{"Could not be judged", []Verdict{Error}},
+	{"Passed", []Verdict{Pass}},
+	{"Skipped, so not checked", []Verdict{Skip}},
+}
+
+// renderHTML leaves markup to html/template, which lets control and bidi characters through.
+// So the template passes every value through inert.
+func renderHTML(report *Report, options Options) ([]byte, error) {
+	all := shownResults(report.Targets...)
+	view := htmlReport{
+		htmlSummary: summarize(options, report.Targets...),
+		Topics:      slices.Sorted(slices.Values(distinct(all, func(r Result) string { return r.Topic }))),
+		Revisions:   slices.Sorted(slices.Values(distinct(all, func(r Result) string { return string(r.Revision) }))),
+	}
+	for i, target := range report.Targets {
+		view.Targets = append(view.Targets, viewTarget(fmt.Sprintf("t%d", i+1), target, options))
+	}
+	return htmlpage.Page{Template: htmlTemplate, Style: htmlStyle, Funcs: template.FuncMap{
+		"inert":    func(text any) string { return inert(fmt.Sprint(text)) },
+		"lines":    inertLines,
+		"sentence": sentence,
+		"mark":     func(status Verdict) string { return marks[status] },
+		"gist":     gist,
+		"flaws":    flawsOf,
+	}}.Render(view)
+}
+
+// shownResults gives each stale entry the form of a result, to be counted and filtered as one.
+func shownResults(targets ...Target) (results []Result) {
+	for _, target := range targets {
+		results = append(results, target.Results...)
+		for _, entry := range target.Stale {
+			results = append(results, Result{
+				Rule: entry.Rule, Revision: entry.Revision, Verdict: statusStale, Topic: "Baseline",
+				Title: "No longer found", Message: entry.Subject, Fix: staleAdvice,
+			})
+		}
+	}
+	return results
+}
+
+func summarize(options Options, targets ...Target) htmlSummary {
+	results := shownResults(targets...)
+	level := "at level " + string(options.FailOn)
+	if options.FailOn != features.Must {
+		level += " or stronger"
+	}
+	switch (&Report{Targets: targets}).Outcome(options.FailOn) {
+	case Findings:
+		var reasons []string
+		if failing := slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return !r.Fails(options.FailOn) }); len(failing) > 0 {
+			reasons = append(reasons, fmt.Sprintf("%s broken %s.", count(len(ruleIDs(failing)), "rule"), level))
+		}
+		if len(withVerdict(results, statusStale)) > 0 {
+			reasons = append(reasons, "The baseline is out of date.")
+		}
+		return htmlSummary{"Failed", strings.Join(reasons, " "), Fail, tallyOf(results)}
+	case Incomplete:
+		return htmlSummary{"Incomplete", "Not everything could be judged.", Error, tallyOf(results)}
+	}
+	finding := "finding"
+	if len(withVerdict(results, statusKnown)) > 0 {
+		finding = "new finding"
+	}
+	return htmlSummary{"Passed", fmt.Sprintf("No %s %s.", finding, level), Pass, tallyOf(results)}
+}
+
+func viewTarget(id string, target Target, options Options) htmlTarget {
+	view := htmlTarget{Target: target, ID: id, htmlSummary: summarize(options, target)}
+	all := shownResults(target)
+	same := func(r Result) string { return fmt.Sprintf("%q %q %q %#v", r.Rule, r.Level, r.Message, r.Findings) }
+	var entries []htmlEntry
+	for _, kind := range htmlSections {
+		var results []Result
+		first := len(entries)
+		for _, status := range kind.statuses {
+			byTopic := slices.Concat(groupBy(withVerdict(all, status), func(r Result) string { return r.Topic })...)
+			results = append(results, byTopic...)
+			for _, runs := range groupBy(byTopic, same) {
+				newest := runs[len(runs)-1]
+				entries = append(entries, htmlEntry{
+					Result: newest, Status: status, Runs: runs, ID: fmt.Sprintf("%s-%d", id, len(entries)+1),
+					Open: options.Verbose || status == statusStale || newest.Fails(options.FailOn),
+				})
+			}
+		}
+		if len(results) > 0 {
+			view.Sections = append(view.Sections, htmlSection{kind.title, tallyOf(results), entries[first:]})
+		}
+	}
+	view.Grid = gridOf(entries)
+	return view
+}
+
+// flawsOf merges the findings that differ only in their subject.
+func flawsOf(findings []Finding) (flaws []Finding) {
+	for _, alike := range groupBy(findings, func(f Finding) Finding { f.Subject = ""; return f }) {
+		flaw := alike[0]
+		flaw.Subject = join(distinct(alike, func(f Finding) string { return f.Subject }))
+		flaws = append(flaws, flaw)
+	}
+	return flaws
+}
+
+// inertLines is inert for text whose line breaks are shown as such.
+func inertLines(text string) string {
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = inert(line)
+	}
+	return strings.Join(lines, "\n")
+}
