@@ -136,6 +136,9 @@ func (r *run) ask(scripted []Ask) bool {
 // worded fills in the quotes, and the elicitationId that only 2025-11-25 has.
 func (r *run) worded(ask Ask) Ask {
 	ask.Params = r.quotable().inJSON(ask.Params)
+	if ask.Params == nil && r.revision.Modern() && !ask.Unchecked {
+		ask.Params = jsontext.Value("{}") // optional for roots/list, but go-sdk 1.8 fails without
+	}
 	var params members
 	if ask.elicitsByURL() && protocol.Unmarshal(ask.Params, &params) == nil {
 		if r.revision.Modern() {

@@ -81,7 +81,7 @@ var _ = Describe("Asking the client", func() {
 			Expect(at(first, "resultType")).To(Equal(`"input_required"`))
 			Expect(at(first, "inputRequests", "who", "params", "message")).To(Equal(`"Who goes to Oslo?"`))
 			again := retry(plan, first, `"who":`+who+`,"unasked":{}`).Result
-			Expect(at(again, "inputRequests")).To(MatchJSON(`{"where":{"method":"roots/list"}}`))
+			Expect(at(again, "inputRequests")).To(MatchJSON(`{"where":{"method":"roots/list","params":{}}}`))
 			second := retry(plan, again, `"where":`+where).Result
 			Expect(at(second, "inputRequests", "idea", "params", "systemPrompt")).To(Equal(`"A \"B\""`))
 			Expect(string(retry(plan, second, `"idea":`+idea).Result)).To(ContainSubstring(outcome))
