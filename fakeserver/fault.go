@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcpconform/mcp-conform/internal/spelling"
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
@@ -53,11 +54,16 @@ func faultTable() []fault {
 }
 
 func (s *Server) applyFault(name string) error {
+	var names []string
 	for _, f := range faultTable() {
 		if f.name == name {
 			f.bend(s)
 			return nil
 		}
+		names = append(names, f.name)
+	}
+	if nearest := spelling.Nearest(name, names); nearest != "" {
+		return fmt.Errorf("fakeserver: unknown fault %q; did you mean %q?", name, nearest)
 	}
 	return fmt.Errorf("fakeserver: unknown fault %q", name)
 }

@@ -2,6 +2,8 @@ package fakeserver
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -29,6 +31,17 @@ func (s *Server) UnusedReactions() []Reaction {
 		}
 	}
 	return unused
+}
+
+// CheckReactionsUsed returns nil if every reaction has run, and else an error that names the others.
+func (s *Server) CheckReactionsUsed() error {
+	var unused []error
+	for i := range s.reactions {
+		if r := &s.reactions[i]; !r.used.Load() {
+			unused = append(unused, fmt.Errorf("fakeserver: reactions[%d] never ran: %s", i, encode(r.When)))
+		}
+	}
+	return errors.Join(unused...)
 }
 
 // reactionTo picks among the reactions to answers if there are any answers, and else among the

@@ -2,7 +2,6 @@ package fakeserver
 
 import (
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -20,13 +19,26 @@ import (
 // compiler checks a script and prepares its content. A mistake is named by its path in the
 // script's JSON form, such as reactions[1].steps[0].log.level.
 type compiler struct {
-	mistakes []error
+	mistakes mistakes
 	changes  map[*Change]*content
+}
+
+type mistake struct{ path, cause string }
+
+// mistakes are all that is wrong with a script.
+type mistakes []mistake
+
+func (all mistakes) Error() string {
+	lines := make([]string, len(all))
+	for i, m := range all {
+		lines[i] = fmt.Sprintf("fakeserver: script: %s: %s", m.path, m.cause)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (k *compiler) require(ok bool, at, format string, args ...any) {
 	if !ok {
-		k.mistakes = append(k.mistakes, fmt.Errorf("fakeserver: script: %s: %s", at, fmt.Sprintf(format, args...)))
+		k.mistakes = append(k.mistakes, mistake{at, fmt.Sprintf(format, args...)})
 	}
 }
 
@@ -57,7 +69,10 @@ func (s *Server) load(script Script) error {
 	if script.Capabilities != nil {
 		s.capabilities = *script.Capabilities
 	}
-	return errors.Join(k.mistakes...)
+	if len(k.mistakes) > 0 {
+		return k.mistakes
+	}
+	return nil
 }
 
 func (k *compiler) content(prefix string, declared Change) *content {
@@ -196,6 +211,8 @@ func (k *compiler) step(at, method string, s Step) {
 		k.require(s.Update.URI != "", at, "it has no uri")
 	case s.Status != 0:
 		k.require(s.Status >= 200 && s.Status <= 599, at, "%d is not from 200 to 599", s.Status)
+	case s.Exit != nil:
+		k.require(*s.Exit >= 0 && *s.Exit <= 255, at, "%d is not from 0 to 255", *s.Exit)
 	case s.Header != nil:
 		for _, name := range slices.Sorted(maps.Keys(s.Header)) {
 			k.require(name != "" && !strings.ContainsAny(name, ": \r\n"), at, "%q is not the name of a header", name)

@@ -150,6 +150,15 @@ func (s *Server) Close() {
 	}
 }
 
+// Wait blocks until the server has stopped. It returns an [ExitError] if the script stopped it, and else nil.
+func (s *Server) Wait() error {
+	<-s.life.Done()
+	if s.exited() {
+		return context.Cause(s.life)
+	}
+	return nil
+}
+
 func (s *Server) exited() bool {
 	_, exited := errors.AsType[*ExitError](context.Cause(s.life))
 	return exited

@@ -88,7 +88,7 @@ func (d demoPlan) launch(target *suites.Target) error {
 	if err != nil {
 		return err
 	}
-	target.Command = []string{self, "fake", "--stdio"}
+	target.Command = []string{self, "fake", "--stdio", "--quiet"}
 	for _, fault := range d.faults {
 		target.Command = append(target.Command, "--fault", fault)
 	}

@@ -7,55 +7,133 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/internal/wirelog"
+	"github.com/mcpconform/mcp-conform/protocol"
 )
 
+// lastWords bounds the wait for replies that are under way when a server stops.
+const lastWords = 250 * time.Millisecond
+
+type fakeFlags struct {
+	address, script                       string
+	stdio, quiet, listFaults, jsonReplies bool
+	revision                              protocol.Revision
+	options                               fakeserver.Options
+}
+
 func fakeCommand() *cobra.Command {
-	var (
-		address string
-		stdio   bool
-		options fakeserver.Options
-	)
+	var f fakeFlags
 	cmd := &cobra.Command{
 		Use:   "fake",
-		Short: "Serve a correct MCP server, or one with chosen faults",
-		Long: `Serve a correct MCP server, or one with chosen faults.
-On HTTP it prints its URL, and serves until it is interrupted.`,
+		Short: "Serve a correct MCP server, or one that a script or a fault bends",
+		Long: `Serve a correct MCP server, or one that a script or a fault bends.
+On HTTP it prints its URL, then the one for HTTP+SSE, and serves until it is interrupted
+or the script exits. It logs each message on stderr.`,
 		Example: `  mcp-conform fake --listen 127.0.0.1:3000
-  mcp-conform run -- mcp-conform fake --stdio`,
+  mcp-conform fake --script flaky.yaml --revision 2025-11-25
+  mcp-conform fake --stdio --fault stdout-banner
+  mcp-conform fake --list-faults`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			server, err := fakeserver.New(options)
-			if err != nil {
-				return err
+			if f.listFaults {
+				return listFaults(cmd.OutOrStdout())
 			}
-			defer server.Close()
-			if stdio {
-				err = server.ServeStdio(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
-			} else {
-				err = serveHTTP(cmd.Context(), server, address, cmd.OutOrStdout())
-			}
-			if cmd.Context().Err() != nil {
-				return nil // a signal is the ordinary way to stop
-			}
-			return err
+			return f.serve(cmd)
 		},
 	}
-	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:0", "serve HTTP on `ADDR`; port 0 picks a free one")
-	cmd.Flags().BoolVar(&stdio, "stdio", false, "serve on stdin and stdout")
-	cmd.Flags().StringArrayVar(&options.Faults, "fault", nil, "misbehave in the way called `NAME` (repeatable)")
-	cmd.Flags().BoolVar(&options.Protected, "protected", false, "require OAuth; the token "+fakeserver.Token+" is always accepted")
-	cmd.MarkFlagsMutuallyExclusive("listen", "stdio")
-	cmd.MarkFlagsMutuallyExclusive("protected", "stdio")
+	flags := cmd.Flags()
+	flags.StringVar(&f.address, "listen", "127.0.0.1:0", "serve HTTP on `ADDR`; port 0 picks a free one")
+	flags.BoolVar(&f.stdio, "stdio", false, "serve on stdin and stdout")
+	flags.StringVar(&f.script, "script", "", "offer and do what the YAML `FILE` says")
+	flags.StringArrayVar(&f.options.Faults, "fault", nil, "misbehave in the way called `NAME` (repeatable)")
+	flags.BoolVar(&f.listFaults, "list-faults", false, "say what each fault does and which rule it breaks")
+	flags.Var(oneOf(&f.revision, protocol.Revisions()...), "revision", "speak only `REVISION` (default: all of them)")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "log nothing")
+	flags.IntVar(&f.options.PageSize, "page-size", 2, "put at most `N` entries on a page of a list")
+	flags.BoolVar(&f.jsonReplies, "json-replies", false, "reply with JSON where no event stream is needed")
+	flags.BoolVar(&f.options.Protected, "protected", false, "require OAuth; the token "+fakeserver.Token+" is always accepted")
+	for _, httpOnly := range []string{"listen", "protected", "json-replies"} {
+		cmd.MarkFlagsMutuallyExclusive(httpOnly, "stdio")
+	}
 	return cmd
 }
 
-// serveHTTP prints the URL once it listens, and serves until ctx ends.
-func serveHTTP(ctx context.Context, handler http.Handler, address string, out io.Writer) error {
+func (f fakeFlags) serve(cmd *cobra.Command) error {
+	server, err := f.newServer(cmd)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	if !f.quiet {
+		f.noteIdleFaults(cmd.ErrOrStderr())
+	}
+	if f.stdio {
+		err = f.onStdio(cmd, server)
+	} else {
+		err = f.onHTTP(cmd, server)
+	}
+	if unused := server.CheckReactionsUsed(); unused != nil && !f.quiet {
+		cmd.PrintErrln(unused)
+	}
+	if exit, scripted := errors.AsType[*fakeserver.ExitError](err); scripted {
+		return exitError(exit.Code)
+	}
+	if cmd.Context().Err() != nil {
+		return nil // a signal is the ordinary way to stop
+	}
+	return err
+}
+
+func (f fakeFlags) newServer(cmd *cobra.Command) (*fakeserver.Server, error) {
+	options := f.options
+	if f.revision != "" {
+		options.Revisions = []protocol.Revision{f.revision}
+	}
+	if f.jsonReplies {
+		options.Replies = fakeserver.JSON
+	}
+	if cmd.Flags().Changed("script") {
+		var err error
+		if options.Script, err = fakeserver.ReadScript(f.script); err != nil {
+			cmd.PrintErrln(err) // bare, so that an editor can follow FILE:LINE
+			return nil, exitError(exitUsage)
+		}
+	}
+	return fakeserver.New(options)
+}
+
+func (f fakeFlags) onStdio(cmd *cobra.Command, server *fakeserver.Server) error {
+	if f.quiet {
+		return server.ServeStdio(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+	}
+	in, out, flush := wirelog.New(cmd.ErrOrStderr()).Stdio(cmd.InOrStdin(), cmd.OutOrStdout())
+	defer flush()
+	return server.ServeStdio(cmd.Context(), in, out)
+}
+
+func (f fakeFlags) onHTTP(cmd *cobra.Command, server *fakeserver.Server) error {
+	handler, paths := http.Handler(server), []string{"/mcp", "/sse"}
+	if !f.quiet {
+		handler = wirelog.New(cmd.ErrOrStderr()).Handler(server, slices.Concat(paths, []string{"/message"})...)
+	}
+	if f.revision.Modern() {
+		paths = paths[:1]
+	}
+	defer context.AfterFunc(cmd.Context(), server.Close)()
+	ctx, stop := context.WithCancelCause(context.Background())
+	go func() { stop(server.Wait()) }()
+	return serveHTTP(ctx, handler, f.address, cmd.OutOrStdout(), paths...)
+}
+
+// serveHTTP prints the URL of each path once it listens. It serves until ctx ends, and returns the cause.
+func serveHTTP(ctx context.Context, handler http.Handler, address string, out io.Writer, paths ...string) error {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return errors.New("--listen takes HOST:PORT or :PORT")
@@ -67,8 +145,23 @@ func serveHTTP(ctx context.Context, handler http.Handler, address string, out io
 	if err != nil {
 		return err
 	}
+	var urls strings.Builder
+	for _, path := range paths {
+		fmt.Fprintf(&urls, "http://%s%s\n", listener.Addr(), path)
+	}
+	fmt.Fprint(out, urls.String()) // in one write, since a reader may leave after the first line
+
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
-	defer context.AfterFunc(ctx, func() { server.Close() })()
-	fmt.Fprintf(out, "http://%s/mcp\n", listener.Addr())
-	return server.Serve(listener)
+	defer server.Close()
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWords)
+		defer cancel()
+		_ = server.Shutdown(patience) // Close cuts what is left
+		return context.Cause(ctx)
+	}
 }
