@@ -1,6 +1,8 @@
 package interop_test
 
 import (
+	"os/exec"
+	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -15,12 +17,19 @@ func TestInterop(t *testing.T) {
 	RunSpecs(t, "interop")
 }
 
-var all peers.Set
+var (
+	all    peers.Set
+	binary string // the path of mcp-conform
+)
 
 var _ = BeforeSuite(func(ctx SpecContext) {
 	var err error
 	all, err = peers.Build(ctx, GinkgoT().TempDir())
 	Expect(err).NotTo(HaveOccurred())
+
+	binary = filepath.Join(GinkgoT().TempDir(), "mcp-conform")
+	output, err := exec.CommandContext(ctx, "go", "build", "-C", "../..", "-buildvcs=false", "-o", binary, "./cmd/mcp-conform").CombinedOutput()
+	Expect(err).NotTo(HaveOccurred(), "%s", output)
 })
 
 // started starts a peer on HTTP for one spec, and returns its URL.

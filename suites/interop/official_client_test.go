@@ -26,7 +26,7 @@ var _ = Describe("The client, in the official conformance suite", Ordered, Conti
 	DescribeTable("passes every scored scenario",
 		func(ctx SpecContext, revision string, scored int) {
 			var passed, failed []string
-			for _, scenario := range scoredClientScenarios(revision) {
+			for _, scenario := range scoredScenarios(revision).Client {
 				suite := exec.CommandContext(ctx, "node",
 					"-r", "./internal/peers/loopback.cjs", "-r", "./cmd/official-client/bind-at-once.cjs", officialSuite+"/dist/index.js",
 					"client", "--command", "official-client", "--scenario", scenario, "--spec-version", revision, "--force")
@@ -48,12 +48,9 @@ var _ = Describe("The client, in the official conformance suite", Ordered, Conti
 	)
 })
 
-func scoredClientScenarios(revision string) []string {
+func scoredScenarios(revision string) (requirements struct{ Client, Server []string }) {
 	text, err := os.ReadFile(filepath.Join(officialSuite, "requirements", revision+".yaml"))
 	Expect(err).NotTo(HaveOccurred(), "run npm ci in suites/interop")
-	var requirements struct {
-		Client []string `yaml:"client"`
-	}
 	Expect(yaml.Unmarshal(text, &requirements)).To(Succeed())
-	return requirements.Client
+	return requirements
 }
