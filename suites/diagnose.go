@@ -104,11 +104,11 @@ func (r *run) diagnoseNetwork(err error) *reports.Problem {
 	case errors.As(err, new(*net.DNSError)):
 		return problem(fmt.Sprintf("the host name could not be resolved: %v", failure.Err), "Check the URL's spelling.")
 	case isNetwork && failure.Op == "dial":
-		return problem(fmt.Sprintf("nothing is listening at %v (%v)", failure.Addr, failure.Err), "Start the server, and check the URL's host and port.")
+		return problem(fmt.Sprintf("nothing is listening at %v (%v)", failure.Addr, failure.Err), "Start the server, or give its command with --start, and check the URL's host and port.")
 	case errors.Is(err, probe.ErrTimeout):
 		return problem(fmt.Sprintf("the server did not answer within %s", r.options.Timeout), "Check that the URL is its MCP endpoint. If it is slow, raise --timeout.")
 	case errors.As(err, new(*tls.CertificateVerificationError)):
-		return problem(fmt.Sprintf("the server's certificate is not trusted: %v", err), "Check the host name, and that the issuing CA is trusted here.")
+		return problem(fmt.Sprintf("the server's certificate is not trusted: %v", err), "Check the host name. Name a private CA's certificate with --ca-cert.")
 	case errors.As(err, new(tls.RecordHeaderError)):
 		return problem("the server does not speak TLS", "Use http:// in the URL.")
 	}
@@ -123,7 +123,7 @@ func (r *run) diagnoseStatus(reply probe.Reply, body string) *reports.Problem {
 	status := fmt.Sprintf("HTTP %d %s", reply.Status, http.StatusText(reply.Status))
 	switch mediaType := traffic.MediaTypeOf(reply.Header); {
 	case reply.Status == http.StatusUnauthorized && r.target.header().Get("Authorization") == "":
-		return problem("the server wants credentials ("+status+")", "Put a token in an environment variable and name it with --token-env, or use --header.")
+		return problem("the server wants credentials ("+status+")", "Put a token in an environment variable and name it with --token-env, or use --oauth-login, --oauth-client-id or --header.")
 	case reply.Status == http.StatusUnauthorized, reply.Status == http.StatusForbidden:
 		return problem("the server refused the credentials ("+status+")", "Check that the token is current and meant for this server (--token-env, --header).")
 	case reply.Status == http.StatusNotFound, reply.Status == http.StatusMethodNotAllowed:

@@ -18,7 +18,7 @@ import (
 // Run judges target. The error is for a wrong target or options only: a server that cannot
 // be reached, or a cancelled ctx, gives a report with a Problem.
 func Run(ctx context.Context, target Target, options Options) (*reports.Report, error) {
-	if err := cmp.Or(target.validate(), options.validate()); err != nil {
+	if err := cmp.Or(target.Validate(), options.validate()); err != nil {
 		return nil, err
 	}
 	options = options.withDefaults()
@@ -26,19 +26,21 @@ func Run(ctx context.Context, target Target, options Options) (*reports.Report, 
 	if err != nil {
 		return nil, err
 	}
-	config := probe.Config{
-		URL: target.URL, Header: target.header(), RoundTripper: target.RoundTripper,
-		Command: target.Command, Env: target.Env, Dir: target.Dir,
-		Timeout: options.Timeout, StartTimeout: options.StartTimeout,
-	}
-	if config.RoundTripper == nil {
+	if target.RoundTripper == nil {
 		pool := newConnectionPool(options.Jobs)
 		defer pool.CloseIdleConnections()
-		config.RoundTripper = pool
+		target.RoundTripper = pool
 	}
-	server, ctx := probe.NewServer(ctx, config)
-	r := &run{target: target, options: options, selection: selection, server: server}
-	return &reports.Report{FormatVersion: reports.FormatVersion, Targets: []reports.Target{r.judge(ctx)}}, nil
+	judged := whenReady(ctx, target, options, func(target Target) reports.Target {
+		server, ctx := probe.NewServer(ctx, probe.Config{
+			URL: target.URL, Header: target.header(), RoundTripper: target.RoundTripper,
+			Command: target.Command, Env: target.Env, Dir: target.Dir,
+			Timeout: options.Timeout, StartTimeout: options.StartTimeout,
+		})
+		r := &run{target: target, options: options, selection: selection, server: server}
+		return r.judge(ctx)
+	})
+	return &reports.Report{FormatVersion: reports.FormatVersion, Targets: []reports.Target{judged}}, nil
 }
 
 func newConnectionPool(jobs int) *http.Transport {

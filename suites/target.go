@@ -2,6 +2,7 @@ package suites
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/mcpconform/mcp-conform/internal/secrets"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -28,24 +30,38 @@ type Target struct {
 	Header http.Header
 	// Token is a bearer token.
 	Token string
+	// GetToken, if set, is called once before the first request, and replaces Token.
+	GetToken func(context.Context) (string, error)
 	// RoundTripper, if set, carries the HTTP requests.
 	RoundTripper http.RoundTripper
+	// Start is a shell command that serves URL. The run waits for it to answer, for up to
+	// Options.StartTimeout, and ends it and its descendants afterwards. It is refused if something
+	// already listens there.
+	Start string
 
 	// Command is a stdio server's program and arguments.
 	Command []string
-	// Env holds KEY=VALUE pairs that the process gets on top of this one's environment.
+
+	// Env holds KEY=VALUE pairs that the process of Command or Start gets on top of this one's environment.
 	Env []string
 	// Dir is the process's working directory.
 	Dir string
 
+	// Secrets are kept out of reports, as the token and the header values are,
+	// if they have eight characters or more.
+	Secrets []string
 	// Rerun is the command line that judges this target again, without a choice of rule.
 	// It defaults to mcp-conform run with the URL or the command.
 	Rerun []string
 }
 
-func (t Target) validate() error {
+// Validate returns the error that [Run] would return for t.
+func (t Target) Validate() error {
 	if (t.URL == "") == (len(t.Command) == 0) {
 		return errors.New("name the server by a URL or by a command, and not by both")
+	}
+	if t.URL == "" && (t.Start != "" || t.GetToken != nil) {
+		return errors.New("a start command and a token are for a server with a URL")
 	}
 	if address, err := url.Parse(t.URL); t.URL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
 		return fmt.Errorf("%q is not an http or https URL, such as http://127.0.0.1:3000/mcp", t.redactor().Text(t.URL))
@@ -75,35 +91,21 @@ func (t Target) header() http.Header {
 	return header
 }
 
-var secretName = regexp.MustCompile(`(?i)token|secret|passw|credential|(^|[_-]|api)key|auth($|[_-])|(^|_)(pat|dsn)($|_)`)
-
 // redactor knows the token, the header values, and the values of secret-looking
 // environment variables, query parameters and flags.
 func (t Target) redactor() *transcript.Redactor {
-	header := t.header()
-	var secrets []string
+	header, hidden := t.header(), slices.Clone(t.Secrets)
 	for _, values := range header {
 		for _, value := range values {
 			_, afterScheme, _ := strings.Cut(value, " ")
-			secrets = append(secrets, value, afterScheme)
+			hidden = append(hidden, value, afterScheme)
 		}
 	}
-	pairs := slices.Concat(os.Environ(), t.Env, t.Command)
-	for i := 1; i < len(t.Command); i++ {
-		if strings.HasPrefix(t.Command[i-1], "-") && !strings.Contains(t.Command[i-1], "=") {
-			pairs = append(pairs, t.Command[i-1]+"="+t.Command[i])
-		}
+	for _, secret := range slices.Concat(secrets.InPairs(os.Environ()), secrets.InPairs(t.Env),
+		secrets.InCommand(t.Command), secrets.InShell(t.Start), secrets.InURL(t.URL)) {
+		hidden = append(hidden, secret.Value)
 	}
-	if address, err := url.Parse(t.URL); err == nil {
-		password, _ := address.User.Password()
-		secrets, pairs = append(secrets, password), append(pairs, strings.Split(address.RawQuery, "&")...)
-	}
-	for _, pair := range pairs {
-		if name, value, _ := strings.Cut(pair, "="); secretName.MatchString(name) {
-			secrets = append(secrets, value)
-		}
-	}
-	return transcript.NewRedactor(secrets, slices.Collect(maps.Keys(header)))
+	return transcript.NewRedactor(hidden, slices.Collect(maps.Keys(header)))
 }
 
 // rerun returns the command that judges one rule again.
@@ -111,6 +113,8 @@ func (t Target) rerun(flags ...string) string {
 	command := t.Rerun
 	switch {
 	case command != nil:
+	case t.Start != "":
+		command = []string{"mcp-conform", "run", t.URL, "--start", t.Start}
 	case t.URL != "":
 		command = []string{"mcp-conform", "run", t.URL}
 	default:

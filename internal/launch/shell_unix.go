@@ -1,0 +1,7 @@
+//go:build unix
+
+package launch
+
+import "os/exec"
+
+func shell(command string) *exec.Cmd { return exec.Command("/bin/sh", "-c", command) }

@@ -1,0 +1,54 @@
+package suites
+
+import (
+	"context"
+	"errors"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/launch"
+	"github.com/mcpconform/mcp-conform/reports"
+)
+
+// whenReady starts the target's server and gets its token, as far as it has either, and then calls judge.
+func whenReady(ctx context.Context, target Target, options Options, judge func(Target) reports.Target) reports.Target {
+	if target.Start == "" {
+		return withToken(ctx, target, judge)
+	}
+	server, err := launch.Start(ctx, launch.Config{
+		Command: target.Start, Env: target.Env, Dir: target.Dir,
+		URL: target.URL, RoundTripper: target.RoundTripper, Timeout: options.StartTimeout,
+	})
+	if err != nil {
+		problem := diagnoseStop(err, options)
+		if failure, ok := errors.AsType[*launch.Error](err); ok {
+			problem = &reports.Problem{Cause: failure.Cause, Try: failure.Try, Output: lastBytes(failure.Output, maxOutputBytes)}
+		}
+		export := newExporter(target)
+		return reports.Target{Name: export.text(target.name()), Transport: features.HTTP, Problem: export.problem(problem)}
+	}
+	defer server.Stop()
+	return withToken(ctx, target, func(target Target) reports.Target {
+		report := judge(target)
+		if report.Problem != nil && report.Problem.Output == "" && ctx.Err() == nil {
+			report.Problem.Output = newExporter(target).problem(&reports.Problem{Output: lastBytes(server.Output(), maxOutputBytes)}).Output
+		}
+		return report
+	})
+}
+
+// withToken judges a server even if it gave no token, since the authorization rules may say why.
+func withToken(ctx context.Context, target Target, judge func(Target) reports.Target) reports.Target {
+	if target.GetToken == nil {
+		return judge(target)
+	}
+	var err error
+	target.Token, err = target.GetToken(ctx)
+	report := judge(target)
+	if err != nil && ctx.Err() == nil {
+		report.Problem = newExporter(target).problem(&reports.Problem{
+			Cause: "no access token: " + err.Error(),
+			Try:   "Check the OAuth client's id, secret, issuer and scopes.",
+		})
+	}
+	return report
+}
