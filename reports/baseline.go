@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ type BaselineEntry struct {
 	Server   string            `json:"server,omitzero"`
 	Rule     string            `json:"rule"`
 	Revision protocol.Revision `json:"revision"`
-	// Subject is that of the Finding.
+	// Subject is that of the Finding, with <origin> for the target's origin and for any on loopback.
 	Subject string `json:"subject,omitzero"`
 	// Reason is for people to fill in. Update keeps it.
 	Reason string `json:"reason"`
@@ -45,6 +46,7 @@ func (b *Baseline) Apply(report *Report) {
 		for _, entry := range entries {
 			reasons[entry.key()] = entry.Reason
 		}
+		keyOf := keyMaker(*target)
 		for j := range target.Results {
 			result := &target.Results[j]
 			result.Known = len(result.Findings) > 0
@@ -98,13 +100,28 @@ func (b *Baseline) entriesOf(report *Report, target Target) (entries []BaselineE
 	return entries
 }
 
-// keyOf repairs the subject, since the file can hold only UTF-8.
-func keyOf(result Result, finding Finding) BaselineEntry {
-	return BaselineEntry{Rule: result.Rule, Revision: result.Revision, Subject: strings.ToValidUTF8(finding.Subject, "\uFFFD")}
+var (
+	anyOrigin      = regexp.MustCompile(`https?://(\[[\w:.]+\]|[\w.-]+)(:\d+)?`)
+	loopbackOrigin = regexp.MustCompile(`^https?://(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$`)
+)
+
+// keyMaker returns what identifies a finding of target, wherever the server listens.
+func keyMaker(target Target) func(Result, Finding) BaselineEntry {
+	own := anyOrigin.FindString(target.Name)
+	return func(result Result, finding Finding) BaselineEntry {
+		subject := anyOrigin.ReplaceAllStringFunc(finding.Subject, func(origin string) string {
+			if origin == own || loopbackOrigin.MatchString(origin) {
+				return "<origin>"
+			}
+			return origin
+		})
+		// The file can hold only UTF-8.
+		return BaselineEntry{Rule: result.Rule, Revision: result.Revision, Subject: strings.ToValidUTF8(subject, "\uFFFD")}
+	}
 }
 
 func findingKeys(target Target) map[BaselineEntry]bool {
-	keys := map[BaselineEntry]bool{}
+	keys, keyOf := map[BaselineEntry]bool{}, keyMaker(target)
 	for _, result := range target.Results {
 		for _, finding := range result.Findings {
 			keys[keyOf(result, finding)] = true
@@ -120,7 +137,7 @@ func staleAmong(entries []BaselineEntry, target Target) (stale []BaselineEntry) 
 	}
 	found, judged := findingKeys(target), map[BaselineEntry]bool{}
 	for _, result := range target.Results {
-		judged[keyOf(result, Finding{})] = result.Verdict == Pass || result.Verdict.Broken()
+		judged[BaselineEntry{Rule: result.Rule, Revision: result.Revision}] = result.Verdict == Pass || result.Verdict.Broken()
 	}
 	for _, entry := range entries {
 		if judged[BaselineEntry{Rule: entry.Rule, Revision: entry.Revision}] && !found[entry.key()] {

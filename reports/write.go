@@ -18,7 +18,14 @@ const (
 	Terminal Format = "terminal"
 	JSON     Format = "json"
 	HTML     Format = "html"
+	JUnit    Format = "junit"
+	SARIF    Format = "sarif"
+	Markdown Format = "markdown"
+	Cucumber Format = "cucumber"
 )
+
+// DefaultSARIFLocation stands in for an empty Options.SARIFLocation.
+const DefaultSARIFLocation = "mcp-conform.yaml"
 
 // Options adjust how a report is written. A format ignores those that it has no use for.
 type Options struct {
@@ -28,12 +35,20 @@ type Options struct {
 	Color bool
 	// FailOn is the weakest level that fails the run. It defaults to features.Must.
 	FailOn features.Level
+	// SARIFLocation is the file, relative to the root of the repository, that SARIF results point at.
+	SARIFLocation string
+	// ToolVersion is the version of mcp-conform, for SARIF.
+	ToolVersion string
 }
 
 var renderers = map[Format]func(*Report, Options) ([]byte, error){
 	Terminal: renderTerminal,
 	JSON:     renderJSON,
 	HTML:     renderHTML,
+	JUnit:    renderJUnit,
+	SARIF:    renderSARIF,
+	Markdown: renderMarkdown,
+	Cucumber: renderCucumber,
 }
 
 // Formats returns the formats, sorted by name.

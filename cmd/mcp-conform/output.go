@@ -18,10 +18,11 @@ import (
 
 // outputFlags say what becomes of a report.
 type outputFlags struct {
-	reports  []string
-	verbose  bool
-	failOn   features.Level
-	baseline baselineFlags
+	reports       []string
+	verbose       bool
+	failOn        features.Level
+	baseline      baselineFlags
+	sarifLocation string
 }
 
 // output is one report to write. Without a path it goes to stdout.
@@ -38,6 +39,7 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 	f.baseline.register(cmd)
 	flags.StringArrayVar(&f.reports, "report", nil,
 		"write a report as `FORMAT[=FILE]`: "+join(reports.Formats(), ", ")+" (repeatable)")
+	flags.StringVar(&f.sarifLocation, "sarif-location", reports.DefaultSARIFLocation, "point SARIF results at `FILE`, relative to the root of the repository")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show every result, with its steps, headers and whole messages")
 }
 
@@ -46,6 +48,9 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 func (f *outputFlags) parse() ([]output, error) {
 	if err := f.baseline.load(); err != nil {
 		return nil, err
+	}
+	if !filepath.IsLocal(f.sarifLocation) {
+		return nil, errors.New("--sarif-location takes a path relative to the root of the repository")
 	}
 	var outputs []output
 	taken := map[string]bool{}
@@ -103,7 +108,7 @@ func checkWritable(path string) error {
 func (f *outputFlags) write(report *reports.Report, outputs []output, stdout io.Writer) error {
 	errs := []error{f.baseline.apply(report)}
 	for _, out := range outputs {
-		options := reports.Options{Verbose: f.verbose, FailOn: f.failOn}
+		options := reports.Options{Verbose: f.verbose, FailOn: f.failOn, SARIFLocation: f.sarifLocation, ToolVersion: version()}
 		if out.path == "" {
 			options.Color = isTerminal(stdout) && os.Getenv("NO_COLOR") == ""
 			errs = append(errs, report.Write(stdout, out.format, options))

@@ -19,8 +19,14 @@ func versionCommand() *cobra.Command {
 	}
 }
 
-// version is what the Go toolchain stamped: a tag, or a date and a commit.
+// release is set by scripts/release.
+var release string
+
+// version is the release, or else what the Go toolchain stamped: a tag, or a date and a commit.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
