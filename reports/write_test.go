@@ -2,7 +2,6 @@ package reports_test
 
 import (
 	"io"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	. "github.com/onsi/ginkgo/v2"
@@ -32,19 +31,6 @@ var _ = Describe("Write", func() {
 	It("refuses an unknown format, and lists the known ones", func() {
 		Expect(reportOf().Write(io.Discard, "pdf", reports.Options{})).To(MatchError(And(ContainSubstring(`"pdf"`), ContainSubstring("json"))))
 	})
-
-	DescribeTable("keeps server text as text",
-		func(format reports.Format, verbose bool) {
-			out := written(reportFullOf(hostile+"\xff"), format, reports.Options{Verbose: verbose})
-			Expect(utf8.ValidString(out)).To(BeTrue())
-			Expect(out).NotTo(MatchRegexp(`[^\P{C}\n]|\p{Zl}`))
-			Expect(out).NotTo(MatchRegexp(`(?m)^\s*::|##\w*\[`))
-			Expect(out).To(ContainSubstring(`\u001b[2J`))
-		},
-		Entry("in the terminal", reports.Terminal, false),
-		Entry("in the verbose terminal", reports.Terminal, true),
-		Entry("in JSON", reports.JSON, false),
-	)
 })
 
 var _ = Describe("The JSON report", func() {

@@ -31,9 +31,12 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits,
-			"serve": serve,
-			"watch": watch,
+			"exits":        exits,
+			"every-format": everyFormat,
+			"resave":       resave,
+			"serve-echo":   serveEcho,
+			"serve":        serve,
+			"watch":        watch,
 		},
 	})
 }
