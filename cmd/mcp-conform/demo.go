@@ -8,6 +8,7 @@ import (
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/demo"
+	"github.com/mcpconform/mcp-conform/internal/specdoc"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites"
 )
@@ -63,7 +64,7 @@ func planDemo(faults []string, revisions []protocol.Revision) (demoPlan, error) 
 			return d, fmt.Errorf("the fault %s applies only on %s, which the other faults rule out", name, join(fault.Transports, ", "))
 		}
 		if len(d.revisions) == 0 {
-			return d, fmt.Errorf("the fault %s applies only in %s, which --revision or the other faults rule out", name, revisionSpan(fault.Revisions))
+			return d, fmt.Errorf("the fault %s applies only in %s, which --revision or the other faults rule out", name, specdoc.RevisionSpan(fault.Revisions))
 		}
 	}
 	return d, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/specdoc"
 )
 
 func explainCommand() *cobra.Command {
@@ -44,7 +45,7 @@ func explain(out io.Writer, rule features.Rule) {
 	field := func(label, value string) { fmt.Fprintf(out, "  %-12s%s\n", label, value) }
 	fmt.Fprintf(out, "%s  %s\n", rule.ID, rule.Title)
 	field("level", string(rule.Level))
-	field("revisions", revisionSpan(rule.Revisions))
+	field("revisions", specdoc.RevisionSpan(rule.Revisions))
 	field("transports", join(rule.Transports, ", "))
 	// One link for each place where the section has been, in its newest revision.
 	location := ""
@@ -60,12 +61,5 @@ func explain(out io.Writer, rule features.Rule) {
 		}
 	}
 	field("source", fmt.Sprintf("features/%s:%d", rule.File, rule.Line))
-	heading := "\nBackground:\n"
-	for _, step := range rule.Cases[0].Steps {
-		if step.Line < rule.Line {
-			fmt.Fprintf(out, "%s  %s %s\n", heading, step.Keyword, step.Text)
-			heading = ""
-		}
-	}
-	fmt.Fprintf(out, "\n%s\n", strings.TrimRight(rule.Gherkin, "\n"))
+	fmt.Fprintf(out, "\n%s\n", specdoc.Source(rule))
 }

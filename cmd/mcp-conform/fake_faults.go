@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/internal/specdoc"
 )
 
 func listFaults(out io.Writer) error {
@@ -19,7 +20,7 @@ func listFaults(out io.Writer) error {
 }
 
 func faultScope(fault fakeserver.Fault) string {
-	return fmt.Sprintf("(transports: %s; revisions: %s)", join(fault.Transports, ","), revisionSpan(fault.Revisions))
+	return fmt.Sprintf("(transports: %s; revisions: %s)", join(fault.Transports, ","), specdoc.RevisionSpan(fault.Revisions))
 }
 
 // noteIdleFaults spares people the wait for a fault that cannot show.

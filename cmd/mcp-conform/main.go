@@ -53,6 +53,6 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
-	root.AddCommand(runCommand(), clientCommand(), rulesCommand(), explainCommand(), fakeCommand(), versionCommand())
+	root.AddCommand(runCommand(), clientCommand(), rulesCommand(), explainCommand(), specCommand(), fakeCommand(), versionCommand())
 	return root
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpconform/mcp-conform/features"
-	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/internal/specdoc"
 )
 
 func rulesCommand() *cobra.Command {
@@ -32,7 +32,7 @@ func rulesCommand() *cobra.Command {
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			fmt.Fprintln(table, "RULE\tLEVEL\tREVISIONS\tTRANSPORTS\tTITLE")
 			for _, rule := range rules {
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", rule.ID, rule.Level, revisionSpan(rule.Revisions), join(rule.Transports, ","), rule.Title)
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", rule.ID, rule.Level, specdoc.RevisionSpan(rule.Revisions), join(rule.Transports, ","), rule.Title)
 			}
 			return table.Flush()
 		},
@@ -63,15 +63,4 @@ func matchingRules(rules []features.Rule, globs []string) ([]features.Rule, erro
 		}
 	}
 	return slices.DeleteFunc(rules, func(rule features.Rule) bool { return !wanted[rule.ID] }), nil
-}
-
-// revisionSpan words a run of consecutive revisions.
-func revisionSpan(revisions []protocol.Revision) string {
-	switch len(revisions) {
-	case len(protocol.Revisions()):
-		return "all"
-	case 0, 1:
-		return join(revisions, "")
-	}
-	return fmt.Sprintf("%s..%s", revisions[0], revisions[len(revisions)-1])
 }

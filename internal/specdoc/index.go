@@ -34,7 +34,7 @@ A passive rule sends nothing, and reads the traffic of all the others.
 			title += " (passive)"
 		}
 		fmt.Fprintf(&out, "| [%s](../features/%s) | %s | [%s](%s) | %s | %s |\n", rule.ID, rule.File, title,
-			rule.Level, rule.SpecURL(slices.Max(rule.Revisions)), RevisionSpan(rule.Revisions), strings.Trim(fmt.Sprint(rule.Transports), "[]"))
+			rule.Level, rule.SpecURL(slices.Max(rule.Revisions)), RevisionSpan(rule.Revisions), words(rule.Transports))
 	}
 	return out.Bytes()
 }
@@ -44,8 +44,8 @@ func RevisionSpan(revisions []protocol.Revision) string {
 	switch len(revisions) {
 	case len(protocol.Revisions()):
 		return "all"
-	case 1:
-		return string(revisions[0])
+	case 0, 1:
+		return words(revisions)
 	}
 	return fmt.Sprintf("%s..%s", revisions[0], revisions[len(revisions)-1])
 }

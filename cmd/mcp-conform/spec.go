@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/specdoc"
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// specFlags is the command line of spec.
+type specFlags struct {
+	format, path, diff string
+	revision           protocol.Revision
+}
+
+func specCommand() *cobra.Command {
+	var f specFlags
+	cmd := &cobra.Command{
+		Use:   "spec",
+		Short: "Write the rules as a document to review",
+		Long: `Write every server and client rule with its Gherkin, level, revisions, transports and link,
+and what becomes of each MUST of the specification: the rules that check it, or why none does.`,
+		Example: `  mcp-conform spec -o rules.html
+  mcp-conform spec --revision 2026-07-28 -o rules.md
+  mcp-conform spec --diff 2025-11-25..2026-07-28`,
+		Args: cobra.NoArgs,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&f.path, "output", "o", "", "write to `FILE`, and not to stdout")
+	flags.Var(oneOf(&f.format, "html", "markdown"), "format", "write `FORMAT`: html or markdown (default: html if FILE ends in .html, else markdown)")
+	flags.Var(oneOf(&f.revision, protocol.Revisions()...), "revision", "keep only what applies in `REVISION`")
+	flags.StringVar(&f.diff, "diff", "", "write what changes between two revisions, given as `A..B`")
+	cmd.MarkFlagsMutuallyExclusive("revision", "diff")
+	return cmd
+}
+
+func (f *specFlags) run(cmd *cobra.Command, _ []string) error {
+	catalogue := specdoc.Catalogue{Server: features.Server(), Client: features.Client(), Coverage: features.Coverage()}
+	doc := catalogue.Review(f.revision)
+	if cmd.Flag("diff").Changed {
+		from, to, err := parseRevisionRange(f.diff)
+		if err != nil {
+			return fmt.Errorf("--diff %q: %w", f.diff, err)
+		}
+		doc = catalogue.Diff(from, to)
+	}
+	render := doc.Markdown
+	if f.format == "html" || f.format == "" && strings.EqualFold(filepath.Ext(f.path), ".html") {
+		render = doc.HTML
+	}
+	data, err := render()
+	if err != nil {
+		return err
+	}
+	if f.path != "" {
+		return os.WriteFile(f.path, data, 0o666)
+	}
+	_, err = cmd.OutOrStdout().Write(data)
+	return err
+}
+
+func parseRevisionRange(text string) (from, to protocol.Revision, _ error) {
+	a, b, _ := strings.Cut(text, "..")
+	switch from, to = protocol.Revision(a), protocol.Revision(b); {
+	case !from.Known() || !to.Known():
+		return "", "", fmt.Errorf("give A..B, each one of %s", join(protocol.Revisions(), ", "))
+	case from == to:
+		return "", "", errors.New("give two different revisions")
+	}
+	return from, to, nil
+}
