@@ -88,6 +88,7 @@ func renderHTML(report *Report, options Options) ([]byte, error) {
 		"lines":    inertLines,
 		"sentence": sentence,
 		"mark":     func(status Verdict) string { return marks[status] },
+		"backward": slices.Backward[[]Result],
 		"gist":     gist,
 		"flaws":    flawsOf,
 	}}.Render(view)

@@ -35,8 +35,8 @@ func fillText(value reflect.Value, text string) {
 			fillText(value.Index(i), text)
 		}
 	case reflect.Struct:
-		for i := range value.NumField() {
-			fillText(value.Field(i), text)
+		for _, field := range value.Fields() {
+			fillText(field, text)
 		}
 	}
 }
@@ -70,6 +70,18 @@ var _ = Describe("The HTML report", func() {
 			"Server: HTTP 200",
 			And(HavePrefix("Client: POST /mcp ping "), HaveSuffix(`"method":"ping"}`)),
 			`Server: HTTP 400 Content-Type: application/json {"error":1}`,
+		))
+	})
+
+	It("shows a result that several revisions share once, with the exchange of each", func() {
+		older := endedSession()
+		older.Revision, older.Evidence = protocol.Rev20250618, []reports.Exchange{{Request: "GET /older"}}
+		page := pageOf(reportOf(older, endedSession()), defaults)
+		Expect(page.Find(".rule")).To(HaveLen(1))
+		Expect(page.Find(".counts", "span").Texts()).To(Equal([]string{"2 fail"}))
+		Expect(page.Find(".run").Texts()).To(HaveExactElements(
+			And(ContainSubstring("2025-11-25"), ContainSubstring("DELETE /mcp")),
+			And(ContainSubstring("2025-06-18"), ContainSubstring("GET /older")),
 		))
 	})
 
@@ -115,7 +127,7 @@ var _ = Describe("The HTML report", func() {
 		report.Targets = append(report.Targets, reportOf(resultOf("a", reports.Pass, "")).Targets[0],
 			reports.Target{Name: "db", Problem: &reports.Problem{Cause: "it exited", Try: "run it alone", Output: "no DATABASE_URL\n"}})
 		page := pageOf(report, defaults)
-		Expect(page.Find(".servers", ".badge").Texts()).To(Equal([]string{"Failed", "Passed", "Incomplete"}))
+		Expect(page.Find(".targets", ".badge").Texts()).To(Equal([]string{"Failed", "Passed", "Incomplete"}))
 		Expect(page.Find(".problem").Text()).To(Equal("Problem it exited Output no DATABASE_URL Try Run it alone"))
 		Expect(page.BrokenLinks()).To(BeEmpty())
 	})
