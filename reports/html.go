@@ -137,7 +137,6 @@ func summarize(options Options, targets ...Target) htmlSummary {
 func viewTarget(id string, target Target, options Options) htmlTarget {
 	view := htmlTarget{Target: target, ID: id, htmlSummary: summarize(options, target)}
 	all := shownResults(target)
-	same := func(r Result) string { return fmt.Sprintf("%q %q %q %#v", r.Rule, r.Level, r.Message, r.Findings) }
 	var entries []htmlEntry
 	for _, kind := range htmlSections {
 		var results []Result
@@ -145,7 +144,7 @@ func viewTarget(id string, target Target, options Options) htmlTarget {
 		for _, status := range kind.statuses {
 			byTopic := slices.Concat(groupBy(withVerdict(all, status), func(r Result) string { return r.Topic })...)
 			results = append(results, byTopic...)
-			for _, runs := range groupBy(byTopic, same) {
+			for _, runs := range groupBy(byTopic, acrossRevisions) {
 				newest := runs[len(runs)-1]
 				entries = append(entries, htmlEntry{
 					Result: newest, Status: status, Runs: runs, ID: fmt.Sprintf("%s-%d", id, len(entries)+1),

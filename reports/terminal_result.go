@@ -16,10 +16,14 @@ const (
 	shortValue = 240
 )
 
+// acrossRevisions is equal for the results of one rule that say the same.
+func acrossRevisions(r Result) string {
+	return fmt.Sprintf("%q %q %q %#v", r.Rule, r.Level, r.Message, r.Findings)
+}
+
 // results writes one block for each rule, however many revisions gave the same result.
 func (t *terminal) results(results []Result) {
-	same := func(r Result) string { return fmt.Sprintf("%q %q %q %#v", r.Rule, r.Level, r.Message, r.Findings) }
-	for _, group := range groupBy(results, same) {
+	for _, group := range groupBy(results, acrossRevisions) {
 		t.result(group[len(group)-1], distinct(group, func(r Result) string { return string(r.Revision) }))
 		t.endParagraph()
 	}
