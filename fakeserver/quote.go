@@ -3,9 +3,7 @@ package fakeserver
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -27,19 +25,6 @@ type quotable members
 func parseQuote(quote string) (path []string, fallback string, hasFallback bool) {
 	dotted, fallback, hasFallback := strings.Cut(quote[len("${"):len(quote)-1], ":-")
 	return strings.Split(dotted, "."), fallback, hasFallback
-}
-
-func checkQuotes(text string) error {
-	roots := []string{"id", "params", "arguments", "answers"}
-	for _, quote := range quotePattern.FindAllString(text, -1) {
-		if quote == escapedQuote {
-			continue
-		}
-		if path, _, _ := parseQuote(quote); !slices.Contains(roots, path[0]) {
-			return fmt.Errorf("%s does not start with one of %v", quote, roots)
-		}
-	}
-	return nil
 }
 
 // lookup returns nil for what is absent.

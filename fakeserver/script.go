@@ -1,6 +1,7 @@
 package fakeserver
 
 import (
+	"errors"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -224,9 +225,12 @@ type Duration time.Duration
 // MarshalText implements encoding.TextMarshaler.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
 
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(string(text))
+// UnmarshalJSON implements json.Unmarshaler.
+func (d *Duration) UnmarshalJSON(value []byte) error {
+	parsed, err := time.ParseDuration(asText(value))
+	if err != nil {
+		return errors.New("expected a time with its unit, such as 250ms or 2s")
+	}
 	*d = Duration(parsed)
-	return err
+	return nil
 }

@@ -1,16 +1,13 @@
 package fakeserver
 
 import (
-	"encoding/base64"
 	"fmt"
-	"maps"
-	"net/http"
 	"net/url"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -21,6 +18,9 @@ import (
 type compiler struct {
 	mistakes mistakes
 	changes  map[*Change]*content
+	// answerKeys are those under which a client can answer, and answerQuotes what is quoted of them.
+	answerKeys   []string
+	answerQuotes []answerQuote
 }
 
 type mistake struct{ path, cause string }
@@ -63,6 +63,7 @@ func (s *Server) load(script Script) error {
 		k.steps(at, r.When.Method, r.Steps)
 		s.reactions[i].Reaction = r
 	}
+	k.quotedAnswers()
 	s.script, s.changes = script, k.changes
 	s.content.Store(offered)
 	s.capabilities = s.impliedCapabilities()
@@ -98,7 +99,7 @@ func (k *compiler) content(prefix string, declared Change) *content {
 		at := entry("templates", i, t.Name, t.URITemplate)
 		pattern, err := uritemplate.New(t.URITemplate)
 		k.require(err == nil && t.URITemplate != "", at+".uriTemplate", "%q is not a URI template", t.URITemplate)
-		k.noError(at+".text", checkQuotes(t.Text))
+		k.quotes(at+".text", t.Text)
 		if err == nil {
 			c.templates = append(c.templates, template{t, pattern})
 		}
@@ -114,18 +115,25 @@ func (k *compiler) tool(at string, declared Tool) tool {
 		declared.InputSchema = jsontext.Value(`{"type":"object"}`)
 	}
 	t := tool{Tool: declared}
-	var err error
-	if t.input, err = compileSchema(t.InputSchema); err == nil {
+	if t.input = k.schema(at+".inputSchema", t.InputSchema); t.input != nil {
+		var err error
 		k.require(describesObject(t.InputSchema), at+".inputSchema", `its type is not "object"`)
 		t.headers, err = protocol.HeaderParams(t.InputSchema)
+		k.noError(at+".inputSchema", err)
 	}
-	k.noError(at+".inputSchema", err)
 	if len(t.OutputSchema) > 0 {
-		_, err = compileSchema(t.OutputSchema)
-		k.noError(at+".outputSchema", err)
+		k.schema(at+".outputSchema", t.OutputSchema)
 	}
 	k.entrySteps(at, protocol.MethodCallTool, t.Steps)
 	return t
+}
+
+func (k *compiler) schema(at string, text jsontext.Value) *jsonschema.Schema {
+	schema, err := compileSchema(text)
+	if err != nil {
+		k.mistakes = append(k.mistakes, schemaMistake(at, err))
+	}
+	return schema
 }
 
 func (k *compiler) match(at string, m Match) {
@@ -135,117 +143,9 @@ func (k *compiler) match(at string, m Match) {
 	k.object(at+".params", m.Params)
 	k.object(at+".capabilities", m.Capabilities)
 	k.object(at+".answers", m.Answers)
+	k.expectAnswers(m.Answers)
 }
 
 func (k *compiler) object(at string, value jsontext.Value) {
 	k.require(len(value) == 0 || value.IsValid() && value.Kind() == '{', at, "it is not a JSON object")
-}
-
-func (k *compiler) entrySteps(at, method string, steps []Step) {
-	k.require(!slices.ContainsFunc(steps, func(s Step) bool { return s.Proceed }), at, "only a reaction can proceed")
-	k.steps(at, method, steps)
-}
-
-func (k *compiler) steps(owner, method string, steps []Step) {
-	var progress *Progress
-	for i, step := range steps {
-		at := fmt.Sprintf("%s.steps[%d]", owner, i)
-		if actions := step.actions(); len(actions) == 1 {
-			k.step(at+"."+actions[0], method, step)
-		} else {
-			k.require(false, at, "a step has one action, and this has %d %v", len(actions), actions)
-		}
-		if step.Progress != nil {
-			k.require(progress == nil || step.Progress.Progress > progress.Progress, at+".progress", "it does not increase")
-			progress = step.Progress
-		}
-	}
-}
-
-// actions names the fields that are set.
-func (s Step) actions() (names []string) {
-	for field, value := range reflect.ValueOf(s).Fields() {
-		if !value.IsZero() {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-func (k *compiler) step(at, method string, s Step) {
-	if s.Change != nil {
-		k.changes[s.Change] = k.content(at+".", *s.Change)
-		return
-	}
-	if s.Raw != nil {
-		k.raw(at, *s.Raw)
-		return
-	}
-	encoded, err := protocol.Marshal(s)
-	if err != nil {
-		k.require(false, at, "it is not valid JSON: %v", err)
-		return
-	}
-	mapStrings(encoded, func(text string) jsontext.Value {
-		k.noError(at, checkQuotes(text))
-		return encode(text)
-	})
-	oneWay := strings.HasPrefix(method, "notifications/") || method == http.MethodGet || method == http.MethodDelete
-	switch {
-	case s.Reply != nil, s.Fail != nil:
-		k.require(!oneWay, at, "%s has no response", method)
-		k.object(at, s.Reply)
-	case s.Text != "":
-		k.require(takesInput(method), at, "text cannot answer %s", method)
-	case s.Structured != nil:
-		k.require(method == protocol.MethodCallTool, at, "structured content cannot answer %s", method)
-	case s.Log != nil:
-		k.require(slices.Contains(logLevels, s.Log.Level), at+".level", "%q is not one of %v", s.Log.Level, logLevels)
-	case s.Notify != nil:
-		k.require(s.Notify.Method != "", at, "it has no method")
-		k.object(at+".params", s.Notify.Params)
-	case s.Ask != nil:
-		k.asks(at, s.Ask)
-	case s.Update != nil:
-		k.require(s.Update.URI != "", at, "it has no uri")
-	case s.Status != 0:
-		k.require(s.Status >= 200 && s.Status <= 599, at, "%d is not from 200 to 599", s.Status)
-	case s.Exit != nil:
-		k.require(*s.Exit >= 0 && *s.Exit <= 255, at, "%d is not from 0 to 255", *s.Exit)
-	case s.Header != nil:
-		for _, name := range slices.Sorted(maps.Keys(s.Header)) {
-			k.require(name != "" && !strings.ContainsAny(name, ": \r\n"), at, "%q is not the name of a header", name)
-		}
-	default:
-		k.require(s.Delay >= 0 && (s.CloseStream == nil || s.CloseStream.Retry >= 0), at, "the time is negative")
-	}
-}
-
-func (k *compiler) asks(owner string, asks []Ask) {
-	k.require(len(asks) > 0, owner, "it asks for nothing")
-	for i, ask := range asks {
-		at := fmt.Sprintf("%s[%d]", owner, i)
-		repeated := slices.ContainsFunc(asks[:i], func(other Ask) bool { return other.Key == ask.Key })
-		k.require(ask.Key != "" && !repeated, at+".key", "each ask of a round needs a key of its own")
-		k.object(at+".params", ask.Params)
-		switch ask.Method {
-		case protocol.MethodPing, protocol.MethodListRoots:
-		case protocol.MethodCreateMessage, protocol.MethodElicit:
-			k.require(ask.Unchecked || len(ask.Params) > 0, at, "%s needs params", ask.Method)
-		default:
-			k.require(ask.Unchecked && ask.Method != "", at+".method", "a client cannot be asked for %q", ask.Method)
-		}
-	}
-}
-
-func (k *compiler) raw(at string, raw Raw) {
-	k.require(raw.Size >= 0 && raw.Pause >= 0, at, "its size or pause is negative")
-	for i, chunk := range raw.Chunks {
-		err := checkQuotes(chunk)
-		if raw.Base64 {
-			_, err = base64.StdEncoding.DecodeString(chunk)
-		}
-		k.noError(fmt.Sprintf("%s.chunks[%d]", at, i), err)
-	}
 }

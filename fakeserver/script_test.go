@@ -21,7 +21,7 @@ var _ = Describe("A script", func() {
 		func(_, message string) string { return message },
 		Entry(nil, `{"tools":[{"name":"a"},{"name":"a"}]}`, `tools[1]: "a" is declared twice`),
 		Entry(nil, `{"tools":[{"name":"a","inputSchema":{"type":"array"}}]}`, "tools[0].inputSchema: its type"),
-		Entry(nil, `{"tools":[{"name":"a","outputSchema":{"type":5}}]}`, "tools[0].outputSchema: "),
+		Entry(nil, `{"tools":[{"name":"a","outputSchema":{"type":5}}]}`, "tools[0].outputSchema.type: not JSON Schema"),
 		Entry(nil, `{"tools":[{"name":"a","inputSchema":{"type":"object","x-mcp-header":"A"}}]}`, "tools[0].inputSchema: x-mcp-header"),
 		Entry(nil, `{"tools":[{"name":"a","steps":[{"text":"x","cut":true}]}]}`, "tools[0].steps[0]: a step has one action, and this has 2 [text cut]"),
 		Entry(nil, `{"tools":[{"name":"a","steps":[{"proceed":true}]}]}`, "only a reaction can proceed"),

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -87,7 +86,7 @@ func (all mistakes) in(file *yamlfile.File) error {
 	slices.SortStableFunc(shown, func(a, b mistake) int { return cmp.Compare(lines[a.path], lines[b.path]) })
 	errs := make([]error, len(shown))
 	for i, m := range shown {
-		cause := plaintext.Line(strings.Join(strings.Fields(m.cause), " "))
+		cause := m.cause
 		if more := len(all) - len(shown); more > 0 && i == len(shown)-1 {
 			cause += fmt.Sprintf(" (and %d more mistakes)", more)
 		}

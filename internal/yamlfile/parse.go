@@ -101,5 +101,8 @@ func reword(err error, lines []string) *syntaxError {
 	if strings.HasPrefix(strings.TrimLeft(lines[number-1], " "), "\t") {
 		return &syntaxError{number, "this line is indented with a tab; YAML needs spaces"}
 	}
+	if strings.ContainsRune(lines[number-1], '\u00a0') {
+		return &syntaxError{number, "this line has a no-break space; YAML needs plain ones"}
+	}
 	return &syntaxError{number, "this is not valid YAML: " + failure.GetMessage()}
 }

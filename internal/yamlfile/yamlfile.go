@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 	"github.com/mcpconform/mcp-conform/internal/textfile"
 )
 
@@ -115,7 +116,7 @@ func (f *File) Errorf(path, format string, args ...any) error {
 }
 
 func (f *File) errorAt(line int, cause string) error {
-	return fmt.Errorf("%s:%d: %s", f.name, line, cause)
+	return fmt.Errorf("%s:%d: %s", f.name, line, plaintext.Line(cause))
 }
 
 func within(path, cause string) string {
