@@ -93,6 +93,9 @@ func (f fakeFlags) serve(cmd *cobra.Command) error {
 
 func (f fakeFlags) newServer(cmd *cobra.Command) (*fakeserver.Server, error) {
 	options := f.options
+	if options.PageSize < 1 {
+		return nil, errors.New("--page-size has to be above zero")
+	}
 	if f.revision != "" {
 		options.Revisions = []protocol.Revision{f.revision}
 	}
