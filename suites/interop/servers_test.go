@@ -36,6 +36,9 @@ func findingsOf(target reports.Target) (lines []string) {
 	return lines
 }
 
+// Each fail has been checked against the specification. Two are less plain than the others:
+//   - server-everything sends resource_link in revisions that are older than that kind of content.
+//   - The TypeScript SDK on stdio checks the version of a process's first request only.
 var _ = DescribeTable("The findings on a real server, in every revision that it speaks", Label("findings"),
 	func(ctx SpecContext, to reach, revisions int, want ...string) {
 		report, err := suites.Run(ctx, to(ctx), suites.Options{Revisions: protocol.Revisions()})
@@ -48,17 +51,91 @@ var _ = DescribeTable("The findings on a real server, in every revision that it 
 		// A run that skipped everything would have no findings either.
 		Expect(target.Results).To(ContainElement(And(HaveField("Rule", "tool-result-shape"), HaveField("Verdict", reports.Pass))))
 	},
-	Entry("server-everything on HTTP", overHTTP(&all.Everything), 4),
-	Entry("server-everything on HTTP+SSE", overHTTP(&all.EverythingSSE), 4),
-	Entry("server-everything on stdio", overStdio(&all.Everything), 4),
-	Entry("server-memory", overStdio(&all.Memory), 4),
-	Entry("server-filesystem", overStdio(&all.Filesystem), 4),
-	Entry("the TypeScript SDK on HTTP", overHTTP(&all.TypeScript), 5),
-	Entry("the TypeScript SDK on stdio", overStdio(&all.TypeScript), 5),
-	Entry("go-sdk, stateful", overHTTP(&all.GoSDK), 4),
-	Entry("go-sdk, stateless", overHTTP(&all.GoSDK, "-stateless"), 5),
-	Entry("go-sdk, JSON", overHTTP(&all.GoSDK, "-json"), 4),
-	Entry("go-sdk on stdio", overStdio(&all.GoSDK), 5),
-	Entry("mcp-go on HTTP", overHTTP(&all.MCPGo), 5),
-	Entry("mcp-go on stdio", overStdio(&all.MCPGo), 5),
+	Entry("server-everything on HTTP", overHTTP(&all.Everything), 4,
+		"fail origin-foreign-refused", "fail session-ended-404", "fail tool-result-shape [2024-11-05 2025-03-26]",
+		"warn cursor-invalid-error", "warn logging-level-invalid", "warn resource-unknown-error", "warn task-forbidden",
+		"advice id-large-preserved", "advice tool-output-schema-draft-07", "advice tool-unknown-protocol-error",
+	),
+	Entry("server-everything on HTTP+SSE", overHTTP(&all.EverythingSSE), 4,
+		"fail batch-accepted", "fail origin-foreign-refused", "fail tool-result-shape [2024-11-05 2025-03-26]",
+		"warn cursor-invalid-error", "warn logging-level-invalid", "warn resource-unknown-error", "warn task-forbidden",
+		"advice id-large-preserved", "advice tool-output-schema-draft-07", "advice tool-unknown-protocol-error",
+	),
+	Entry("server-everything on stdio", overStdio(&all.Everything), 4,
+		"fail batch-accepted", "fail tool-result-shape [2024-11-05 2025-03-26]",
+		"warn cursor-invalid-error", "warn logging-level-invalid", "warn resource-unknown-error", "warn task-forbidden",
+		"advice id-large-preserved", "advice tool-output-schema-draft-07", "advice tool-unknown-protocol-error",
+	),
+	Entry("server-memory", overStdio(&all.Memory), 4,
+		"fail batch-accepted",
+		"warn cursor-invalid-error", "warn resource-unknown-error",
+		"advice id-large-preserved", "advice task-param-ignored", "advice tool-output-schema-draft-07", "advice tool-unknown-protocol-error",
+	),
+	Entry("server-filesystem", overStdio(&all.Filesystem), 4,
+		"fail batch-accepted",
+		"warn cursor-invalid-error",
+		"advice id-large-preserved", "advice task-param-ignored", "advice tool-output-schema-draft-07", "advice tool-unknown-protocol-error",
+	),
+	Entry("the TypeScript SDK on HTTP", overHTTP(&all.TypeScript), 5,
+		"warn cursor-invalid-error", "warn resource-unknown-error", "warn sse-priming-event",
+		"advice id-large-preserved",
+	),
+	Entry("the TypeScript SDK on stdio", overStdio(&all.TypeScript), 5,
+		"fail batch-accepted", "fail version-unsupported-error",
+		"warn cursor-invalid-error", "warn resource-unknown-error",
+		"advice id-large-preserved",
+	),
+	Entry("go-sdk, stateful", overHTTP(&all.GoSDK), 4,
+		"fail origin-foreign-refused",
+		"warn logging-level-invalid", "warn resource-unknown-error", "warn session-missing-400", "warn sse-priming-event",
+		"advice id-large-preserved", "advice method-unknown-code",
+	),
+	Entry("go-sdk, stateless", overHTTP(&all.GoSDK, "-stateless"), 5,
+		"fail header-name-decoded", "fail origin-foreign-refused",
+		"warn logging-level-invalid", "warn resource-unknown-error", "warn sse-no-buffering-header", "warn sse-priming-event",
+		"advice id-large-preserved", "advice method-unknown-code [2024-11-05 2025-03-26 2025-06-18 2025-11-25]",
+	),
+	Entry("go-sdk, JSON", overHTTP(&all.GoSDK, "-json"), 4,
+		"fail origin-foreign-refused",
+		"warn logging-level-invalid", "warn resource-unknown-error", "warn session-missing-400",
+		"advice id-large-preserved", "advice method-unknown-code",
+	),
+	Entry("go-sdk on stdio", overStdio(&all.GoSDK), 5,
+		"warn logging-level-invalid", "warn resource-unknown-error",
+		"advice id-large-preserved", "advice malformed-survived",
+	),
+	Entry("mcp-go on HTTP", overHTTP(&all.MCPGo), 5,
+		"fail batch-accepted", "fail origin-foreign-refused", "fail session-ended-404",
+		"warn session-missing-400", "warn sse-no-buffering-header", "warn sse-priming-event",
+	),
+	Entry("mcp-go on stdio", overStdio(&all.MCPGo), 5,
+		"fail batch-accepted",
+	),
+)
+
+var _ = DescribeTable("Twenty runs in a row give the same verdicts", Label("stability"),
+	func(ctx SpecContext, to reach) {
+		target := to(ctx)
+		verdicts := func() map[string]reports.Verdict {
+			report, err := suites.Run(ctx, target, suites.Options{})
+			Expect(err).NotTo(HaveOccurred())
+			Expect(report.Targets[0].Problem).To(BeNil())
+			all := map[string]reports.Verdict{}
+			for _, result := range report.Targets[0].Results {
+				all[result.Rule+" "+string(result.Revision)] = result.Verdict
+			}
+			return all
+		}
+		first := verdicts()
+		for run := 2; run <= 20; run++ {
+			Expect(verdicts()).To(BeComparableTo(first), "run %d", run)
+		}
+	},
+	Entry("server-everything on HTTP", overHTTP(&all.Everything)),
+	Entry("server-memory", overStdio(&all.Memory)),
+	Entry("the TypeScript SDK on HTTP", overHTTP(&all.TypeScript)),
+	Entry("go-sdk, stateless", overHTTP(&all.GoSDK, "-stateless")),
+	Entry("go-sdk on stdio", overStdio(&all.GoSDK)),
+	Entry("mcp-go on HTTP", overHTTP(&all.MCPGo)),
+	Entry("mcp-go on stdio", overStdio(&all.MCPGo)),
 )
