@@ -150,6 +150,13 @@ func diagnoseStop(cause error, options Options) *reports.Problem {
 			Cause: fmt.Sprintf("%v for %s, so the run was stopped", cause, options.Timeout),
 			Try:   "Look for a hang in the server's log. If it is only slow, raise --timeout or lower --jobs.",
 		}
+	case errors.Is(cause, traffic.ErrFlood):
+		return &reports.Problem{
+			Cause: fmt.Sprintf("%v (%d MiB once parsed), so the run was stopped", cause, options.MaxTrafficMiB),
+			Try:   "Look for a stream or a list that never ends. If the server is only large, raise --max-traffic or lower --jobs.",
+		}
+	case errors.Is(cause, traffic.ErrTooDeep):
+		return &reports.Problem{Cause: cause.Error(), Try: "Look for a cycle in what the server serializes. Few clients can read such a message."}
 	case errors.Is(cause, probe.ErrCrashing), errors.Is(cause, probe.ErrGone):
 		problem := &reports.Problem{Cause: cause.Error(), Try: "Look for a crash in the server's log."}
 		if exit, ok := errors.AsType[*transport.ExitError](cause); ok {

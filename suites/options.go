@@ -35,9 +35,10 @@ func (p ToolPolicy) permits() func(tree.Object) bool {
 
 // The defaults of Options.
 const (
-	DefaultTimeout      = 10 * time.Second
-	DefaultStartTimeout = 30 * time.Second
-	DefaultJobs         = 8
+	DefaultTimeout       = 10 * time.Second
+	DefaultStartTimeout  = 30 * time.Second
+	DefaultJobs          = 8
+	DefaultMaxTrafficMiB = 200
 )
 
 // Options adjust a run. The zero value is ready to use.
@@ -55,6 +56,9 @@ type Options struct {
 	StartTimeout time.Duration
 	// Jobs is how many scenarios run at once.
 	Jobs int
+	// MaxTrafficMiB bounds the memory that the server's output in one revision takes, once it is
+	// parsed. A server that sends more ends the run with a Problem.
+	MaxTrafficMiB int
 	// CallTools defaults to CallReadOnly.
 	CallTools ToolPolicy
 	Arguments Arguments
@@ -79,8 +83,8 @@ func (o Options) validate() error {
 	if !slices.Contains([]ToolPolicy{"", CallReadOnly, CallNone, CallAll}, o.CallTools) {
 		return fmt.Errorf("%q is not a tool policy; use %s, %s or %s", o.CallTools, CallReadOnly, CallNone, CallAll)
 	}
-	if o.Timeout < 0 || o.StartTimeout < 0 || o.Jobs < 0 {
-		return errors.New("timeouts and the number of jobs cannot be negative")
+	if o.Timeout < 0 || o.StartTimeout < 0 || o.Jobs < 0 || o.MaxTrafficMiB < 0 {
+		return errors.New("timeouts, the number of jobs and the bound on traffic cannot be negative")
 	}
 	return nil
 }
@@ -88,5 +92,6 @@ func (o Options) validate() error {
 func (o Options) withDefaults() Options {
 	o.Timeout, o.StartTimeout = cmp.Or(o.Timeout, DefaultTimeout), cmp.Or(o.StartTimeout, DefaultStartTimeout)
 	o.Jobs, o.CallTools = cmp.Or(o.Jobs, DefaultJobs), cmp.Or(o.CallTools, CallReadOnly)
+	o.MaxTrafficMiB = cmp.Or(o.MaxTrafficMiB, DefaultMaxTrafficMiB)
 	return o
 }

@@ -4,9 +4,9 @@ package suites
 import (
 	"cmp"
 	"context"
-	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -31,17 +31,24 @@ func Run(ctx context.Context, target Target, options Options) (*reports.Report, 
 		defer pool.CloseIdleConnections()
 		target.RoundTripper = pool
 	}
+	// The passive rules still judge what a run saw before it was stopped, but not for long.
+	afterwards, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, stop) })()
 	judged := whenReady(ctx, target, options, func(target Target) reports.Target {
 		server, ctx := probe.NewServer(ctx, probe.Config{
 			URL: target.URL, Header: target.header(), RoundTripper: target.RoundTripper,
 			Command: target.Command, Env: target.Env, Dir: target.Dir,
-			Timeout: options.Timeout, StartTimeout: options.StartTimeout,
+			Timeout: options.Timeout, StartTimeout: options.StartTimeout, MaxTrafficBytes: options.MaxTrafficMiB << 20,
 		})
 		r := &run{target: target, options: options, selection: selection, server: server}
-		return r.judge(ctx)
+		return r.judge(ctx, afterwards)
 	})
 	return &reports.Report{FormatVersion: reports.FormatVersion, Targets: []reports.Target{judged}}, nil
 }
+
+// lastWords leaves time to write the report within two seconds of an interrupt.
+const lastWords = 1400 * time.Millisecond
 
 func newConnectionPool(jobs int) *http.Transport {
 	return &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 4 * jobs}
@@ -55,8 +62,9 @@ type run struct {
 	server    *probe.Server
 }
 
-func (r *run) judge(ctx context.Context) reports.Target {
-	sittings, exams := map[protocol.Revision]sitting{}, map[protocol.Revision]*steps.Exam{}
+func (r *run) judge(ctx, afterwards context.Context) reports.Target {
+	export := newExporter(r.target)
+	report := reports.Target{Name: export.text(r.target.name())}
 	// Each revision ends before the next is looked for, since some servers cannot run twice at a time.
 	problem := r.eachRevision(ctx, func(opened, handshake attempt) {
 		exam := steps.NewExam(r.server, opened.revision, opened.client, opened.reply)
@@ -70,22 +78,19 @@ func (r *run) judge(ctx context.Context) reports.Target {
 		s := newSitting(exam.Revision, rules, r.options, func(ctx context.Context) world { return exam.Recycle(ctx) })
 		s.runActive(ctx, exam.CloseShared)
 		r.server.Close()
-		sittings[exam.Revision], exams[exam.Revision] = s, exam
+		exam.Traffic = r.server.Log.View(exam.Revision)
+		s.runPassive(afterwards)
+		report.Revisions = append(report.Revisions, exam.Revision)
+		report.Results = append(report.Results, export.results(s, len(r.options.Revisions) > 0)...)
+		report.Server = cmp.Or(report.Server, export.text(serverName(exam.Opening)))
+		r.server.Log.Release(exam.Revision)
 	})
 	if ctx.Err() != nil {
 		problem = diagnoseStop(context.Cause(ctx), r.options)
 	}
-
-	export := newExporter(r.target)
-	report := reports.Target{Name: export.text(r.target.name()), Transport: r.server.Transport, Problem: export.problem(problem)}
-	report.Revisions = slices.Sorted(maps.Keys(exams))
-	for _, revision := range report.Revisions {
-		exam, s := exams[revision], sittings[revision]
-		exam.Traffic = r.server.Log.View(revision)
-		s.runPassive(context.WithoutCancel(ctx))
-		report.Results = append(report.Results, export.results(s, len(r.options.Revisions) > 0)...)
-		report.Server = cmp.Or(export.text(serverName(exam.Opening)), report.Server)
-	}
+	report.Transport, report.Problem = r.server.Transport, export.problem(problem)
+	slices.Sort(report.Revisions)
+	slices.SortStableFunc(report.Results, func(a, b reports.Result) int { return cmp.Compare(a.Revision, b.Revision) })
 	return report
 }
 

@@ -130,7 +130,9 @@ func (l *httpLink) roundTrip(ctx context.Context, verb string, header http.Heade
 		return answer{}, l.classify(err)
 	}
 	defer response.Body.Close()
-	n, err := io.Copy(io.Discard, io.LimitReader(response.Body, transport.DefaultMaxMessageBytes+1))
+	meter := arrivalMeter{server: l.client.server}
+	defer meter.done()
+	n, err := io.Copy(io.Discard, io.TeeReader(io.LimitReader(response.Body, transport.DefaultMaxMessageBytes+1), &meter))
 	if n > transport.DefaultMaxMessageBytes {
 		err = fmt.Errorf("%w: a body of over %d MiB", transport.ErrTooLarge, transport.DefaultMaxMessageBytes>>20)
 	} else if err != nil {

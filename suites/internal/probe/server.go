@@ -29,6 +29,8 @@ type Config struct {
 
 	Timeout      time.Duration
 	StartTimeout time.Duration
+	// MaxTrafficBytes bounds the memory that the server's output takes.
+	MaxTrafficBytes int
 }
 
 // Reasons to stop a run early. Each is the cause of the context that NewServer returns.
@@ -57,7 +59,8 @@ type Server struct {
 	numbers    atomic.Int64 // for ids and marks, so that both are unique in the run
 	lastAnswer atomic.Int64 // in Unix nanoseconds
 	crashes    atomic.Int32
-	visited    sync.Map // the addresses that the user's own requests went to
+	arriving   atomic.Int64 // bytes of the HTTP bodies that are still being read
+	visited    sync.Map     // the addresses that the user's own requests went to
 
 	mu        sync.Mutex
 	clients   map[int]*Client
@@ -71,6 +74,7 @@ func NewServer(ctx context.Context, config Config) (*Server, context.Context) {
 	if len(config.Command) > 0 {
 		s.Transport = features.Stdio
 	}
+	s.Log.MaxBytes = config.MaxTrafficBytes
 	s.recorder = transcript.NewRecorder(s.observe)
 	ctx, s.abort = context.WithCancelCause(ctx)
 	return s, ctx
@@ -89,6 +93,9 @@ func (s *Server) Close() {
 
 func (s *Server) observe(entry transcript.Entry) {
 	arrived := s.Log.Add(entry)
+	if err := s.Log.Refusal(); err != nil {
+		s.abort(err)
+	}
 	s.mu.Lock()
 	client := s.clients[entry.Conn]
 	s.mu.Unlock()

@@ -60,7 +60,7 @@ func (w *World) each(expected string, ok func(namedReply) bool) error {
 			t.add(reply.Exchange, reply.name, expected, reply.String())
 		}
 	}
-	return w.conclude(t, "no request was answered in time")
+	return w.conclude(t, "no reply came in time, or small enough to keep")
 }
 
 // eachCode is each for a step that is about the error code.
@@ -107,8 +107,8 @@ func (w *World) askEach(requests []namedRequest) ([]namedReply, error) {
 	var slow atomic.Int32
 	for i, request := range requests {
 		group.Go(func() error {
-			// Behind this many slow ones, the server is more likely stuck than busy.
-			if int(slow.Load()) >= w.Jobs {
+			// Behind this many slow ones, the server is more likely stuck than busy. Large replies use up the run's memory.
+			if int(slow.Load()) >= w.Jobs || request.MayBeSlow && w.Server.Log.Crowded() {
 				return nil
 			}
 			began, ask := time.Now(), w.ask

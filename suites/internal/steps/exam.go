@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -83,9 +84,9 @@ func (e *Exam) connect(ctx context.Context, capabilities tree.Object) (*probe.Cl
 		client.Close()
 		return nil, furtherConnectionFailed(reply)
 	}
-	if lists := e.declaredLists(); e.Revision.Modern() && e.Server.Transport == features.Stdio && lists != nil {
+	if e.Revision.Modern() && e.Server.Transport == features.Stdio && e.Handshake.Result() != nil {
 		// A process that speaks both eras may settle on one only at the first message after discovery.
-		client.Do(ctx, probe.Request{Method: lists[0]})
+		client.Send(ctx, probe.Request{Method: "mcp-conform/unknown", Exotic: true}).WaitAtMost(ctx, time.Second)
 	}
 	return client, nil
 }

@@ -37,9 +37,9 @@ var listKinds = map[string]listKind{
 	methodListTasks:                      {"tasks.list", "tasks", "taskId", "task"},
 }
 
-func (e *Exam) declaredLists() (methods []string) {
+func (w *World) declaredLists() (methods []string) {
 	for _, method := range []string{protocol.MethodListTools, protocol.MethodListPrompts, protocol.MethodListResources} {
-		if e.capabilities().Declares(listKinds[method].capability) {
+		if w.capabilities().Declares(listKinds[method].capability) {
 			methods = append(methods, method)
 		}
 	}
@@ -73,6 +73,9 @@ const (
 )
 
 func (l *listing) last() probe.Reply { return l.pages[len(l.pages)-1] }
+
+// isHeavy holds for a list whose first page is too large to fetch for each rule.
+func (l *listing) isHeavy() bool { return len(l.pages[0].Response.Raw) > 1<<20 }
 
 func (w *World) readList(method string) (err error) {
 	if w.listing, err = w.list(method); w.listing != nil && len(w.listing.pages) > 0 {

@@ -78,7 +78,7 @@ func (w *World) rereadings() ([]rereading, error) {
 		}
 		for _, method := range w.declaredLists() {
 			first, err := w.entriesOf(method)
-			if err != nil || len(first.pages) > maxRereadPages || !first.isWhole() {
+			if err != nil || len(first.pages) > maxRereadPages || !first.isWhole() || first.isHeavy() {
 				continue
 			}
 			r := rereading{first: first}
@@ -92,7 +92,7 @@ func (w *World) rereadings() ([]rereading, error) {
 				all = append(all, r)
 			}
 		}
-		return all, given(all != nil, fmt.Sprintf("the server has no list of up to %d pages", maxRereadPages))
+		return all, given(all != nil, fmt.Sprintf("the server has no list of up to %d small pages", maxRereadPages))
 	})
 }
 

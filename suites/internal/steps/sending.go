@@ -60,7 +60,8 @@ type basic struct {
 	result tree.Object
 }
 
-// basics returns the harmless request, and then the first page of each list that works.
+// basics returns the harmless request, and then the first page of each list that works
+// and is light enough to ask for again and again.
 func (w *World) basics() ([]basic, error) {
 	harmless, err := w.harmless()
 	if err != nil {
@@ -72,7 +73,7 @@ func (w *World) basics() ([]basic, error) {
 		if errors.As(err, new(Disturbed)) {
 			return nil, err
 		}
-		if l == nil || l.pages[0].Result() == nil {
+		if l == nil || l.pages[0].Result() == nil || l.isHeavy() && method != harmless.Method {
 			continue
 		}
 		if method == harmless.Method {

@@ -58,7 +58,7 @@ func (w *World) callAll() error {
 	}
 	w.keepAll(replies)
 	if tools, _ := w.NewWorld(w.ctx).callableTools(); err == nil && len(replies) < len(tools) {
-		w.addRemark(fmt.Sprintf("%d of %d tools were too slow or not permitted, and were skipped", len(tools)-len(replies), len(tools)))
+		w.addRemark(fmt.Sprintf("%d of %d tools were too slow, too large or not permitted, and were skipped", len(tools)-len(replies), len(tools)))
 	}
 	return err
 }

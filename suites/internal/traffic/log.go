@@ -14,7 +14,12 @@ import (
 // Log is the traffic of one target. While entries still arrive, what it holds may be
 // read only inside Inspect. The zero value is ready to use.
 type Log struct {
+	// MaxBytes bounds the memory that the server's output takes. Zero means no bound.
+	MaxBytes int
+
 	mu        sync.Mutex
+	weight    int
+	refusal   error
 	seq       int
 	exchanges []*Exchange
 	frames    []*Frame
@@ -45,6 +50,7 @@ func (l *Log) Add(entry transcript.Entry) (arrived []*Message) {
 		l.addStdin(c, entry)
 	case kind == transcript.GaveUp:
 		l.giveUp(entry)
+	case kind == transcript.Received && !l.admit(c.session, entry.Data):
 	case kind == transcript.Received && entry.Stream == 0:
 		frames = c.stdout.read(entry.Data)
 	case kind == transcript.Ended && entry.Stream == 0:
@@ -76,14 +82,7 @@ func (l *Log) Inspect(read func()) {
 func (l *Log) Marked(call int) *Exchange { return l.marked[call] }
 
 // Output returns the frames of one session so far. Call it inside Inspect.
-func (l *Log) Output(session *Session) (frames []*Frame) {
-	for _, frame := range l.frames {
-		if frame.Session == session {
-			frames = append(frames, frame)
-		}
-	}
-	return frames
-}
+func (l *Log) Output(session *Session) []*Frame { return session.frames }
 
 func (l *Log) connOf(entry transcript.Entry) *conn {
 	if l.conns == nil {
@@ -182,7 +181,7 @@ func (l *Log) addFrame(frame *Frame, c *conn, exchange *Exchange) {
 			}
 		}
 	}
-	l.frames = append(l.frames, frame)
+	l.frames, frame.Session.frames = append(l.frames, frame), append(frame.Session.frames, frame)
 	for _, message := range frame.Messages {
 		message.Frame = frame
 		if message.IsResponse() {

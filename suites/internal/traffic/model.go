@@ -28,6 +28,8 @@ type Session struct {
 	// EventStream is set for HTTP+SSE, where one GET carries every message of the server.
 	EventStream bool
 
+	frames  []*Frame
+	weight  int // see weigh
 	byID    map[protocol.ID]*Call
 	byEvent map[string]*Exchange // the stream on which an event id was seen
 	strays  []*Message           // responses with an id that no request has

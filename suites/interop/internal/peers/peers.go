@@ -41,11 +41,14 @@ type Set struct {
 	Everything, EverythingSSE, Memory, Filesystem Peer
 	// GoSDK, MCPGo and TypeScript are the small servers beside this file.
 	GoSDK, MCPGo, TypeScript Peer
+	// Hostile is the path of the program in the folder hostile, and Binary that of mcp-conform.
+	Hostile, Binary string
 }
 
 // Build builds the Go peers into dir, which also holds the files of the others.
 func Build(ctx context.Context, dir string) (Set, error) {
-	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", dir, "./internal/peers/gosdk", "./internal/peers/mcpgo")
+	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-o", dir, "./internal/peers/gosdk", "./internal/peers/mcpgo",
+		"./internal/peers/hostile", "github.com/mcpconform/mcp-conform/cmd/mcp-conform")
 	if output, err := build.CombinedOutput(); err != nil {
 		return Set{}, fmt.Errorf("building the Go peers: %w\n%s", err, output)
 	}
@@ -62,6 +65,8 @@ func Build(ctx context.Context, dir string) (Set, error) {
 		EverythingSSE: Peer{HTTP: reference("everything", "sse"), path: "/sse"},
 		Memory:        Peer{Stdio: slices.Insert(reference("memory"), 2, "MEMORY_FILE_PATH="+filepath.Join(dir, "memory.jsonl"))},
 		Filesystem:    Peer{Stdio: reference("filesystem", dir)},
+		Hostile:       filepath.Join(dir, "hostile"),
+		Binary:        filepath.Join(dir, "mcp-conform"),
 		GoSDK:         small(filepath.Join(dir, "gosdk")),
 		MCPGo:         small(filepath.Join(dir, "mcpgo")),
 		TypeScript:    small(append(node, inModule("internal/peers/typescript.mjs"))...),

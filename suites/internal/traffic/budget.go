@@ -1,0 +1,95 @@
+package traffic
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// Why a Log takes no more of the server's output.
+var (
+	ErrFlood   = errors.New("the server has sent more than the run can hold")
+	ErrTooDeep = fmt.Errorf("the server has sent JSON that is nested more than %d deep", maxDepth)
+)
+
+// maxDepth is the limit of the JSON decoder.
+const maxDepth = 10_000
+
+// weigh estimates the memory that a piece of output takes once it is parsed, without parsing it:
+// a megabyte of "{}," takes fifty times that of a megabyte of text.
+func weigh(data []byte) (bytes, depth int) {
+	const perFrame, perValue, perContainer = 400, 50, 250
+	bytes = perFrame + 2*len(data)
+	for i, level := 0, 0; i < len(data); i++ {
+		switch data[i] {
+		case '"':
+			for i++; i < len(data) && data[i] != '"'; i++ {
+				if data[i] == '\\' {
+					i++
+				}
+			}
+		case ',', '\n':
+			bytes += perValue
+		case '{', '[':
+			bytes += perContainer
+			level++
+			depth = max(depth, level)
+		case '}', ']':
+			level--
+		}
+	}
+	return bytes, depth
+}
+
+// admit counts output against MaxBytes, and reports whether the log still takes it.
+func (l *Log) admit(session *Session, data []byte) bool {
+	if l.refusal != nil {
+		return false
+	}
+	weight, depth := weigh(data)
+	switch {
+	case depth > maxDepth:
+		l.refusal = ErrTooDeep
+	case l.MaxBytes > 0 && l.weight+weight > l.MaxBytes:
+		l.refusal = ErrFlood
+	default:
+		l.weight, session.weight = l.weight+weight, session.weight+weight
+	}
+	return l.refusal == nil
+}
+
+// Refusal returns why the log has stopped taking output, if it has.
+func (l *Log) Refusal() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.refusal
+}
+
+// Crowded reports whether work that a run can do without should be left out.
+func (l *Log) Crowded() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.MaxBytes > 0 && l.weight > l.MaxBytes/2
+}
+
+// Release forgets the traffic of a revision whose clients have all ended.
+func (l *Log) Release(revision protocol.Revision) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	done := func(session *Session) bool {
+		if session.Revision != revision {
+			return false
+		}
+		l.weight, session.weight = l.weight-session.weight, 0
+		return true
+	}
+	l.exchanges = slices.DeleteFunc(l.exchanges, func(e *Exchange) bool { return done(e.Session) })
+	l.frames = slices.DeleteFunc(l.frames, func(f *Frame) bool { return done(f.Session) })
+	maps.DeleteFunc(l.conns, func(_ int, c *conn) bool { return done(c.session) })
+	maps.DeleteFunc(l.streams, func(_ int, e *Exchange) bool { return done(e.Session) })
+	maps.DeleteFunc(l.marked, func(_ int, e *Exchange) bool { return done(e.Session) })
+	maps.DeleteFunc(l.sessions, func(_ string, s *Session) bool { return done(s) })
+}
