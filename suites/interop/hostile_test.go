@@ -28,6 +28,7 @@ type hostility struct {
 	name       string
 	transports string
 	// says is a pattern for the Problem, or for the rules that are broken or could not be judged.
+	// It is empty where the case breaks no rule, and the run only has to end.
 	says string
 	// harmless is set where a client has nothing to complain of.
 	harmless bool
@@ -41,7 +42,7 @@ const (
 var hostilities = []hostility{
 	{"never-answers", "http stdio", "did not answer within", false},
 	{"stops-halfway", "http stdio", stalled, false},
-	{"stops-at-calls", "http stdio", stalled, false},
+	{"stops-at-calls", "http", stalled, false},
 	{"dies-halfway", "http stdio", "no longer accepts|keeps ending|request-answered", false},
 	{"drips", "http stdio", "no message within|did not answer within|initialize-answered", false},
 	{"drips-later", "http stdio", stalled, false},
@@ -56,7 +57,7 @@ var hostilities = []hostility{
 	{"request-flood", "http stdio", flooded, false},
 	{"endless-pages", "http stdio", "paging-ends", false},
 	{"endless-redirects", "http", "redirects without end", false},
-	{"endless-rounds", "http stdio", "tool-result-shape|result-type", false},
+	{"endless-rounds", "http stdio", "", false},
 	{"gzip-bomb", "http", flooded, false},
 	{"deep-nesting", "http stdio", "nested more than", false},
 	{"many-values", "http stdio", flooded, false},

@@ -116,6 +116,13 @@ func (c *Client) Do(ctx context.Context, request Request) Reply {
 	return reply
 }
 
+// RequireLife stops the run unless a request gets some reply within two timeouts.
+func (c *Client) RequireLife(ctx context.Context, method string) {
+	if reply := c.Send(ctx, Request{Method: method, Exotic: true}).WaitAtMost(ctx, 2*c.server.Timeout); errors.Is(reply.Err, ErrTimeout) {
+		c.server.abort(ErrStalled)
+	}
+}
+
 // Send starts a request and does not wait.
 func (c *Client) Send(ctx context.Context, request Request) *Pending {
 	number := c.server.numbers.Add(1)

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -125,6 +126,10 @@ func (w *World) askEach(requests []namedRequest) ([]namedReply, error) {
 		})
 	}
 	_ = group.Wait() // the errors are in errs, in order
+	// A process that is stuck in slow work holds up no other, but an HTTP server is all there is.
+	if client, err := w.currentClient(); err == nil && slow.Load() > 0 && w.Server.Transport != features.Stdio {
+		client.RequireLife(w.ctx, w.sentinelMethod())
+	}
 	return slices.DeleteFunc(replies, func(reply namedReply) bool { return reply.Exchange == nil }), cmp.Or(errs...)
 }
 
