@@ -3,6 +3,7 @@ package suites_test
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -153,6 +154,26 @@ func oneAtATime(next http.Handler) http.HandlerFunc {
 	}
 }
 
+// greeting starts each new GET stream with the same notification.
+func greeting(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet && r.Header.Get("Last-Event-ID") == "" {
+			w = greeter{w}
+		}
+		next.ServeHTTP(w, r)
+	}
+}
+
+type greeter struct{ http.ResponseWriter }
+
+func (g greeter) Unwrap() http.ResponseWriter { return g.ResponseWriter }
+
+func (g greeter) WriteHeader(status int) {
+	if g.ResponseWriter.WriteHeader(status); status == http.StatusOK {
+		_, _ = io.WriteString(g, `data: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`+"\n\n")
+	}
+}
+
 func script(text string) (script fakeserver.Script) {
 	if err := json.Unmarshal([]byte(text), &script, json.RejectUnknownMembers(true)); err != nil {
 		panic(err)
@@ -183,8 +204,30 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 		Entry("a limit on the size of requests", "/mcp", answering(func(r *http.Request) bool { return r.ContentLength > 1<<16 }, status(http.StatusRequestEntityTooLarge))),
 		Entry("429s", "/mcp", answering(everyNth(40), status(http.StatusTooManyRequests))),
 		Entry("a redirect", "/old", answering(func(r *http.Request) bool { return r.URL.Path == "/old" }, http.RedirectHandler("/mcp", http.StatusTemporaryRedirect).ServeHTTP)),
+		Entry("the same greeting on every GET stream", "/mcp", middleware(greeting)),
 		Entry("slow replies", "/mcp", middleware(oneAtATime)),
 	)
+
+	It("when its resources change with time", func() {
+		began := time.Now()
+		aging := func(next http.Handler) http.HandlerFunc {
+			return func(w http.ResponseWriter, r *http.Request) {
+				name := fmt.Sprintf(`"resources":[{"name":"now","uri":"fake://echo/%d"},`, time.Since(began)/(20*time.Millisecond))
+				if r.Header.Get("Mcp-Method") != "resources/list" {
+					next.ServeHTTP(w, r)
+					return
+				}
+				buffered(func(w http.ResponseWriter, reply *httptest.ResponseRecorder) {
+					time.Sleep(20 * time.Millisecond) // so that no reading in turn sees the same list
+					w.WriteHeader(reply.Code)
+					_, _ = io.WriteString(w, strings.Replace(reply.Body.String(), `"resources":[`, name, 1))
+				})(next)(w, r)
+			}
+		}
+		options := fakeserver.Options{Script: script(`{"capabilities": {"resources": {}}, "resources": [{"uri": "fake://a", "name": "a", "text": "a"}]}`)}
+		target := judge(behind(aging, options, "/mcp"), suites.Options{Rules: []string{"list-same-for-all"}})
+		Expect(messagesOf(target, reports.Pass)).To(HaveKey("list-same-for-all"))
+	})
 
 	legacyOnly := []protocol.Revision{protocol.Rev20251125}
 	DescribeTable("in what the server offers", func(transport features.Transport, options fakeserver.Options) {

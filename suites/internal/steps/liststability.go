@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -64,7 +68,11 @@ func (w *World) scopeIsTheSame() error {
 }
 
 // rereading is one list as the shared client first read it, as another client then did, and as the first did again.
-type rereading struct{ first, other, again *listing }
+type rereading struct {
+	first, other, again *listing
+	// restless is set if even readings at the same moment all differ.
+	restless bool
+}
 
 // maxRereadPages keeps a long list from being read three times.
 const maxRereadPages = 20
@@ -88,12 +96,60 @@ func (w *World) rereadings() ([]rereading, error) {
 			if r.again, err = w.listAfresh(method); err != nil {
 				return nil, err
 			}
+			if err := w.ruleOutTime(&r, other); err != nil {
+				return nil, err
+			}
 			if r.other.isWhole() && r.again.isWhole() {
 				all = append(all, r)
 			}
 		}
 		return all, given(all != nil, fmt.Sprintf("the server has no list of up to %d small pages", maxRereadPages))
 	})
+}
+
+// ruleOutTime looks closer at readings that differ, since a list may change over time.
+func (w *World) ruleOutTime(r *rereading, other *World) (err error) {
+	if sameEntries(r.first, r.other) {
+		return nil
+	}
+	if !sameEntries(r.first, r.again) {
+		r.restless, err = w.differsEveryTime(r.first.method)
+		return err
+	}
+	if w.Server.Transport != features.Stdio {
+		return nil
+	}
+	// The other process is the younger one, and may still be loading.
+	const pause = 100 * time.Millisecond
+	for deadline := time.Now().Add(w.Server.Timeout); err == nil && !sameEntries(r.first, r.other) && time.Now().Before(deadline); {
+		select {
+		case <-time.After(pause):
+			r.other, err = other.listAfresh(r.first.method)
+		case <-w.ctx.Done():
+			err = w.ctx.Err()
+		}
+	}
+	return err
+}
+
+func (w *World) differsEveryTime(method string) (bool, error) {
+	var readings [8]*listing
+	var group errgroup.Group
+	for i := range readings {
+		group.Go(func() (err error) {
+			readings[i], err = w.listAfresh(method)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return false, err
+	}
+	for i, reading := range readings {
+		if slices.ContainsFunc(readings[:i], func(earlier *listing) bool { return sameEntries(earlier, reading) }) {
+			return false, nil
+		}
+	}
+	return true, nil
 }
 
 func (l *listing) isWhole() bool { return l.last().Result() != nil && l.endless == "" && !l.cut }
@@ -114,10 +170,10 @@ func (w *World) listsAreTheSame() error {
 	all, err := w.rereadings()
 	var t tally
 	for _, r := range all {
-		// A list may change over time. It does not change and change back, or twice unannounced, in a moment.
+		// A list may change over time. It does not change and change back, or change unannounced with every request.
 		changedBack := sameEntries(r.first, r.again)
-		changedTwice := !sameEntries(r.other, r.again) && !r.first.mayChange(w.capabilities())
-		if !sameEntries(r.first, r.other) && (changedBack || changedTwice) {
+		changesWhenRead := r.restless && !r.first.mayChange(w.capabilities())
+		if !sameEntries(r.first, r.other) && (changedBack || changesWhenRead) {
 			t.add(r.other.last().Exchange, r.first.method, fmt.Sprintf("%q", r.first.ids()), fmt.Sprintf("%q", r.other.ids()))
 		}
 	}

@@ -114,14 +114,25 @@ func checkUnbuffered(t *tally, e *traffic.Exchange) {
 }
 
 // isCopy reports whether two messages are one, sent on two streams. Equal notifications in the
-// replies to two requests, or far apart in time, are two.
+// replies to two requests, or far apart in time, are two. So is a greeting that each new stream gets.
 func isCopy(a, b *traffic.Message) bool {
 	first, second := a.Frame.Exchange, b.Frame.Exchange
 	if first == nil || first.Origin() == second.Origin() || !bytes.Equal(a.Raw, b.Raw) {
 		return false
 	}
+	if second.Origin().Seq > a.Frame.Seq || mayBeGreeting(a) {
+		return false
+	}
 	onGET := first.Origin().Request.Method == http.MethodGet || second.Origin().Request.Method == http.MethodGet
 	return (onGET || a.Method == protocol.NotifyProgress) && (b.Frame.At-a.Frame.At).Abs() < crossStreamSkew
+}
+
+// mayBeGreeting holds for a notification on a GET stream that no tool call can have caused.
+func mayBeGreeting(m *traffic.Message) bool {
+	return !m.IsRequest() && m.Frame.Exchange.Origin().Request.Method == http.MethodGet &&
+		!slices.ContainsFunc(m.Frame.Session.Calls, func(call *traffic.Call) bool {
+			return call.Method == protocol.MethodCallTool && call.Exchange.Seq < m.Frame.Seq
+		})
 }
 
 func (w *World) noBroadcast() error {

@@ -130,14 +130,19 @@ func (w *World) capableClient() (*probe.Client, error) {
 		case w.Revision.Modern() && w.announcesChanges():
 			client.Send(w.ctx, probe.Request{Method: protocol.MethodListen, Params: tree.Object{"notifications": w.everyChange()}})
 		case !w.Revision.Modern() && w.Server.Transport == features.HTTP:
-			// With two streams open, a broadcast shows.
-			first, second := client.Send(w.ctx, probe.Request{Verb: http.MethodGet}), client.Send(w.ctx, probe.Request{Verb: http.MethodGet})
-			if first.WaitAtMost(w.ctx, streamOpeningLimit).Status != 0 {
-				second.WaitAtMost(w.ctx, streamOpeningLimit)
+			// With two streams open, a broadcast shows. What greets the first comes during the ping.
+			if w.openStream(client) {
+				client.Do(w.ctx, probe.Request{Method: protocol.MethodPing})
+				w.openStream(client)
 			}
 		}
 		return client, nil
 	})
+}
+
+// openStream opens a GET stream and leaves it open.
+func (w *World) openStream(client *probe.Client) bool {
+	return client.Send(w.ctx, probe.Request{Verb: http.MethodGet}).WaitAtMost(w.ctx, streamOpeningLimit).Status == http.StatusOK
 }
 
 // setLevel sets the log level of a session, or returns the _meta that sets it for a request.
