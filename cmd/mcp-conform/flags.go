@@ -1,9 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // choice is a flag that takes one of a few words.
@@ -31,4 +34,40 @@ func join[S ~string](items []S, separator string) string {
 		words[i] = string(item)
 	}
 	return strings.Join(words, separator)
+}
+
+// positive is a flag that takes an amount. It refuses zero, which to the library means the default.
+type positive[N int | time.Duration] struct {
+	value *N
+	parse func(string) (N, error)
+}
+
+func aboveZero[N int | time.Duration](value *N, parse func(string) (N, error)) positive[N] {
+	return positive[N]{value, parse}
+}
+
+func (p positive[N]) String() string { return fmt.Sprint(*p.value) }
+func (p positive[N]) Type() string   { return "amount" }
+
+func (p positive[N]) Set(text string) (err error) {
+	if *p.value, err = p.parse(text); err == nil && *p.value <= 0 {
+		return errors.New("it has to be above zero")
+	}
+	return err
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	duration, err := time.ParseDuration(text)
+	if err != nil {
+		return 0, errors.New("give a time with its unit, such as 10s or 2m")
+	}
+	return duration, nil
+}
+
+func parseCount(text string) (int, error) {
+	count, err := strconv.Atoi(text)
+	if err != nil {
+		return 0, errors.New("give a whole number")
+	}
+	return count, nil
 }

@@ -15,6 +15,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"mcp-conform": main,
 		"silent":      silentServer,
+		"browse":      browse,
 		"dies": func() {
 			fmt.Fprintln(os.Stderr, "Error: DATABASE_URL is not set")
 			os.Exit(7)
@@ -31,12 +32,15 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits":        exits,
-			"every-format": everyFormat,
-			"resave":       resave,
-			"serve-echo":   serveEcho,
-			"serve":        serve,
-			"watch":        watch,
+			"exits":         exits,
+			"example":       example,
+			"port":          port,
+			"serve-private": servePrivate,
+			"every-format":  everyFormat,
+			"resave":        resave,
+			"serve-echo":    serveEcho,
+			"serve":         serve,
+			"watch":         watch,
 		},
 	})
 }

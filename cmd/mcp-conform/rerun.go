@@ -1,43 +1,56 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/mcpconform/mcp-conform/suites"
+	"github.com/spf13/pflag"
 )
 
 const secretPlaceholder = "<value>"
 
-// rerunCommand returns the command line that judges the same server in the same way.
-// It has no header or environment value. suites.Run adds the rule and the revision.
-func rerunCommand(cmd *cobra.Command, f targetFlags, target suites.Target) []string {
-	words := []string{program, cmd.Name()}
-	if target.URL != "" {
-		words = append(words, target.URL)
+// rerunFlags change what a run sends, or to whom.
+var rerunFlags = slices.Concat(
+	[]string{"config", "servers", "demo", "fault"}, serverFlags,
+	[]string{"ca-cert", "features", "call-tools", "timeout", "start-timeout", "jobs"})
+
+// rerunCommand returns the command line that judges the same server in the same way. It has no header
+// or environment value, and nothing from the config file. suites.Run adds the rule and the revision.
+func rerunCommand(cmd *cobra.Command, args []string) []string {
+	words, isCommand := []string{program, cmd.Name()}, cmd.ArgsLenAtDash() == 0 && len(args) > 0
+	if !isCommand {
+		words = append(words, args...)
 	}
-	if f.demo {
-		words = append(words, "--demo")
-	}
-	for _, fault := range f.faults {
-		words = append(words, "--fault", fault)
-	}
-	for _, header := range f.headers {
-		name, _, _ := strings.Cut(header, ":")
-		words = append(words, "--header", name+": "+secretPlaceholder)
-	}
-	for _, pair := range f.env {
-		name, _, _ := strings.Cut(pair, "=")
-		words = append(words, "--env", name+"="+secretPlaceholder)
-	}
-	for _, name := range []string{"token-env", "call-tools", "timeout", "start-timeout", "jobs"} {
-		if flag := cmd.Flag(name); flag.Changed {
-			words = append(words, "--"+name, flag.Value.String())
+	for _, name := range rerunFlags {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed {
+			words = append(words, flagWords(flag)...)
 		}
 	}
-	if len(target.Command) > 0 {
-		words = append(append(words, "--"), target.Command...)
+	if isCommand {
+		words = append(append(words, "--"), args...)
+	}
+	return words
+}
+
+func flagWords(flag *pflag.Flag) (words []string) {
+	values := []string{flag.Value.String()}
+	if repeated, ok := flag.Value.(pflag.SliceValue); ok {
+		values = repeated.GetSlice()
+	}
+	for _, value := range values {
+		switch {
+		case flag.Name == "header":
+			name, _, _ := strings.Cut(value, ":")
+			words = append(words, "--header", name+": "+secretPlaceholder)
+		case flag.Name == "env":
+			name, _, _ := strings.Cut(value, "=")
+			words = append(words, "--env", name+"="+secretPlaceholder)
+		case flag.NoOptDefVal == "":
+			words = append(words, "--"+flag.Name, value)
+		case value == flag.NoOptDefVal:
+			words = append(words, "--"+flag.Name)
+		}
 	}
 	return words
 }

@@ -1,10 +1,10 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcp-conform/internal/config"
+	"github.com/mcpconform/mcp-conform/internal/hostconfig"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
@@ -14,7 +14,12 @@ const allRevisions protocol.Revision = "all"
 
 // runFlags is the command line of run.
 type runFlags struct {
+	config   string
 	target   targetFlags
+	servers  string
+	picked   []string
+	demo     bool
+	faults   []string
 	output   outputFlags
 	revision protocol.Revision
 	options  suites.Options
@@ -23,65 +28,75 @@ type runFlags struct {
 func runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run [flags] (URL | -- COMMAND [ARG...] | --demo)",
+		Use:   "run [flags] [URL | --servers FILE | --demo | -- COMMAND [ARG...]]",
 		Short: "Judge a server",
-		Long: `Judge an HTTP server at a URL, a stdio server that a command starts, or the built-in fake.
+		Long: `Judge an HTTP server at a URL, a stdio server that a command starts, the servers in a host's
+config, or the built-in fake. With none of these, judge the target of mcp-conform.yaml.
 
 Exit codes:
   0  judged, with nothing at or above --fail-on
   1  judged, with findings
-  2  wrong usage, or a selection that matches no rule
+  2  wrong usage or config, or a selection that matches no rule
   3  no such finding, but not fully judged: unreachable, refused, interrupted, or an error verdict`,
 		Example: `  mcp-conform run http://127.0.0.1:3000/mcp
   mcp-conform run https://example.com/mcp --token-env MCP_TOKEN --report json=report.json
   mcp-conform run --env LOG_LEVEL=debug -- node server.js
   mcp-conform run http://127.0.0.1:3000/mcp --rule 'session-*' --verbose
+  mcp-conform run http://127.0.0.1:3000/mcp --start 'npm start'
+  mcp-conform run --servers .vscode/mcp.json
   mcp-conform run --demo`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	flags.StringVar(&f.config, "config", config.DefaultName, "read the target and options from `FILE`; '' reads none")
 	f.target.register(cmd)
-	f.options.CallTools = suites.CallReadOnly
+	flags.StringVar(&f.servers, "servers", "", "judge every server in `FILE`, a config of Claude, Cursor or VS Code")
+	flags.StringArrayVar(&f.picked, "server", nil, "with --servers, judge only the server `NAME` (repeatable)")
+	flags.BoolVar(&f.demo, "demo", false, "judge the built-in fake server")
+	flags.StringArrayVar(&f.faults, "fault", nil, "with --demo, give the fake the fault `NAME` (repeatable)")
+	f.options = suites.Options{
+		CallTools: suites.CallReadOnly, Timeout: suites.DefaultTimeout, StartTimeout: suites.DefaultStartTimeout, Jobs: suites.DefaultJobs,
+	}
 	flags.Var(oneOf(&f.revision, append(protocol.Revisions(), allRevisions)...), "revision",
 		"judge `REVISION`, or all (default: the newest of each era that the server speaks)")
 	flags.StringArrayVar(&f.options.Rules, "rule", nil, "run only the rules that match `GLOB` (repeatable)")
 	flags.StringArrayVar(&f.options.Skip, "skip", nil, "leave out the rules that match `GLOB` (repeatable)")
 	flags.Var(oneOf(&f.options.CallTools, suites.CallReadOnly, suites.CallNone, suites.CallAll), "call-tools",
 		"which `TOOLS` may be called: read-only, none or all")
-	flags.DurationVar(&f.options.Timeout, "timeout", suites.DefaultTimeout, "how long to wait for one reply")
-	flags.DurationVar(&f.options.StartTimeout, "start-timeout", suites.DefaultStartTimeout, "how long to wait for a launched server's first reply")
-	flags.IntVar(&f.options.Jobs, "jobs", suites.DefaultJobs, "run `N` scenarios at once")
+	flags.Var(aboveZero(&f.options.Timeout, parseDuration), "timeout", "wait `DURATION` for one reply")
+	flags.Var(aboveZero(&f.options.StartTimeout, parseDuration), "start-timeout", "wait `DURATION` for a launched server's first reply")
+	flags.Var(aboveZero(&f.options.Jobs, parseCount), "jobs", "run `N` scenarios at once")
 	f.output.register(cmd)
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, args []string) error {
-	options, err := f.suiteOptions()
+	file, err := f.readConfig(cmd)
 	if err != nil {
 		return err
 	}
-	target, err := f.target.parse(args, cmd.ArgsLenAtDash())
+	if f.revision == allRevisions {
+		f.options.Revisions = protocol.Revisions()
+	} else if f.revision != "" {
+		f.options.Revisions = []protocol.Revision{f.revision}
+	}
+	servers, err := f.chooseServers(cmd, args, file)
 	if err != nil {
 		return err
 	}
-	target.Rerun = rerunCommand(cmd, f.target, target)
 	outputs, err := f.output.parse()
 	if err != nil {
 		return err
 	}
-	if f.target.demo {
-		stop, err := startDemo(f.target.faults, &target, &options)
+	if f.demo {
+		stop, err := startDemo(f.faults, &servers[0].Target, &f.options)
 		if err != nil {
 			return err
 		}
 		defer stop()
 	}
-
-	progress := newProgress(cmd.ErrOrStderr())
-	options.Progress = progress.show
-	report, err := suites.Run(cmd.Context(), target, options)
-	progress.clear()
+	report, err := f.judge(cmd, servers)
 	if err != nil {
 		return err
 	}
@@ -94,16 +109,22 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (f *runFlags) suiteOptions() (suites.Options, error) {
-	options := f.options
-	// To the library zero means the default, which is not what someone who types 0 wants.
-	if options.Timeout <= 0 || options.StartTimeout <= 0 || options.Jobs <= 0 {
-		return options, errors.New("--timeout, --start-timeout and --jobs must be above zero")
+// judge takes the servers one at a time, so that none is slowed into a timeout by another.
+func (f *runFlags) judge(cmd *cobra.Command, servers []hostconfig.Server) (*reports.Report, error) {
+	progress := newProgress(cmd.ErrOrStderr())
+	defer progress.clear()
+	f.options.Progress = progress.show
+	all := &reports.Report{FormatVersion: reports.FormatVersion}
+	for _, server := range servers {
+		if server.Failed != nil {
+			all.Targets = append(all.Targets, *server.Failed)
+			continue
+		}
+		report, err := suites.Run(cmd.Context(), server.Target, f.options)
+		if err != nil {
+			return nil, err
+		}
+		all.Targets = append(all.Targets, report.Targets...)
 	}
-	if f.revision == allRevisions {
-		options.Revisions = protocol.Revisions()
-	} else if f.revision != "" {
-		options.Revisions = []protocol.Revision{f.revision}
-	}
-	return options, nil
+	return all, nil
 }

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/config"
+)
+
+// readConfig returns the config file, if there is one, having given its values to the flags that were not set.
+func (f *runFlags) readConfig(cmd *cobra.Command) (*config.File, error) {
+	// A file that is merely found describes one server, and may allow tools that others must not have called.
+	named := cmd.Flag("config").Changed
+	if f.config == "" || !named && (f.demo || f.servers != "") {
+		return nil, nil
+	}
+	file, err := config.Read(f.config)
+	if errors.Is(err, fs.ErrNotExist) && !named {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for _, setting := range file.Settings() {
+		flag := cmd.Flag(setting.Flag)
+		if flag.Changed {
+			continue
+		}
+		for _, value := range setting.Values {
+			if err := flag.Value.Set(value); err != nil {
+				return nil, setting.Refuse(err)
+			}
+		}
+	}
+	file.AddTo(&f.options)
+	return file, file.CheckRules(features.Server())
+}

@@ -1,0 +1,123 @@
+package config
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/yosida95/uritemplate/v3"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// These keep the file readable, and within what the reader takes.
+const (
+	maxExamples     = 200
+	maxExampleBytes = 200
+)
+
+// section is a key under arguments.
+type section struct {
+	Key      string
+	Examples []example
+}
+
+// example is one entry under arguments. Unless it is Active, it is commented out.
+type example struct {
+	Name, Description, Caution string
+	Arguments                  map[string]jsontext.Value
+	Active                     bool
+}
+
+var (
+	blankText = jsontext.Value(`""`)
+	blanks    = map[string]string{`"integer"`: "0", `"number"`: "0", `"boolean"`: "false", `"array"`: "[]", `"object"`: "{}"}
+)
+
+// toolExamples makes an entry active only if a run would call the tool anyway, and the server
+// suggests every required argument. A blank of ours would do worse than what a run makes up.
+func toolExamples(tools []protocol.Tool) (examples []example) {
+	times := map[string]int{}
+	for _, tool := range tools {
+		times[tool.Name]++
+	}
+	for _, tool := range tools[:min(len(tools), maxExamples)] {
+		e := example{Name: tool.Name, Description: tool.Description}
+		switch hints := tool.Annotations; {
+		case hints == nil || hints.ReadOnlyHint == nil || !*hints.ReadOnlyHint:
+			e.Caution = "Not read-only. "
+		case hints.OpenWorldHint != nil && *hints.OpenWorldHint:
+			e.Caution = "Reaches other systems. "
+		}
+		var suggested bool
+		e.Arguments, suggested = requiredArguments(tool.InputSchema)
+		e.Active = e.Caution == "" && suggested && times[tool.Name] == 1
+		examples = append(examples, e)
+	}
+	return examples
+}
+
+// requiredArguments also reports whether there are any, and the schema suggests a value for each.
+func requiredArguments(inputSchema jsontext.Value) (arguments map[string]jsontext.Value, suggested bool) {
+	var schema struct {
+		Required   []string                  `json:"required"`
+		Properties map[string]jsontext.Value `json:"properties"`
+	}
+	if protocol.Unmarshal(inputSchema, &schema) != nil || len(schema.Required) > maxExamples {
+		return nil, false
+	}
+	arguments, suggested = map[string]jsontext.Value{}, len(schema.Required) > 0
+	for _, name := range schema.Required {
+		value, found := suggestion(schema.Properties[name])
+		arguments[name], suggested = value, suggested && found
+	}
+	return arguments, suggested
+}
+
+// suggestion returns the scalar that a property's schema puts forward, or else a blank of its type.
+func suggestion(schema jsontext.Value) (value jsontext.Value, found bool) {
+	var property struct {
+		Type     jsontext.Value   `json:"type"`
+		Const    jsontext.Value   `json:"const"`
+		Default  jsontext.Value   `json:"default"`
+		Examples []jsontext.Value `json:"examples"`
+		Enum     []jsontext.Value `json:"enum"`
+	}
+	if protocol.Unmarshal(schema, &property) != nil {
+		return blankText, false
+	}
+	for _, candidate := range append(append(property.Examples, property.Const, property.Default), property.Enum...) {
+		if kind := candidate.Kind(); candidate.IsValid() && len(candidate) <= maxExampleBytes && kind != 'n' && kind != '{' && kind != '[' {
+			return candidate, true
+		}
+	}
+	if blank, known := blanks[string(property.Type)]; known {
+		return jsontext.Value(blank), false
+	}
+	return blankText, false
+}
+
+func promptExamples(prompts []protocol.Prompt) (examples []example) {
+	for _, prompt := range prompts[:min(len(prompts), maxExamples)] {
+		e := example{Name: prompt.Name, Description: prompt.Description, Arguments: map[string]jsontext.Value{}}
+		for _, argument := range prompt.Arguments {
+			e.Arguments[argument.Name] = blankText
+		}
+		if len(e.Arguments) > 0 {
+			examples = append(examples, e)
+		}
+	}
+	return examples
+}
+
+func templateExamples(templates []protocol.ResourceTemplate) (examples []example) {
+	for _, listed := range templates[:min(len(templates), maxExamples)] {
+		parsed, err := uritemplate.New(listed.URITemplate)
+		if err != nil {
+			continue // a rule reports it
+		}
+		e := example{Name: listed.URITemplate, Description: listed.Description, Arguments: map[string]jsontext.Value{}}
+		for _, name := range parsed.Varnames() {
+			e.Arguments[name] = blankText
+		}
+		examples = append(examples, e)
+	}
+	return examples
+}
