@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
 // ReplyStyle is how a request is answered over HTTP.
@@ -48,6 +49,9 @@ type Options struct {
 	// Tasks adds three read-only tools that run as tasks in 2025-11-25: digest may, and survey and
 	// stumble have to. A tool of the script needs only its Execution.
 	Tasks bool
+	// Replay is a recording, from [transcript.Read], to answer from on any transport. It goes with
+	// no Script, Faults, Revisions or Tasks, and has its own pages, sessions and style of reply.
+	Replay []transcript.Entry
 }
 
 // Token is a bearer token that a protected server always accepts.
@@ -108,6 +112,9 @@ func (e *ExitError) Error() string {
 
 // New returns a Server, or an error that names the option it cannot honour or each mistake in the script.
 func New(options Options) (*Server, error) {
+	if err := options.checkReplay(); err != nil {
+		return nil, err
+	}
 	options, err := options.withDefaults()
 	if err != nil {
 		return nil, err
@@ -128,6 +135,9 @@ func New(options Options) (*Server, error) {
 		if err := s.applyFault(name); err != nil {
 			return nil, err
 		}
+	}
+	if err := s.installReplay(); err != nil {
+		return nil, err
 	}
 	if options.Protected || s.guard != nil {
 		s.protect().install(s)

@@ -63,6 +63,8 @@ type Options struct {
 	CallTools ToolPolicy
 	Arguments Arguments
 	Roles     Roles
+	// Record, if set, is the path of a file to save the run's traffic in, without its secrets.
+	Record string
 	// Progress, if set, is called after each rule, one call at a time.
 	Progress func(Progress)
 }

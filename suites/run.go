@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/record"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
@@ -26,6 +27,12 @@ func Run(ctx context.Context, target Target, options Options) (*reports.Report, 
 	if err != nil {
 		return nil, err
 	}
+	var recording *record.File
+	if options.Record != "" {
+		if recording, err = record.Create(options.Record, target.secrets()); err != nil {
+			return nil, err
+		}
+	}
 	if target.RoundTripper == nil {
 		pool := newConnectionPool(options.Jobs)
 		defer pool.CloseIdleConnections()
@@ -40,10 +47,14 @@ func Run(ctx context.Context, target Target, options Options) (*reports.Report, 
 			URL: target.URL, Header: target.header(), RoundTripper: target.RoundTripper,
 			Command: target.Command, Env: target.Env, Dir: target.Dir,
 			Timeout: options.Timeout, StartTimeout: options.StartTimeout, MaxTrafficBytes: options.MaxTrafficMiB << 20,
+			Recording: recording,
 		})
 		r := &run{target: target, options: options, selection: selection, server: server}
 		return r.judge(ctx, afterwards)
 	})
+	if err := recording.Close(); err != nil && judged.Problem == nil {
+		judged.Problem = &reports.Problem{Cause: err.Error()}
+	}
 	return &reports.Report{FormatVersion: reports.FormatVersion, Targets: []reports.Target{judged}}, nil
 }
 

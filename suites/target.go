@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"os"
@@ -91,22 +90,18 @@ func (t Target) header() http.Header {
 	return header
 }
 
-// redactor knows the token, the header values, and the values of secret-looking
+// secrets are the token, the header values, and the values of secret-looking
 // environment variables, query parameters and flags.
-func (t Target) redactor() *transcript.Redactor {
-	header, hidden := t.header(), slices.Clone(t.Secrets)
-	for _, values := range header {
-		for _, value := range values {
-			_, afterScheme, _ := strings.Cut(value, " ")
-			hidden = append(hidden, value, afterScheme)
-		}
+func (t Target) secrets() *secrets.Set {
+	var named []secrets.Secret
+	for _, value := range t.Secrets {
+		named = append(named, secrets.Secret{Value: value})
 	}
-	for _, secret := range slices.Concat(secrets.InPairs(os.Environ()), secrets.InPairs(t.Env),
-		secrets.InCommand(t.Command), secrets.InShell(t.Start), secrets.InURL(t.URL)) {
-		hidden = append(hidden, secret.Value)
-	}
-	return transcript.NewRedactor(hidden, slices.Collect(maps.Keys(header)))
+	return secrets.NewSet(t.header(), named, secrets.InPairs(os.Environ()), secrets.InPairs(t.Env),
+		secrets.InCommand(t.Command), secrets.InShell(t.Start), secrets.InURL(t.URL))
 }
+
+func (t Target) redactor() *transcript.Redactor { return t.secrets().Redactor() }
 
 // rerun returns the command that judges one rule again.
 func (t Target) rerun(flags ...string) string {

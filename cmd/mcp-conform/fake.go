@@ -16,13 +16,14 @@ import (
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/internal/wirelog"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
 // lastWords bounds the wait for replies that are under way when a server stops.
 const lastWords = 250 * time.Millisecond
 
 type fakeFlags struct {
-	address, script                       string
+	address, script, replay               string
 	stdio, quiet, listFaults, jsonReplies bool
 	revision                              protocol.Revision
 	options                               fakeserver.Options
@@ -52,6 +53,7 @@ or the script exits. It logs each message on stderr.`,
 	flags.StringVar(&f.address, "listen", "127.0.0.1:0", "serve HTTP on `ADDR`; port 0 picks a free one")
 	flags.BoolVar(&f.stdio, "stdio", false, "serve on stdin and stdout")
 	flags.StringVar(&f.script, "script", "", "offer and do what the YAML `FILE` says")
+	flags.StringVar(&f.replay, "replay", "", "answer from the recording in `FILE`")
 	flags.StringArrayVar(&f.options.Faults, "fault", nil, "misbehave in the way called `NAME` (repeatable)")
 	flags.BoolVar(&f.listFaults, "list-faults", false, "say what each fault does and which rule it breaks")
 	flags.Var(oneOf(&f.revision, protocol.Revisions()...), "revision", "speak only `REVISION` (default: all of them)")
@@ -61,6 +63,9 @@ or the script exits. It logs each message on stderr.`,
 	flags.BoolVar(&f.options.Protected, "protected", false, "require OAuth; the token "+fakeserver.Token+" is always accepted")
 	for _, httpOnly := range []string{"listen", "protected", "json-replies"} {
 		cmd.MarkFlagsMutuallyExclusive(httpOnly, "stdio")
+	}
+	for _, recorded := range []string{"script", "fault", "revision", "page-size", "json-replies"} {
+		cmd.MarkFlagsMutuallyExclusive(recorded, "replay")
 	}
 	return cmd
 }
@@ -108,6 +113,13 @@ func (f fakeFlags) newServer(cmd *cobra.Command) (*fakeserver.Server, error) {
 			cmd.PrintErrln(err) // bare, so that an editor can follow FILE:LINE
 			return nil, exitError(exitUsage)
 		}
+	}
+	if cmd.Flags().Changed("replay") {
+		recording, err := readRecording(cmd, f.replay)
+		if err != nil {
+			return nil, err
+		}
+		options.Replay = append([]transcript.Entry{}, recording...) // an empty one is refused, where nil is none
 	}
 	return fakeserver.New(options)
 }

@@ -60,6 +60,6 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
-	root.AddCommand(runCommand(), initCommand(), clientCommand(), rulesCommand(), explainCommand(), specCommand(), fakeCommand(), versionCommand())
+	root.AddCommand(runCommand(), initCommand(), clientCommand(), rulesCommand(), explainCommand(), specCommand(), fakeCommand(), recordCommand(), auditCommand(), versionCommand())
 	return root
 }

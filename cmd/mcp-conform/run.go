@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/mcpconform/mcp-conform/internal/config"
@@ -67,6 +69,7 @@ Exit codes:
 	flags.Var(aboveZero(&f.options.Timeout, parseDuration), "timeout", "wait `DURATION` for one reply")
 	flags.Var(aboveZero(&f.options.StartTimeout, parseDuration), "start-timeout", "wait `DURATION` for a launched server's first reply")
 	flags.Var(aboveZero(&f.options.Jobs, parseCount), "jobs", "run `N` scenarios at once")
+	flags.StringVar(&f.options.Record, "record", "", "save the run's traffic in `FILE`, for audit or fake --replay")
 	f.output.register(cmd)
 	return cmd
 }
@@ -88,6 +91,12 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	outputs, err := f.output.parse()
 	if err != nil {
 		return err
+	}
+	if err := f.output.spare(f.options.Record, outputs); err != nil {
+		return err
+	}
+	if f.options.Record != "" && len(servers) > 1 {
+		return errors.New("--record keeps the traffic of one server; choose one")
 	}
 	if f.demo {
 		stop, err := startDemo(f.faults, &servers[0].Target, &f.options)

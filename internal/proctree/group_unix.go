@@ -24,3 +24,5 @@ func adopt(leader *os.Process) (group, error) { return group(leader.Pid), nil }
 // Signalling fails only when the group is empty, which is the goal.
 func (g group) terminate() { _ = syscall.Kill(-int(g), syscall.SIGTERM) }
 func (g group) kill()      { _ = syscall.Kill(-int(g), syscall.SIGKILL) }
+
+func (g group) signal(signal os.Signal) { _ = syscall.Kill(-int(g), signal.(syscall.Signal)) }

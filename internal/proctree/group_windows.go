@@ -34,3 +34,5 @@ func adopt(leader *os.Process) (group, error) {
 
 // Windows has no signal that asks a process to stop.
 func (g group) terminate() { g.kill() }
+
+func (g group) signal(os.Signal) { g.kill() }

@@ -3,6 +3,7 @@ package proctree
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"time"
 )
@@ -40,6 +41,9 @@ func (t *Tree) Exited() <-chan struct{} { return t.exited }
 
 // Status says how the process ended. Call it after Exited is closed.
 func (t *Tree) Status() string { return t.cmd.ProcessState.String() }
+
+// Signal passes a signal on to the whole tree.
+func (t *Tree) Signal(signal os.Signal) { t.group.signal(signal) }
 
 // Stop waits up to patience for the process to exit by itself, then asks the tree to stop,
 // and after grace kills it. It returns when the process has ended.

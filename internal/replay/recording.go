@@ -2,14 +2,12 @@
 package replay
 
 import (
-	"bytes"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcp-conform/internal/conversation"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/transport/sse"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -18,110 +16,96 @@ type Recording struct {
 	// URL is that of the first HTTP request, and empty for stdio.
 	URL string
 
-	mu    sync.Mutex
 	turns []*turn
+
+	mu         sync.Mutex // also guards each Client and Play
+	handshakes int        // of live clients so far
+	anyClient  *Client    // the one behind Answer
 }
 
 // turn is one message of the client, or one HTTP request without a body.
 type turn struct {
 	Reply
-	key      string
-	request  protocol.Message
-	answered bool
-	used     bool
+	in      *conversation.Conversation
+	key     key
+	request protocol.Message
+	token   protocol.ID
+	cues    []cue
+	// ended is the note on the end of the HTTP reply.
+	ended string
+
+	answered, cancelled bool
+	replied             []protocol.ID // requests of the server that were answered since the latest cue
 }
 
-// Reply is what the server did about one request.
+// Reply is what the server did about one request on HTTP.
 type Reply struct {
-	// RequestHeader, Status and Header are those of a recording on HTTP.
 	RequestHeader http.Header
 	Status        int
 	Header        http.Header
-	// Body is the HTTP body in its recorded pieces, framing included.
+	// Body is the body in its recorded pieces, framing included.
 	Body [][]byte
-	// Messages are the server's, in order and without framing, on whichever stream they came.
-	Messages [][]byte
 }
 
-// New sorts a transcript.
+// cue is a piece of output that a turn led to.
+type cue struct {
+	Output
+	// aside is set for what is no part of the turn's own reply.
+	aside bool
+	// subscription is the earlier turn on whose stream it came, if any.
+	subscription *turn
+	// after are the requests of the server that the client had answered by then.
+	after []protocol.ID
+}
+
+// New sorts a transcript. It leaves out what a client is not meant to meet again: a run's
+// invalid probes, and requests that were turned away before they reached the MCP server.
 func New(entries []transcript.Entry) *Recording {
 	r := new(Recording)
-	streams, conns := map[int]*turn{}, map[int][]*turn{}
-	for _, entry := range entries {
-		switch stream := streams[entry.Stream]; {
-		case entry.Kind == transcript.Request || entry.Kind == transcript.Sent:
-			t := newTurn(entry)
-			if r.turns, conns[entry.Conn] = append(r.turns, t), append(conns[entry.Conn], t); entry.Stream != 0 {
-				streams[entry.Stream] = t
-			}
-			if r.URL == "" {
-				r.URL = entry.URL
-			}
-		case entry.Kind == transcript.Response && stream != nil:
-			stream.Status, stream.Header = entry.Status, entry.Header
-		case entry.Kind == transcript.Received:
-			addOutput(entry.Data, stream, conns[entry.Conn])
+	s := sorter{streams: map[int]*stream{}, conns: map[int]*conn{}}
+	for _, entry := range conversation.Split(entries) {
+		if r.URL == "" {
+			r.URL = entry.URL
 		}
+		s.add(entry)
 	}
+	r.turns = slices.DeleteFunc(s.turns, (*turn).turnedAway)
+	r.anyClient = r.NewClient()
 	return r
 }
 
-func newTurn(entry transcript.Entry) *turn {
-	t := &turn{Reply: Reply{RequestHeader: entry.Header}}
-	t.key, t.request = keyOf(entry.Method, entry.Data)
-	return t
+func (t *turn) turnedAway() bool {
+	switch t.Status {
+	case 0:
+		return t.ended != "" && t.ended != transcript.EndedByClient
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests:
+		return true
+	case http.StatusNotFound, http.StatusMethodNotAllowed:
+		return t.request.Method == protocol.MethodInitialize // a try at the wrong address
+	}
+	return t.Status/100 == 3
 }
 
-// addOutput files a piece of output under the request that it belongs to. stream is nil on stdio.
-func addOutput(piece []byte, stream *turn, conn []*turn) {
-	text := bytes.TrimSpace(piece)
-	if stream != nil {
-		stream.Body = append(stream.Body, piece)
-		text = messageIn(piece, stream.Header)
-	}
-	message, err := protocol.Decode(text)
-	if err != nil {
-		return
-	}
-	owner := stream
-	if stream == nil || !stream.request.IsRequest() {
-		owner = ownerOf(message, conn)
-	}
-	if owner != nil {
-		owner.Messages = append(owner.Messages, text)
-		owner.answered = owner.answered || message.IsResponse()
-	}
+// IsEmpty reports whether no request in the recording has an answer.
+func (r *Recording) IsEmpty() bool {
+	return !slices.ContainsFunc(r.turns, func(t *turn) bool { return t.answered })
 }
 
-// messageIn returns the JSON text in a piece of an HTTP body.
-func messageIn(piece []byte, header http.Header) []byte {
-	if !strings.HasPrefix(strings.ToLower(header.Get("Content-Type")), sse.MediaType) {
-		return bytes.TrimSpace(piece)
-	}
-	event, _ := sse.Parse(piece)
-	return event.Data
+// HasSessions reports whether a handshake on Streamable HTTP should issue a session id.
+func (r *Recording) HasSessions() bool {
+	return slices.ContainsFunc(r.turns, func(t *turn) bool {
+		return t.request.Method == protocol.MethodInitialize && (t.in.Transport != conversation.HTTP || t.Header.Get(protocol.HeaderSessionID) != "")
+	})
 }
 
-// ownerOf finds the cause of a message on a stream that all requests share: the request that
-// it names, or else the latest one in flight, or else the latest message of the client.
-func ownerOf(message protocol.Message, conn []*turn) *turn {
-	refs := referencesOf(message)
-	for _, fits := range []func(*turn) bool{
-		func(t *turn) bool {
-			token := referencesOf(t.request).Meta.ProgressToken
-			return t.request.IsRequest() && (message.IsResponse() && message.ID == t.request.ID ||
-				refs.Meta.SubscriptionID == t.request.ID || !token.IsZero() && refs.ProgressToken == token)
-		},
-		func(t *turn) bool {
-			return t.request.IsRequest() && !t.answered && t.request.Method != protocol.MethodListen && !message.IsResponse()
-		},
-		func(t *turn) bool { return t.request.Method != "" },
-	} {
-		for _, t := range slices.Backward(conn) {
-			if fits(t) {
-				return t
+// Refusal returns the status with which the server always refused an HTTP method, or zero.
+func (r *Recording) Refusal(httpMethod string) (status int) {
+	for _, t := range r.turns {
+		if t.key.method == httpMethod && t.in.Transport == conversation.HTTP {
+			if status = t.Status; status < http.StatusBadRequest {
+				return 0
 			}
 		}
 	}
-	return nil
+	return status
 }

@@ -1,4 +1,5 @@
-// Package secrets recognizes the credentials in what names a server: its URL, command and environment.
+// Package secrets recognizes the credentials in what names a server (its URL, command and environment)
+// and in the HTTP traffic with it.
 package secrets
 
 import (

@@ -86,48 +86,57 @@ func (w *Writer) Write(entry Entry) error {
 
 func (w *Writer) writeLine(value any) error {
 	text, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if len(text) >= maxLineBytes {
+		return fmt.Errorf("an entry takes over %d MiB, which no reader would accept", maxLineBytes>>20)
+	}
 	if err == nil {
 		_, err = w.out.Write(append(text, '\n'))
 	}
 	return err
 }
 
-// ErrCutOff is returned by Read, together with every whole entry, for a file that ends in the middle of a line.
+// ErrCutOff is returned by Read, together with every whole entry, for a file in which a
+// recorder stopped in the middle of a line.
 var ErrCutOff = errors.New("the last line is cut off")
 
-// Read reads a whole transcript. Its errors name the line.
+// Read reads a whole transcript. Its errors name the line. Each recorder that has added to
+// the file has written a heading of its own.
 func Read(in io.Reader) (entries []Entry, err error) {
 	lines := bufio.NewScanner(textfile.NewReader(in))
 	lines.Buffer(nil, maxLineBytes)
 	number, headed := 0, false
+	var cutOff, broken error // a broken line is only cut off if a heading or nothing follows it
 	for lines.Scan() {
 		number++
 		text := bytes.TrimSpace(lines.Bytes())
 		switch {
 		case len(text) == 0:
 			continue
-		case !headed:
-			err, headed = checkHeading(text), true
+		case !headed || bytes.HasPrefix(text, []byte(`{"format":"`+formatName+`"`)) && jsontext.Value(text).IsValid():
+			err, headed, broken = checkHeading(text), true, nil
+		case broken != nil:
+			return nil, broken
 		default:
 			var entry Entry
 			if entry, err = readEntry(text); err == nil {
 				entries = append(entries, entry)
 			}
 		}
-		if errors.Is(err, io.ErrUnexpectedEOF) && !lines.Scan() {
-			return entries, fmt.Errorf("line %d: %w", number, ErrCutOff)
-		}
-		if err != nil {
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			cutOff, broken = fmt.Errorf("line %d: %w", number, ErrCutOff), fmt.Errorf("line %d: %w", number, err)
+		} else if err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
 	}
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
 		return nil, fmt.Errorf("line %d: longer than %d MiB", number+1, maxLineBytes>>20)
-	case err == nil && !headed:
+	case err != nil:
+		return nil, err
+	case !headed:
 		return nil, errors.New("the file is empty")
 	}
-	return entries, lines.Err()
+	return entries, cutOff
 }
 
 func checkHeading(text []byte) error {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/record"
 	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
@@ -31,6 +32,9 @@ type Config struct {
 	StartTimeout time.Duration
 	// MaxTrafficBytes bounds the memory that the server's output takes.
 	MaxTrafficBytes int
+
+	// Recording, if set, gets all the traffic.
+	Recording *record.File
 }
 
 // Reasons to stop a run early. Each is the cause of the context that NewServer returns.
@@ -92,6 +96,7 @@ func (s *Server) Close() {
 }
 
 func (s *Server) observe(entry transcript.Entry) {
+	s.Recording.Add(entry)
 	arrived := s.Log.Add(entry)
 	if err := s.Log.Refusal(); err != nil {
 		s.abort(err)

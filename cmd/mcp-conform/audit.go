@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+// auditFlags is the command line of audit.
+type auditFlags struct {
+	output  outputFlags
+	options suites.Options
+}
+
+func auditCommand() *cobra.Command {
+	var f auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit [flags] FILE",
+		Short: "Judge a recording",
+		Long: `Judge a file from record or run --record by the passive rules, without the server.
+Reports and exit codes are those of run. A broken file is 2, and one without MCP traffic 3.`,
+		Example: `  mcp-conform audit session.jsonl
+  mcp-conform audit session.jsonl --fail-on should --report json=report.json`,
+		Args: cobra.ExactArgs(1),
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&f.options.Rules, "rule", nil, "run only the rules that match `GLOB` (repeatable)")
+	flags.StringArrayVar(&f.options.Skip, "skip", nil, "leave out the rules that match `GLOB` (repeatable)")
+	f.output.register(cmd)
+	return cmd
+}
+
+func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
+	outputs, err := f.output.parse()
+	if err != nil {
+		return err
+	}
+	if err := f.output.spare(args[0], outputs); err != nil {
+		return err
+	}
+	recording, err := readRecording(cmd, args[0])
+	if err != nil {
+		return err
+	}
+	report, err := suites.Audit(cmd.Context(), args[0], recording, f.options)
+	if err != nil {
+		return err
+	}
+	if err := f.output.write(report, outputs, cmd.OutOrStdout()); err != nil {
+		return err
+	}
+	if outcome := report.Outcome(f.output.failOn); outcome != reports.Clean {
+		return exitError(outcome)
+	}
+	return nil
+}
+
+// readRecording says on stderr that a line is cut off, and returns the rest.
+func readRecording(cmd *cobra.Command, path string) ([]transcript.Entry, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	entries, err := transcript.Read(file)
+	if errors.Is(err, transcript.ErrCutOff) {
+		cmd.PrintErrf("%s: %s: %v; going on without it\n", program, path, err)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return entries, nil
+}
