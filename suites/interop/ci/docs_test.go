@@ -1,0 +1,82 @@
+package ci_test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"github.com/joshdk/go-junit"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+
+	"github.com/mcpconform/mcp-conform/reports"
+)
+
+var _ = Describe("docs/ci.md", func() {
+	var dir, address string
+	page := func(path string) string { return strings.ReplaceAll(read(root, path), "127.0.0.1:3000", address) }
+	blocks := func(language string) (texts []string) {
+		for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page("docs/ci.md"), -1) {
+			texts = append(texts, match[1])
+		}
+		return texts
+	}
+
+	// The reader's project is a server with one tool whose name has a dot.
+	BeforeEach(func() {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		Expect(err).NotTo(HaveOccurred())
+		dir, address = GinkgoT().TempDir(), listener.Addr().String()
+		Expect(listener.Close()).To(Succeed())
+		write(dir, "package.json", fmt.Sprintf(`{"scripts": {"start": "mcp-conform fake --fault tool-name-with-dot --listen %s"}}`, address))
+		write(dir, "server.js", `require("child_process").spawn("mcp-conform", ["fake", "--stdio"], {stdio: "inherit"})`)
+		write(dir, "mcp-baseline.json", blocks("json")[0])
+	})
+
+	It("has commands that run", func() {
+		Expect(bash(dir, strings.Join(blocks("sh"), ""))).To(And(gexec.Exit(0), gbytes.Say("ADVICE tool-name-portable"), gbytes.Say("KNOWN tool-name-portable")))
+		Expect(read(dir, "mcp-baseline.json")).To(And(ContainSubstring("2026-07-28"), ContainSubstring("Renamed in 2.0")))
+	})
+
+	It("has a step that runs", func() {
+		Expect(runAction(dir, parseYAML[[]step](blocks("yaml")[0])[0].With)).To(gexec.Exit(0))
+		Expect(read(dir, "summary")).To(ContainSubstring("`stdio`"))
+	})
+
+	It("links to a workflow that runs", func() {
+		workflow := parseYAML[struct {
+			Jobs map[string]struct{ Steps []step }
+		}](page("docs/examples/github-workflow.yml"))
+		steps := workflow.Jobs["conform"].Steps
+		Expect(runAction(dir, steps[2].With)).To(gexec.Exit(0))
+		Expect(parseSARIF(read(dir, steps[3].With["sarif_file"])).Results).To(HaveLen(2))
+	})
+
+	It("has a GitLab job whose script runs", func() {
+		job := parseYAML[map[string]struct {
+			Script    []string
+			Artifacts struct{ Reports struct{ JUnit string } }
+		}](blocks("yaml")[1])["mcp-conform"]
+		Expect(bash(dir, strings.Join(job.Script, "\n"))).To(gexec.Exit(0))
+		Expect(junit.Ingest([]byte(read(dir, job.Artifacts.Reports.JUnit)))).To(ConsistOf(HaveField("Totals.Passed", BeNumerically(">", 0))))
+	})
+
+	It("names every format", func() {
+		for _, format := range reports.Formats() {
+			Expect(page("docs/ci.md")).To(ContainSubstring("`" + string(format) + "`"))
+		}
+	})
+
+	It("describes a release script that stamps the version and writes checksums", func() {
+		Expect(bash(root, "scripts/release 1.2")).To(gexec.Exit(2))
+		Expect(bash(root, "scripts/release v1.2.3 "+runtime.GOOS+"/"+runtime.GOARCH, "DIST="+dir)).To(gexec.Exit(0))
+		binary := "mcp-conform_v1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
+		Expect(read(dir, "SHA256SUMS")).To(Equal(fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(dir, binary))), binary)))
+		Expect(bash(dir, "./"+binary+" version")).To(gbytes.Say(`^mcp-conform v1\.2\.3\n`))
+	})
+})
