@@ -3,7 +3,7 @@
 // Command bench measures the runner and the client beside their peers, and prints the tables
 // of docs/performance.md. Run it in suites/interop:
 //
-//	go run ./cmd/bench [-runs N] [official] [launches] [distance] [tools] [client]
+//	go run ./cmd/bench [-runs N] [official] [launches] [distance] [tools] [small] [large]
 //
 // Without a part it runs them all.
 package main
@@ -30,12 +30,15 @@ var parts = []part{
 	{"launches", (*bench).launches},
 	{"distance", (*bench).distance},
 	{"tools", (*bench).manyTools},
+	{"small", (*bench).smallCalls},
+	{"large", (*bench).largeResults},
 }
 
 // roles are the other processes that this program starts itself as, by its first argument.
 var roles = map[string]func(args []string) error{
-	"as-meter":       meter,
-	"as-tool-server": serveTools,
+	"as-meter":         meter,
+	"as-canned-server": serveCanned,
+	"as-tool-server":   serveTools,
 }
 
 // bench is what the parts share.
@@ -60,7 +63,7 @@ func main() {
 
 func run() (err error) {
 	var b bench
-	flag.IntVar(&b.runs, "runs", 5, "take each median of the runner over `N` runs")
+	flag.IntVar(&b.runs, "runs", 5, "take each median over `N` runs of the runner, or five times as many rounds of calls")
 	flag.Parse()
 	if b.runs < 1 {
 		return fmt.Errorf("-runs is %d, and must be at least 1", b.runs)
@@ -104,7 +107,7 @@ func choose(names []string) ([]part, error) {
 	for _, name := range names {
 		at := slices.IndexFunc(parts, func(p part) bool { return p.name == name })
 		if at < 0 {
-			return nil, fmt.Errorf("no part is called %q: choose from official, launches, distance, tools and client", name)
+			return nil, fmt.Errorf("no part is called %q: choose from official, launches, distance, tools, small and large", name)
 		}
 		chosen = append(chosen, parts[at])
 	}
