@@ -1,6 +1,9 @@
 package protocol
 
 import (
+	"fmt"
+	"regexp"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -62,7 +65,8 @@ type Content struct {
 	Annotations *Annotations `json:"annotations,omitzero"`
 	Meta        Meta         `json:"_meta,omitzero"`
 
-	// Raw is the whole block if its kind is unknown. It is then encoded as it came.
+	// Raw is the whole block if its kind is unknown, or if it nests blocks deeper than the
+	// protocol does. It is then encoded as it came.
 	Raw jsontext.Value `json:"-"`
 }
 
@@ -72,24 +76,56 @@ func TextContent(text string) Content { return Content{Type: ContentText, Text: 
 // contentFields is Content without its methods.
 type contentFields Content
 
+// startsAsPlainBlock matches what is left of the input before a block that opens with its kind,
+// as nearly all do, and is of a kind that can be large.
+var startsAsPlainBlock = regexp.MustCompile(`^[\s,:]*\{\s*"type"\s*:\s*"(?:text|image|audio|resource)"`)
+
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (c *Content) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	*c = Content{}
+	// Such a block is not needed for Raw, which saves a pass over it.
+	if next := decoder.UnreadBuffer(); startsAsPlainBlock.Match(next[:min(len(next), 64)]) {
+		return json.UnmarshalDecode(decoder, (*contentFields)(c))
+	}
 	block, err := decoder.ReadValue()
 	if err != nil {
 		return err
 	}
-	*c = Content{}
-	if err = Unmarshal(block, (*contentFields)(c)); err == nil && c.Type.known() {
+	return c.decode(block, false)
+}
+
+// decode stops at the blocks within a block, as the protocol does. Each level reads all that is
+// below it again, so without an end the work would grow with the square of the depth.
+func (c *Content) decode(block jsontext.Value, nested bool) error {
+	var fields struct {
+		contentFields
+		Content []jsontext.Value `json:"content"`
+	}
+	if err := Unmarshal(block, &fields); err != nil || !fields.Type.known() {
+		// An unknown kind may use a known name for a value of another shape.
+		var kind struct {
+			Type ContentType `json:"type"`
+		}
+		if Unmarshal(block, &kind) != nil || kind.Type.known() {
+			return err
+		}
+		*c = Content{Type: kind.Type, Raw: block.Clone()}
 		return nil
 	}
-	// An unknown kind may use a known name for a value of another shape.
-	var kind struct {
-		Type ContentType `json:"type"`
+	*c = Content(fields.contentFields)
+	if fields.Content == nil {
+		return nil
 	}
-	if Unmarshal(block, &kind) != nil || kind.Type.known() {
-		return err
+	if nested {
+		c.Raw = block.Clone()
+		return nil
 	}
-	*c = Content{Type: kind.Type, Raw: block.Clone()}
+	c.Content = make([]Content, len(fields.Content))
+	for i, inner := range fields.Content {
+		if err := c.Content[i].decode(inner, true); err != nil {
+			return fmt.Errorf("content[%d]: %w", i, err)
+		}
+	}
 	return nil
 }
 
