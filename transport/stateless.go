@@ -67,10 +67,9 @@ func mirror(header http.Header, message []byte, params []protocol.HeaderParam) {
 	var body struct {
 		Method string `json:"method"`
 		Params struct {
-			Name      string         `json:"name"`
-			URI       string         `json:"uri"`
-			Arguments jsontext.Value `json:"arguments"`
-			Meta      struct {
+			Name string `json:"name"`
+			URI  string `json:"uri"`
+			Meta struct {
 				Revision string `json:"io.modelcontextprotocol/protocolVersion"`
 			} `json:"_meta"`
 		} `json:"params"`
@@ -93,10 +92,23 @@ func mirror(header http.Header, message []byte, params []protocol.HeaderParam) {
 		set(protocol.HeaderName, protocol.EncodeHeaderValue(body.Params.Name))
 	case protocol.MethodCallTool:
 		set(protocol.HeaderName, protocol.EncodeHeaderValue(body.Params.Name))
-		for _, param := range params {
-			if text, present := param.Value(body.Params.Arguments); present {
-				header.Set(protocol.HeaderParamPrefix+param.Name, protocol.EncodeHeaderValue(text))
-			}
+		if len(params) > 0 {
+			mirrorArguments(header, message, params)
+		}
+	}
+}
+
+// mirrorArguments is apart because it copies the arguments, which most calls have no need of.
+func mirrorArguments(header http.Header, message []byte, params []protocol.HeaderParam) {
+	var body struct {
+		Params struct {
+			Arguments jsontext.Value `json:"arguments"`
+		} `json:"params"`
+	}
+	_ = protocol.Unmarshal(message, &body) // as in mirror
+	for _, param := range params {
+		if text, present := param.Value(body.Params.Arguments); present {
+			header.Set(protocol.HeaderParamPrefix+param.Name, protocol.EncodeHeaderValue(text))
 		}
 	}
 }

@@ -8,11 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpconform/mcp-conform/internal/gather"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -172,16 +172,16 @@ func readLine(reader *bufio.Reader, maxBytes int) ([]byte, error) {
 		_, err := reader.Discard(len(line))
 		return line, err
 	}
-	var parts [][]byte
-	for size := 0; ; {
+	var line gather.Buffer
+	for {
 		part, err := reader.ReadSlice('\n')
-		if size += len(part); size > maxBytes {
+		if line.Len()+len(part) > maxBytes {
 			return nil, fmt.Errorf("%w: a line of over %d bytes", ErrTooLarge, maxBytes)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return slices.Concat(append(parts, part)...), err
+			return line.Finish(part), err
 		}
-		parts = append(parts, bytes.Clone(part))
+		line.Add(part)
 	}
 }
 

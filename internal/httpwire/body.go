@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpconform/mcp-conform/internal/gather"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/transport/sse"
 )
@@ -36,17 +37,18 @@ func Discard(body io.ReadCloser) {
 	if body == http.NoBody {
 		return
 	}
-	defer closeAfter(linger, body)()
+	defer closeNow(body, closeAfter(linger, body))
 	_, _ = io.CopyN(io.Discard, body, shortBody)
 }
 
-// closeAfter closes body when limit has passed or the returned function is called.
-func closeAfter(limit time.Duration, body io.Closer) (closeNow func()) {
-	timer := time.AfterFunc(limit, func() { _ = body.Close() })
-	return func() {
-		if timer.Stop() {
-			_ = body.Close()
-		}
+// closeAfter closes body when limit has passed, unless closeNow comes first.
+func closeAfter(limit time.Duration, body io.Closer) *time.Timer {
+	return time.AfterFunc(limit, func() { _ = body.Close() })
+}
+
+func closeNow(body io.Closer, closing *time.Timer) {
+	if closing.Stop() {
+		_ = body.Close()
 	}
 }
 
@@ -96,7 +98,7 @@ func (e *Endpoint) readWhole(response *http.Response) ([]byte, error) {
 		payload = make([]byte, size)
 		_, err = io.ReadFull(response.Body, payload)
 	default:
-		payload, err = io.ReadAll(io.LimitReader(response.Body, int64(e.maxBytes)+1))
+		payload, err = gather.ReadAll(io.LimitReader(response.Body, int64(e.maxBytes)+1))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoReply, err)
@@ -113,11 +115,11 @@ func (e *Endpoint) tooLarge() error {
 
 // readEvents reads on briefly after the answer, for trailing messages and to keep the connection.
 func (e *Endpoint) readEvents(body io.ReadCloser, cursor *Cursor, handle Handler) error {
-	var closeNow func() // set once answered
+	var closing *time.Timer // set once answered
 	for events := e.Events(body); ; {
 		event, err := events.Next()
-		if err != nil && closeNow != nil {
-			closeNow()
+		if err != nil && closing != nil {
+			closeNow(body, closing)
 			return nil
 		}
 		if err != nil {
@@ -125,8 +127,8 @@ func (e *Endpoint) readEvents(body io.ReadCloser, cursor *Cursor, handle Handler
 			return e.StreamError(err, ErrNoReply)
 		}
 		cursor.advance(event)
-		if event.IsMessage() && handle(event.Data) && closeNow == nil {
-			closeNow = closeAfter(linger, body)
+		if event.IsMessage() && handle(event.Data) && closing == nil {
+			closing = closeAfter(linger, body)
 		}
 	}
 }

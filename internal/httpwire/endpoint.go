@@ -41,7 +41,8 @@ type Endpoint struct {
 
 	life    context.Context
 	end     context.CancelFunc
-	mu      sync.Mutex // orders Go before the wait in Close
+	mu      sync.Mutex                             // guards running, and orders Go before the wait in Close
+	running map[context.Context]context.CancelFunc // cheaper than a context.AfterFunc for each
 	workers sync.WaitGroup
 }
 
@@ -54,6 +55,7 @@ func NewEndpoint(rawURL string, options Options) (*Endpoint, error) {
 	e := &Endpoint{
 		url: target, header: baseHeader(target, options), inbox: make(chan delivery, inboxSize),
 		maxBytes: cmp.Or(options.MaxMessageBytes, DefaultMaxMessageBytes),
+		running:  map[context.Context]context.CancelFunc{},
 	}
 	e.host, target.User = e.header.Get("Host"), nil
 	e.header.Del("Host")
@@ -155,12 +157,11 @@ func (e *Endpoint) OpenStream(request *http.Request) (*http.Response, error) {
 
 // Run calls work with a context that Close ends too, in which case the error is ErrClosed.
 func (e *Endpoint) Run(ctx context.Context, work func(context.Context) error) error {
-	if e.life.Err() != nil {
+	bound, open := e.enter(ctx)
+	if !open {
 		return ErrClosed
 	}
-	bound, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(e.life, cancel)()
+	defer e.leave(bound)
 	err := work(bound)
 	switch {
 	case err == nil:
@@ -171,6 +172,24 @@ func (e *Endpoint) Run(ctx context.Context, work func(context.Context) error) er
 		return fmt.Errorf("%w: %w", ctx.Err(), err)
 	}
 	return err
+}
+
+func (e *Endpoint) enter(ctx context.Context) (bound context.Context, open bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.life.Err() != nil {
+		return nil, false
+	}
+	bound, cancel := context.WithCancel(ctx)
+	e.running[bound] = cancel
+	return bound, true
+}
+
+func (e *Endpoint) leave(bound context.Context) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.running[bound]()
+	delete(e.running, bound)
 }
 
 // Go is Run in the background, with Close waiting for it. It always calls done, with Run's error.
@@ -188,6 +207,9 @@ func (e *Endpoint) Go(ctx context.Context, work func(context.Context) error, don
 func (e *Endpoint) Close(farewell func()) {
 	e.mu.Lock()
 	e.end()
+	for _, cancel := range e.running {
+		cancel()
+	}
 	e.mu.Unlock()
 	e.workers.Wait()
 	if farewell != nil {

@@ -43,7 +43,7 @@ func (e *StatusError) Unwrap() error {
 }
 
 func readStatusError(response *http.Response) error {
-	defer closeAfter(time.Second, response.Body)()
+	defer closeNow(response.Body, closeAfter(time.Second, response.Body))
 	// The status is the news; a body that breaks off is kept as far as it came.
 	body, _ := io.ReadAll(io.LimitReader(response.Body, shortBody))
 	return &StatusError{StatusCode: response.StatusCode, Header: response.Header, Body: body}

@@ -68,6 +68,8 @@ func (e *Event) addLine(line []byte) {
 	switch field := string(name); {
 	case field == "":
 		e.Comments = append(e.Comments, string(value))
+	case field == "event" && string(value) == "message":
+		e.Type = "message" // nearly every event, without an allocation
 	case field == "event":
 		e.Type = string(value)
 	case field == "data" && e.Data == nil:

@@ -1,11 +1,15 @@
 package sse
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/mcpconform/mcp-conform/internal/gather"
+)
 
 // Splitter cuts a stream, fed in arbitrary pieces, into blocks that each end with a blank
 // line. It changes no byte. The zero value is ready to use.
 type Splitter struct {
-	pending []byte
+	pending gather.Buffer
 	inLine  bool // the current line has content
 	afterCR bool // an LF that comes next completes a CRLF
 }
@@ -32,24 +36,19 @@ func (s *Splitter) Feed(piece []byte, emit func(block []byte)) {
 			i++
 		}
 		if !s.inLine {
-			s.pending = append(s.pending, piece[start:i]...)
+			emit(s.pending.Finish(piece[start:i]))
 			start = i
-			emit(s.Flush())
 		}
 		s.inLine = false
 	}
-	s.pending = append(s.pending, piece[start:]...)
+	s.pending.Add(piece[start:])
 }
 
 // Pending returns how many bytes wait for their blank line.
-func (s *Splitter) Pending() int { return len(s.pending) }
+func (s *Splitter) Pending() int { return s.pending.Len() }
 
 // Flush returns, and forgets, the bytes that wait for their blank line.
-func (s *Splitter) Flush() []byte {
-	block := s.pending
-	s.pending = nil
-	return block
-}
+func (s *Splitter) Flush() []byte { return s.pending.Finish(nil) }
 
 // lineLength returns the index of the first CR or LF, or len(text).
 func lineLength(text []byte) int {

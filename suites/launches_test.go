@@ -1,0 +1,33 @@
+//go:build unix
+
+package suites_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites"
+)
+
+var _ = Describe("A run on stdio", func() {
+	for _, revision := range protocol.Revisions() {
+		It("launches the server at most 12 times for "+string(revision), func() {
+			target, stop := fake(features.Stdio, fakeserver.Options{})
+			defer stop()
+			tally := filepath.Join(GinkgoT().TempDir(), "launches")
+			target.Command = slices.Concat([]string{"sh", "-c", `echo >>"$0"; exec "$@"`, tally}, target.Command)
+			Expect(judge(target, suites.Options{Revisions: []protocol.Revision{revision}}).Problem).To(BeNil())
+			lines, err := os.ReadFile(tally)
+			Expect(err).NotTo(HaveOccurred())
+			Expect(bytes.Count(lines, []byte("\n"))).To(BeNumerically("<=", 12))
+		})
+	}
+})
