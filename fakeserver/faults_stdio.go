@@ -64,13 +64,13 @@ func stdioFaults() []fault {
 				return slices.Concat(chunk, []byte("\n"))
 			})},
 		{"stdin-burst-dropped", "stdin-coalesced-messages", onStdio,
-			"Drops what one read brings beyond 12 messages of a method.",
+			"Drops what one read brings beyond 20 messages of a method.",
 			readingChunks(func(chunk []byte) (kept []byte) {
 				// A lower limit would drop concurrent requests too, and trip rules at random.
 				counts := map[string]int{}
 				for line := range bytes.Lines(chunk) {
 					method := asText(member(line, "method"))
-					if counts[method]++; counts[method] <= 12 {
+					if counts[method]++; counts[method] <= 20 {
 						kept = append(kept, line...)
 					}
 				}

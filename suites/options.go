@@ -37,7 +37,7 @@ func (p ToolPolicy) permits() func(tree.Object) bool {
 const (
 	DefaultTimeout       = 10 * time.Second
 	DefaultStartTimeout  = 30 * time.Second
-	DefaultJobs          = 8
+	DefaultJobs          = 12
 	DefaultMaxTrafficMiB = 200
 )
 

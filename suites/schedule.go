@@ -46,6 +46,7 @@ func newSitting(revision protocol.Revision, rules []*judged, options Options, ne
 
 // runActive runs the scenarios that send something, phase by phase. reset ends the connection that they share.
 func (s sitting) runActive(ctx context.Context, reset func()) {
+	var unmet sync.Map // the trial that a first Given has skipped, by that step's text
 	for phase := range scenario.Passive {
 		trials := s.trials[phase]
 		jobs := s.jobs
@@ -53,13 +54,29 @@ func (s sitting) runActive(ctx context.Context, reset func()) {
 			jobs = 1 // their steps send many requests at once
 		}
 		concurrently(jobs, trials, func(t *trial) {
-			if s.try(ctx, t); !t.disturbed() {
+			if s.tryUnlessUnmet(ctx, t, phase, &unmet); !t.disturbed() {
 				s.progress.finished(t)
 			}
 		})
 		s.retryDisturbed(ctx, trials, reset, phase == scenario.Isolated)
 	}
 	reset()
+}
+
+// tryUnlessUnmet asks a precondition once for the many scenarios that start with it, until
+// the phases in which the server's state may change.
+func (s sitting) tryUnlessUnmet(ctx context.Context, t *trial, phase scenario.Phase, unmet *sync.Map) {
+	if len(t.steps) == 0 || t.steps[0].Keyword != "Given" || t.steps[0].Table != nil || t.steps[0].DocString != "" || phase > scenario.Working {
+		s.try(ctx, t)
+		return
+	}
+	if earlier, known := unmet.Load(t.steps[0].Text); known {
+		t.outcome, t.evidence = earlier.(*trial).outcome, earlier.(*trial).evidence
+		return
+	}
+	if s.try(ctx, t); t.outcome.Passed == 0 && errors.As(t.outcome.Err, new(scenario.Skipped)) {
+		unmet.Store(t.steps[0].Text, t)
+	}
 }
 
 // retryDisturbed runs scenarios again alone, where no other can be to blame.

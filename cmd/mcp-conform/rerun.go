@@ -13,7 +13,7 @@ const secretPlaceholder = "<value>"
 // rerunFlags change what a run sends, or to whom.
 var rerunFlags = slices.Concat(
 	[]string{"config", "servers", "demo", "fault"}, serverFlags,
-	[]string{"ca-cert", "features", "call-tools", "timeout", "start-timeout", "jobs"})
+	[]string{"ca-cert", "features", "call-tools", "timeout", "start-timeout", "jobs", "max-traffic"})
 
 // rerunCommand returns the command line that judges the same server in the same way. It has no header
 // or environment value, and nothing from the config file. suites.Run adds the rule and the revision.

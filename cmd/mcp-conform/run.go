@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -59,6 +61,7 @@ Exit codes:
 	flags.StringArrayVar(&f.faults, "fault", nil, "with --demo, give the fake the fault `NAME` (repeatable)")
 	f.options = suites.Options{
 		CallTools: suites.CallReadOnly, Timeout: suites.DefaultTimeout, StartTimeout: suites.DefaultStartTimeout, Jobs: suites.DefaultJobs,
+		MaxTrafficMiB: suites.DefaultMaxTrafficMiB,
 	}
 	flags.Var(oneOf(&f.revision, append(protocol.Revisions(), allRevisions)...), "revision",
 		"judge `REVISION`, or all (default: the newest of each era that the server speaks)")
@@ -69,6 +72,7 @@ Exit codes:
 	flags.Var(aboveZero(&f.options.Timeout, parseDuration), "timeout", "wait `DURATION` for one reply")
 	flags.Var(aboveZero(&f.options.StartTimeout, parseDuration), "start-timeout", "wait `DURATION` for a launched server's first reply")
 	flags.Var(aboveZero(&f.options.Jobs, parseCount), "jobs", "run `N` scenarios at once")
+	flags.Var(aboveZero(&f.options.MaxTrafficMiB, parseCount), "max-traffic", "stop when one revision's traffic takes over `MIB` of memory")
 	flags.StringVar(&f.options.Record, "record", "", "save the run's traffic in `FILE`, for audit or fake --replay")
 	f.output.register(cmd)
 	return cmd
@@ -123,6 +127,10 @@ func (f *runFlags) judge(cmd *cobra.Command, servers []hostconfig.Server) (*repo
 	progress := newProgress(cmd.ErrOrStderr())
 	defer progress.clear()
 	f.options.Progress = progress.show
+	if os.Getenv("GOMEMLIMIT") == "" {
+		// The collector then works harder, instead of doubling a heap that a server has filled.
+		debug.SetMemoryLimit(int64(f.options.MaxTrafficMiB)<<20*3/2 + 20<<20)
+	}
 	all := &reports.Report{FormatVersion: reports.FormatVersion}
 	for _, server := range servers {
 		if server.Failed != nil {

@@ -36,6 +36,7 @@ type document struct {
 	Timeout       string            `json:"timeout"`
 	StartTimeout  string            `json:"startTimeout"`
 	Jobs          string            `json:"jobs"`
+	MaxTraffic    string            `json:"maxTraffic"`
 	FailOn        string            `json:"failOn"`
 	Baseline      string            `json:"baseline"`
 	Reports       []string          `json:"reports"`
@@ -119,6 +120,7 @@ func (f *File) Settings() (settings []Setting) {
 	add("timeout", "timeout", f.Timeout)
 	add("startTimeout", "start-timeout", f.StartTimeout)
 	add("jobs", "jobs", f.Jobs)
+	add("maxTraffic", "max-traffic", f.MaxTraffic)
 	add("failOn", "fail-on", f.FailOn)
 	add("baseline", "baseline", f.resolve(f.Baseline))
 	for i, report := range f.Reports {

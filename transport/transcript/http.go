@@ -28,11 +28,13 @@ type roundTripper struct {
 func (rt roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 	var sent []byte
 	if request.Body != nil && request.Body != http.NoBody {
-		var err error
-		sent, err = io.ReadAll(request.Body)
+		const trustedLength = 4 << 20 // a proxy's client may claim any
+		whole := bytes.NewBuffer(make([]byte, 0, min(max(request.ContentLength, 0), trustedLength)+bytes.MinRead))
+		_, err := whole.ReadFrom(request.Body)
 		if err = errors.Join(err, request.Body.Close()); err != nil {
 			return nil, err
 		}
+		sent = whole.Bytes()
 		request = request.WithContext(request.Context())
 		request.Body = io.NopCloser(bytes.NewReader(sent))
 	}

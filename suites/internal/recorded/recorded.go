@@ -52,7 +52,9 @@ func Read(recording []transcript.Entry, maxBytes int) (all []*Traffic) {
 		all = append(all, t)
 	}
 	// A client's first try, on a transport that the server turned out not to have, is no traffic of its own.
-	idle := func(t *Traffic) bool { return !t.Served && t.Unjudged == 0 && t.Revisions == nil && t.Log.Refusal() == nil }
+	idle := func(t *Traffic) bool {
+		return !t.Served && t.Unjudged == 0 && t.Revisions == nil && t.Log.Refusal() == nil
+	}
 	if busy := slices.DeleteFunc(slices.Clone(all), idle); len(busy) > 0 {
 		return busy
 	}

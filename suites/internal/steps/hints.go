@@ -45,7 +45,10 @@ func (h Hints) reserves(name string) bool {
 
 // lacking words the reason for a skip, with the key that would let the rule run.
 func (w *World) lacking(role Role, reason string) string {
-	if name := w.Hints.Roles[role]; name != "" {
+	switch name, isLive := w.Hints.Roles[role]; {
+	case !isLive: // an audit has no roles
+		return reason
+	case name != "":
 		return fmt.Sprintf("%s, though roles.%s names %q", reason, role, name)
 	}
 	return fmt.Sprintf("%s; name a tool for it in the config, as roles.%s", reason, role)

@@ -127,8 +127,13 @@ func (w *World) sendPadded(mebibytes int) error {
 	if err != nil {
 		return err
 	}
-	request.Exotic = true
-	request.Params = tree.Object{"_meta": tree.Object{"com.example/padding": strings.Repeat("x", mebibytes<<20)}}
+	request.Exotic, request.ID = true, w.client.NewID()
+	request.Params = tree.Object{"_meta": tree.Object{"com.example/padding": "PADDING"}}
+	// The padding goes in after encoding, which would copy it several times.
+	head, tail, _ := bytes.Cut(w.client.Encode(request), []byte("PADDING"))
+	request.Raw = bytes.Repeat([]byte("x"), len(head)+mebibytes<<20+len(tail))
+	copy(request.Raw, head)
+	copy(request.Raw[len(request.Raw)-len(tail):], tail)
 	return w.send(request)
 }
 

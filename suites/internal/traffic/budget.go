@@ -93,3 +93,16 @@ func (l *Log) Release(revision protocol.Revision) {
 	maps.DeleteFunc(l.marked, func(_ int, e *Exchange) bool { return done(e.Session) })
 	maps.DeleteFunc(l.sessions, func(_ string, s *Session) bool { return done(s) })
 }
+
+// abridge lets go of the bulk of a request that is oversized on purpose. Evidence shows only its start.
+func (e *Exchange) abridge() {
+	const kept = maxEvidenceBytes + longestSecret
+	if !e.Exotic() || len(e.Request.Data) <= 4*kept || len(e.Calls) != 1 {
+		return
+	}
+	e.Request.Data = slices.Clone(e.Request.Data[:kept])
+	maps.DeleteFunc(e.Calls[0].Params().Object("_meta"), func(_ string, value any) bool {
+		text, _ := value.(string)
+		return len(text) > kept
+	})
+}

@@ -121,6 +121,7 @@ func (l *Log) addExchange(c *conn, entry transcript.Entry) *Exchange {
 	calls := callsIn(entry.Data)
 	exchange.Session = l.sessionFor(c, exchange, calls)
 	exchange.addCalls(calls)
+	exchange.abridge()
 	if resumed := exchange.Session.byEvent[entry.Header.Get(protocol.HeaderLastEventID)]; entry.Method == http.MethodGet {
 		exchange.Resumes = resumed
 	}

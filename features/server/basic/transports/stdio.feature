@@ -36,7 +36,7 @@ Feature: stdio
     Why: a pipe joins the writes of a client that is faster than the server.
     Fix: after each read, handle every complete line in your buffer.
 
-    When the client sends 16 harmless requests in one write
+    When the client sends 24 harmless requests in one write
     Then every request in it gets a result
 
   @rule:stdin-eof-exit @should @since:2026-07-28 @spec:2026-07-28/basic/transports/stdio#shutdown
