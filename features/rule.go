@@ -57,6 +57,8 @@ type Rule struct {
 	Fix   string
 	// Passive rules send nothing: they read the traffic of the others.
 	Passive bool
+	// Custom rules come from [Load], and not from the catalogue.
+	Custom bool
 	// File and Line locate the scenario.
 	File string
 	Line int
@@ -66,12 +68,15 @@ type Rule struct {
 	Cases []Case
 
 	specs []specTag
+	group string // the name of the Rule: that the scenario is under
 }
 
 // Case is a scenario with its background and examples filled in.
 type Case struct {
 	Scope
 	Steps []Step
+	// Example is the row of the examples, if the scenario has any.
+	Example []string
 }
 
 // Step is one line of a Case, with its table or doc string.

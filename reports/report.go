@@ -72,6 +72,9 @@ type Result struct {
 
 	Title string `json:"title"`
 	Topic string `json:"topic"`
+	// File and Line are set for a custom rule. The line is that of the step that did not pass, or else the scenario's.
+	File string `json:"file,omitzero"`
+	Line int    `json:"line,omitzero"`
 	// Findings are the places where the rule is broken.
 	Findings []Finding `json:"findings,omitzero"`
 	// Known is set when the baseline lists every finding. The verdict stays, but does not fail the gate.

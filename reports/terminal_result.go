@@ -53,6 +53,7 @@ func (t *terminal) result(result Result, revisions []string) {
 	}
 	t.field("fix", narrowLabel, sentence(result.Fix))
 	t.field("spec", narrowLabel, result.Spec)
+	t.field("at", narrowLabel, result.place())
 	t.field("rerun", narrowLabel, result.Rerun)
 }
 

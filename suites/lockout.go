@@ -16,7 +16,7 @@ import (
 
 // authRules returns the selected rules that can be judged without getting in.
 func (s selection) authRules() selection {
-	return slices.DeleteFunc(slices.Clone(s), func(c choice) bool { return c.unreported || !strings.HasPrefix(c.ID, "auth-") })
+	return slices.DeleteFunc(slices.Clone(s), func(c choice) bool { return c.unreported || c.Custom || !strings.HasPrefix(c.ID, "auth-") })
 }
 
 // judgeLockedOut sits the authorization rules if the first request was refused for its credentials,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -65,6 +66,12 @@ type Options struct {
 	Roles     Roles
 	// Record, if set, is the path of a file to save the run's traffic in, without its secrets.
 	Record string
+	// Features and FeatureDirs hold .feature files of your own, at any depth. In each revision
+	// their scenarios run after the built-in ones, one at a time and in order.
+	Features    fs.FS
+	FeatureDirs []string
+	// Steps are further steps for those files.
+	Steps []Step
 	// Progress, if set, is called after each rule, one call at a time.
 	Progress func(Progress)
 }

@@ -23,9 +23,13 @@ const (
 type exporter struct {
 	target   Target
 	redactor *transcript.Redactor
+	// goOnly is set if no command line runs the user's own scenarios.
+	goOnly bool
 }
 
-func newExporter(target Target) exporter { return exporter{target, target.redactor()} }
+func newExporter(target Target) exporter {
+	return exporter{target: target, redactor: target.redactor()}
+}
 
 func (e exporter) text(text string) string { return traffic.Excerpt(text, maxTextBytes, e.redactor) }
 
@@ -47,7 +51,7 @@ func (e exporter) results(s sitting, pinned bool) (results []reports.Result) {
 			if pinned {
 				flags = append(flags, "--revision", string(s.revision))
 			}
-			result.Why, result.Fix, result.Rerun = rule.Why, rule.Fix, e.redactor.Text(e.target.rerun(flags...))
+			result.Why, result.Fix, result.Rerun = rule.Why, rule.Fix, e.rerun(rule, flags)
 		}
 		results = append(results, result)
 	}
@@ -86,11 +90,17 @@ func (e exporter) result(rule *judged, revision protocol.Revision) reports.Resul
 		Rule: rule.ID, Revision: revision, Level: rule.Level, Title: rule.Title, Topic: rule.Topic,
 		Spec: rule.SpecURL(revision), Verdict: reports.Skip, Message: rule.skipped,
 	}
+	if rule.Custom {
+		result.File, result.Line = rule.File, rule.Line
+	}
 	if len(rule.trials) == 0 {
 		return result
 	}
 	deciding := slices.MaxFunc(rule.trials, func(a, b *trial) int { return a.weight() - b.weight() })
 	result.Verdict, result.Message, result.Steps = deciding.verdict(), deciding.remark, deciding.stepResults()
+	if rule.Custom {
+		result.Line = deciding.line()
+	}
 	if err := deciding.outcome.Err; err != nil {
 		result.Message = e.text(err.Error())
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/record"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
@@ -23,10 +22,15 @@ func Run(ctx context.Context, target Target, options Options) (*reports.Report, 
 		return nil, err
 	}
 	options = options.withDefaults()
-	selection, err := selectRules(features.Server(), options)
+	selection, book, err := selectServerRules(options)
 	if err != nil {
 		return nil, err
 	}
+	stopHandler, err := target.serveHandler()
+	if err != nil {
+		return nil, err
+	}
+	defer stopHandler()
 	var recording *record.File
 	if options.Record != "" {
 		if recording, err = record.Create(options.Record, target.secrets()); err != nil {
@@ -49,7 +53,7 @@ func Run(ctx context.Context, target Target, options Options) (*reports.Report, 
 			Timeout: options.Timeout, StartTimeout: options.StartTimeout, MaxTrafficBytes: options.MaxTrafficMiB << 20,
 			Recording: recording,
 		})
-		r := &run{target: target, options: options, selection: selection, server: server}
+		r := &run{target: target, options: options, selection: selection, book: book, server: server}
 		return r.judge(ctx, afterwards)
 	})
 	if err := recording.Close(); err != nil && judged.Problem == nil {
@@ -70,11 +74,13 @@ type run struct {
 	target    Target
 	options   Options
 	selection selection
+	book      *steps.Phrasebook // nil without features of the user's own
 	server    *probe.Server
 }
 
 func (r *run) judge(ctx, afterwards context.Context) reports.Target {
 	export := newExporter(r.target)
+	export.goOnly = r.target.Rerun == nil || r.options.Features != nil || r.options.Steps != nil
 	report := reports.Target{Name: export.text(r.target.name())}
 	// Each revision ends before the next is looked for, since some servers cannot run twice at a time.
 	problem := r.eachRevision(ctx, func(opened, handshake attempt) {
@@ -88,6 +94,7 @@ func (r *run) judge(ctx, afterwards context.Context) reports.Target {
 		rules := selected.plan(exam.Revision, r.server.Transport)
 		s := newSitting(exam.Revision, rules, r.options, func(ctx context.Context) world { return exam.Recycle(ctx) })
 		s.runActive(ctx, exam.CloseShared)
+		s.runCustom(ctx, exam.NewStage(), r.book)
 		r.server.Close()
 		exam.Traffic = r.server.Log.View(exam.Revision)
 		s.runPassive(afterwards)

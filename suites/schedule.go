@@ -35,6 +35,9 @@ func newSitting(revision protocol.Revision, rules []*judged, options Options, ne
 	trials := map[scenario.Phase][]*trial{}
 	vocabulary := newWorld(context.Background()).Vocabulary()
 	for _, rule := range rules {
+		if rule.Custom {
+			continue // see runCustom
+		}
 		for _, t := range rule.trials {
 			// A trial with an undefined step counts as Shared, and reports the step when it runs.
 			phase, _ := vocabulary.PhaseOf(t.steps)

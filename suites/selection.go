@@ -67,6 +67,7 @@ type judged struct {
 type trial struct {
 	rule     *judged
 	steps    []features.Step
+	example  []string
 	outcome  scenario.Outcome
 	evidence []traffic.Evidence
 	remark   string
@@ -81,7 +82,7 @@ func (s selection) plan(revision protocol.Revision, transport features.Transport
 		rule := &judged{choice: c}
 		for _, ruleCase := range c.Cases {
 			if ruleCase.Covers(revision, transport) && c.skipped == "" {
-				rule.trials = append(rule.trials, &trial{rule: rule, steps: ruleCase.Steps})
+				rule.trials = append(rule.trials, &trial{rule: rule, steps: ruleCase.Steps, example: ruleCase.Example})
 			}
 		}
 		if rule.trials == nil && rule.skipped == "" {

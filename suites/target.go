@@ -18,7 +18,7 @@ import (
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
-// Target is the server to judge. Set either URL or Command.
+// Target is the server to judge. Set one of URL, Handler and Command.
 type Target struct {
 	// Name labels the target in reports. It defaults to the URL or the command line.
 	Name string
@@ -38,6 +38,10 @@ type Target struct {
 	// already listens there.
 	Start string
 
+	// Handler is a server in this process. It is served on loopback while the run lasts,
+	// and URL is then only the endpoint's path, which defaults to /mcp.
+	Handler http.Handler
+
 	// Command is a stdio server's program and arguments.
 	Command []string
 
@@ -56,6 +60,12 @@ type Target struct {
 
 // Validate returns the error that [Run] would return for t.
 func (t Target) Validate() error {
+	if t.Handler != nil {
+		if len(t.Command) > 0 || t.Start != "" || !strings.HasPrefix(t.handlerPath(), "/") {
+			return errors.New("a target with a Handler has no Command or Start, and its URL is only a path, such as /mcp")
+		}
+		t.URL = "http://127.0.0.1" + t.handlerPath()
+	}
 	if (t.URL == "") == (len(t.Command) == 0) {
 		return errors.New("name the server by a URL or by a command, and not by both")
 	}

@@ -53,6 +53,6 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
-	root.AddCommand(runCommand(), initCommand(), clientCommand(), rulesCommand(), explainCommand(), specCommand(), fakeCommand(), recordCommand(), auditCommand(), versionCommand())
+	root.AddCommand(runCommand(), initCommand(), clientCommand(), rulesCommand(), explainCommand(), specCommand(), stepsCommand(), fakeCommand(), recordCommand(), auditCommand(), versionCommand())
 	return root
 }

@@ -67,6 +67,7 @@ Exit codes:
 		"judge `REVISION`, or all (default: the newest of each era that the server speaks)")
 	flags.StringArrayVar(&f.options.Rules, "rule", nil, "run only the rules that match `GLOB` (repeatable)")
 	flags.StringArrayVar(&f.options.Skip, "skip", nil, "leave out the rules that match `GLOB` (repeatable)")
+	registerFeatures(cmd, &f.options)
 	flags.Var(oneOf(&f.options.CallTools, suites.CallReadOnly, suites.CallNone, suites.CallAll), "call-tools",
 		"which `TOOLS` may be called: read-only, none or all")
 	flags.Var(aboveZero(&f.options.Timeout, parseDuration), "timeout", "wait `DURATION` for one reply")

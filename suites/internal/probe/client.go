@@ -38,6 +38,7 @@ type Client struct {
 	heard    atomic.Bool  // the server has answered once, so it is no longer starting
 	tainted  atomic.Bool  // all later requests are exotic
 	answered atomic.Int32 // requests of the server
+	answerer atomic.Pointer[Answerer]
 
 	mu        sync.Mutex
 	changed   chan struct{}
@@ -230,7 +231,7 @@ func (c *Client) answerLater(request *traffic.Message) {
 		return
 	}
 	response := tree.Object{"jsonrpc": "2.0", "id": request.ID}
-	if result := AnswerTo(request.Method, c.Capabilities); result != nil {
+	if result := c.Answer(request.Method, request.Params()); result != nil {
 		response["result"] = result
 	} else {
 		response["error"] = tree.Object{"code": protocol.CodeMethodNotFound, "message": fmt.Sprintf("%.100s is not supported", request.Method)}
