@@ -1,0 +1,102 @@
+package suites_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+// codeIn returns the code blocks of one language in a page of the docs.
+func codeIn(page, language string) (blocks []string) {
+	GinkgoHelper()
+	text, err := os.ReadFile(filepath.Join("..", "docs", page))
+	Expect(err).NotTo(HaveOccurred())
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+		blocks = append(blocks, match[1])
+	}
+	Expect(blocks).NotTo(BeEmpty())
+	return blocks
+}
+
+// A failing test can be watched only from outside, so these build one, with the examples of docs/library.md.
+var _ = Describe("the adapters, in a module of a user's", Ordered, ContinueOnFailure, func() {
+	var dir string
+	write := func(name, text string) {
+		Expect(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)).To(Succeed())
+	}
+	inModule := func(env []string, program string, args ...string) (string, error) {
+		cmd := exec.Command(program, args...)
+		cmd.Dir, cmd.Env = dir, append(append(os.Environ(), "GOWORK="+filepath.Join(dir, "go.work"), "GOFLAGS="), env...)
+		output, err := cmd.CombinedOutput()
+		return string(output), err
+	}
+	test := func(env []string, args ...string) (string, error) {
+		return inModule(env, filepath.Join(dir, "notes.exe"), append(args, "-test.v", "-ginkgo.no-color")...)
+	}
+
+	BeforeAll(func() {
+		dir = GinkgoT().TempDir()
+		Expect(os.CopyFS(dir, os.DirFS("testdata/consumer"))).To(Succeed())
+		root, err := filepath.Abs("..")
+		Expect(err).NotTo(HaveOccurred())
+		write("go.mod", "module notes.invalid/notes\n\ngo 1.26.0\n")
+		write("go.work", fmt.Sprintf("go 1.26.0\n\nuse .\nuse %q\n", root))
+		for i, example := range codeIn("library.md", "go") {
+			write(fmt.Sprintf("example%d_test.go", i), example)
+		}
+		write("known.json", `{"baselineVersion": 1, "entries": [{"rule": "session-ended-404", "revision": "2025-11-25"}]}`)
+		write("idle.feature", "Feature: Odd (a/b), c\nScenario: Too early\nThen the call succeeds\n")
+		output, err := inModule(nil, "go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", "notes.exe")
+		Expect(err).NotTo(HaveOccurred(), output)
+	})
+
+	It("runs the examples of the docs", func() {
+		output, err := test(nil, "-test.skip=TestGate", "-ginkgo.skip=the gate")
+		Expect(err).NotTo(HaveOccurred(), output)
+		Expect(output).To(And(
+			ContainSubstring("--- PASS: TestConformance/session-ended-404"),
+			ContainSubstring("--- PASS: TestEcho/echo.nothing-is-lost"),
+			MatchRegexp(`SUCCESS! -- \d\d+ Passed`),
+			Not(ContainSubstring("the target is made"))))
+	})
+
+	It("keeps Ginkgo out of conformtest", func() {
+		output, err := inModule(nil, "go", "list", "-deps", "github.com/mcpconform/mcp-conform/suites/conformtest")
+		Expect(err).NotTo(HaveOccurred(), output)
+		Expect(output).To(And(ContainSubstring("godog"), Not(ContainSubstring("onsi"))))
+	})
+
+	It("labels each spec, and judges the server once", func() {
+		output, err := test([]string{"RULES=session-* ping-*"}, "-test.run=TestGinkgo", "-ginkgo.focus=the gate", "-ginkgo.v", "-ginkgo.label-filter=topic:sessions && level:must")
+		Expect(err).NotTo(HaveOccurred(), output)
+		Expect(output).To(And(ContainSubstring("[rule:session-ended-404, level:must, topic:sessions]"), MatchRegexp(`Ran [2-9] of`), Not(ContainSubstring("ping-answered"))))
+		Expect(strings.Count(output, "the target is made")).To(Equal(1))
+	})
+
+	const ended, advice = "RULES=session-ended-404", "RULES=endpoint-no-redirect"
+	for _, adapter := range []string{"TestGate", "TestGinkgo"} {
+		DescribeTable(adapter, func(passes bool, says string, env ...string) {
+			output, err := test(env, "-test.run="+adapter, "-ginkgo.focus=the gate", "-ginkgo.v")
+			Expect(err == nil).To(Equal(passes), output)
+			Expect(output).To(MatchRegexp(says))
+		},
+			Entry("fails on a finding", false, `FAIL session-ended-404 .*\n +expected +HTTP 404.*\n +got +HTTP 400`, ended, "FAULTS=session-400-after-delete"),
+			Entry("logs a weaker finding", true, `ADVICE endpoint-no-redirect`, advice, "FAULTS=trailing-slash-redirect"),
+			Entry("fails on it if asked to", false, `ADVICE endpoint-no-redirect`, advice, "FAULTS=trailing-slash-redirect", "FAIL_ON=advice"),
+			Entry("logs a known finding", true, `KNOWN session-ended-404`, ended, "FAULTS=session-400-after-delete", "BASELINE=known.json"),
+			Entry("fails on a stale entry", false, `STALE session-ended-404`, ended, "BASELINE=known.json"),
+			Entry("fails without its baseline", false, `absent.json`, ended, "BASELINE=absent.json"),
+			Entry("skips with the reason", true, `(?s)SKIP.*does not apply to Streamable HTTP|does not apply to Streamable HTTP.*SKIP`, "RULES=stdout-only-messages"),
+			Entry("fails on an error verdict", false, `ERROR idle.too-early`, "FEATURES=.", "RULES=idle.*"),
+			Entry("fails on a server that cannot be judged", false, `ERROR .*404`, "FAULTS=not-found"),
+			Entry("fails on a wrong selection", false, `no rule matches "absent"`, "RULES=absent"),
+			Entry("fails on a wrong level", false, `"shall" is not a level`, "FAIL_ON=shall"),
+		)
+	}
+})
