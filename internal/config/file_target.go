@@ -82,7 +82,7 @@ func (f *File) Target(flags Target) (Target, error) {
 	if flags.Start != "" {
 		target.Dir = ""
 	} else if !flags.NoStart {
-		target.Start = e.start()
+		target.Start = e.start(flags.Env)
 	}
 	if target.URL == "" || target.Start != "" {
 		target.Env = append(e.env(flags.Env), flags.Env...)
@@ -151,10 +151,10 @@ func (e *expansion) server() suites.Target {
 }
 
 // start checks the command's variables but leaves them to the shell, so that no value is read as a command.
-func (e *expansion) start() string {
+func (e *expansion) start(flags []string) string {
 	keys := e.file.document.Target
 	_, err := variables.Expand(keys.Start, func(name string) (string, error) {
-		if _, own := keys.Env[name]; own || !variables.IsName(name) {
+		if _, own := keys.Env[name]; own || assigns(flags, name) || !variables.IsName(name) {
 			return "", nil
 		}
 		return e.lookup(name)
@@ -166,11 +166,15 @@ func (e *expansion) start() string {
 func (e *expansion) env(replaced []string) (pairs []string) {
 	env := e.file.document.Target.Env
 	for _, name := range sortedKeys(env) {
-		if !slices.ContainsFunc(replaced, func(pair string) bool { return strings.HasPrefix(pair, name+"=") }) {
+		if !assigns(replaced, name) {
 			pairs = append(pairs, name+"="+e.text("env."+name, env[name]))
 		}
 	}
 	return pairs
+}
+
+func assigns(pairs []string, name string) bool {
+	return slices.ContainsFunc(pairs, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
 }
 
 func (e *expansion) header(flags http.Header, flagsAuthorize bool) http.Header {
@@ -191,9 +195,10 @@ func (e *expansion) header(flags http.Header, flagsAuthorize bool) http.Header {
 
 func (e *expansion) oauth(flags OAuth) OAuth {
 	keys, merged := e.file.document.Target.OAuth, flags
-	// A person who asks to log in is not the client that CI uses.
+	// A person who asks to log in is not the client that CI uses, and CI cannot log in.
 	if !flags.Login || keys.Login {
-		merged.Login, merged.ClientSecretEnv = keys.Login, cmp.Or(flags.ClientSecretEnv, keys.ClientSecretEnv)
+		merged.Login = flags.Login || keys.Login && flags.ClientSecretEnv == ""
+		merged.ClientSecretEnv = cmp.Or(flags.ClientSecretEnv, keys.ClientSecretEnv)
 		if merged.ClientID == "" {
 			merged.ClientID = e.text("oauth.clientId", keys.ClientID)
 		}

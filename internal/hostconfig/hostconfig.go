@@ -87,6 +87,9 @@ var syntaxError = regexp.MustCompile(`(?s)^hujson: line (\d+), column \d+: (.*)`
 
 // parse returns the file as plain JSON, with everything at the offset that it has in the file.
 func (f *File) parse() (hujson.Value, error) {
+	if len(bytes.TrimSpace(f.text)) == 0 {
+		return hujson.Value{}, fmt.Errorf("%s: the file is empty", f.path)
+	}
 	offset := 0
 	for line := range bytes.Lines(f.text) {
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {

@@ -3,6 +3,7 @@ package yamlfile
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -104,5 +105,9 @@ func reword(err error, lines []string) *syntaxError {
 	if strings.ContainsRune(lines[number-1], '\u00a0') {
 		return &syntaxError{number, "this line has a no-break space; YAML needs plain ones"}
 	}
-	return &syntaxError{number, "this is not valid YAML: " + failure.GetMessage()}
+	cause := "this is not valid YAML: " + failure.GetMessage()
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "\u00a0") }); i >= 0 {
+		cause += fmt.Sprintf("; line %d has a no-break space, which YAML does not take for a space", i+1)
+	}
+	return &syntaxError{number, cause}
 }

@@ -82,6 +82,7 @@ var _ = DescribeTable("a broken file", func(text, want string) {
 	Entry(nil, "free:\n\ta: 1", "2: this line is indented with a tab"),
 	Entry(nil, "count: 1\nname: caf\xe9", "2: this line is not UTF-8"),
 	Entry(nil, "count: 1\nname: \"open", "2: this is not valid YAML"),
+	Entry(nil, "count:\u00a01\nfree:\n  a: 1", `\d: .*line 1 has a no-break space`),
 	Entry(nil, "raw: &a [*a]", `1: \*a is an alias`),
 	Entry(nil, "raw: .inf", "1: .inf is not a number"),
 	Entry(nil, "name: a\n---\nname: b", "3: a second document"),
