@@ -65,6 +65,8 @@ func (b *Baseline) Apply(report *Report) {
 func (b *Baseline) Update(report *Report) (added, removed int, err error) {
 	var fresh []BaselineEntry
 	stale := map[BaselineEntry]bool{}
+	// A baseline of several servers stays one when a run picks just one of them.
+	named := len(report.Targets) > 1 || slices.ContainsFunc(b.Entries, func(entry BaselineEntry) bool { return entry.Server != "" })
 	for _, target := range report.Targets {
 		if target.Problem != nil {
 			return 0, 0, fmt.Errorf("%s was not judged to the end", inert(target.Name))
@@ -78,7 +80,7 @@ func (b *Baseline) Update(report *Report) (added, removed int, err error) {
 			delete(found, entry.key())
 		}
 		for entry := range found {
-			if len(report.Targets) > 1 {
+			if named {
 				entry.Server = target.Name
 			}
 			fresh = append(fresh, entry)

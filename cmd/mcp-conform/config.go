@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/config"
+	"github.com/mcpconform/mcp-conform/suites"
 )
 
 // readConfig returns the config file, if there is one, having given its values to the flags that were not set.
@@ -35,5 +35,9 @@ func (f *runFlags) readConfig(cmd *cobra.Command) (*config.File, error) {
 		}
 	}
 	file.AddTo(&f.options)
-	return file, file.CheckRules(features.Server())
+	catalogue, err := suites.Rules(suites.Options{FeatureDirs: f.options.FeatureDirs})
+	if err != nil {
+		return nil, err
+	}
+	return file, file.CheckRules(catalogue)
 }

@@ -39,6 +39,7 @@ type document struct {
 	MaxTraffic    string            `json:"maxTraffic"`
 	FailOn        string            `json:"failOn"`
 	Baseline      string            `json:"baseline"`
+	Features      []string          `json:"features"`
 	Reports       []string          `json:"reports"`
 	Arguments     suites.Arguments  `json:"arguments"`
 	Roles         suites.Roles      `json:"roles"`
@@ -123,6 +124,9 @@ func (f *File) Settings() (settings []Setting) {
 	add("maxTraffic", "max-traffic", f.MaxTraffic)
 	add("failOn", "fail-on", f.FailOn)
 	add("baseline", "baseline", f.resolve(f.Baseline))
+	for i, dir := range f.Features {
+		add(fmt.Sprintf("features[%d]", i), "features", f.resolve(dir))
+	}
 	for i, report := range f.Reports {
 		if format, file, toFile := strings.Cut(report, "="); toFile {
 			report = format + "=" + f.resolve(file)

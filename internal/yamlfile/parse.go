@@ -3,7 +3,6 @@ package yamlfile
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -105,9 +104,5 @@ func reword(err error, lines []string) *syntaxError {
 	if strings.ContainsRune(lines[number-1], '\u00a0') {
 		return &syntaxError{number, "this line has a no-break space; YAML needs plain ones"}
 	}
-	cause := "this is not valid YAML: " + failure.GetMessage()
-	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "\u00a0") }); i >= 0 {
-		cause += fmt.Sprintf("; line %d has a no-break space, which YAML does not take for a space", i+1)
-	}
-	return &syntaxError{number, cause}
+	return &syntaxError{number, "this is not valid YAML: " + failure.GetMessage()}
 }
