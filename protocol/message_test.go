@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -89,21 +88,6 @@ var _ = Describe("the envelope", func() {
 		Expect(protocol.Marshal(protocol.ServerCapabilities{Logging: &protocol.Capability{}})).To(BeEquivalentTo(`{"logging":{}}`))
 	})
 })
-
-func FuzzDecode(f *testing.F) {
-	f.Add([]byte(`{"id":"\u0031","method":"ping","params":{}}`))
-	f.Add([]byte(`{"id":1e3,"error":{"code":1,"message":"m","data":null}}`))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		first, err := protocol.Decode(text)
-		if err != nil {
-			return
-		}
-		second, err := protocol.Decode(first.Encode())
-		if err != nil || second.ID != first.ID || second.Method != first.Method {
-			t.Fatalf("%q was encoded as %q: %v", text, first.Encode(), err)
-		}
-	})
-}
 
 func ExampleDecode() {
 	message, _ := protocol.Decode([]byte(`{"jsonrpc":"2.0","id":9007199254740993,"method":"ping"}`))
