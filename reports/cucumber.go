@@ -58,9 +58,9 @@ func renderCucumber(report *Report, options Options) ([]byte, error) {
 				name = report.suiteName(target) + ": " + name
 			}
 			feature := cucumberFeature{cucumberNode: cucumberNode{cucumberID(name), "Feature", name, inert(target.Name), 1}}
-			feature.URI = cmp.Or(catalogue[cases[0].Rule].File, feature.ID)
+			feature.URI = cmp.Or(cases[0].File, catalogue[cases[0].Rule].File, feature.ID)
 			for _, c := range cases {
-				feature.Elements = append(feature.Elements, cucumberScenarioOf(c, feature.ID, max(1, catalogue[c.Rule].Line)))
+				feature.Elements = append(feature.Elements, cucumberScenarioOf(c, feature.ID, max(1, c.Line, catalogue[c.Rule].Line)))
 			}
 			all = append(all, feature)
 		}

@@ -103,14 +103,21 @@ func (s *sarif) findings(result Result, target Target, server string) {
 		default:
 			s.add(sarifLevels[result.Level], key, text, nil)
 		}
+		if result.File != "" {
+			s.run.Results[len(s.run.Results)-1].Locations[0] = sarifLocationOf(result.File, result.Line)
+		}
 	}
+}
+
+func sarifLocationOf(file string, line int) (location sarifLocation) {
+	location.Physical.Artifact.URI = (&url.URL{Path: filepath.ToSlash(file)}).String()
+	location.Physical.Region = sarifRegion{line, 1, line, 1}
+	return location
 }
 
 func (s *sarif) add(level string, key BaselineEntry, text string, suppressions []sarifSuppression) {
 	// A server has no source line, and code scanning shows no result without one.
-	var location sarifLocation
-	location.Physical.Artifact.URI = (&url.URL{Path: filepath.ToSlash(cmp.Or(s.SARIFLocation, DefaultSARIFLocation))}).String()
-	location.Physical.Region = sarifRegion{1, 1, 1, 1}
+	location := sarifLocationOf(cmp.Or(s.SARIFLocation, DefaultSARIFLocation), 1)
 	// Code scanning reads only this fingerprint. Left to itself it would hash the line, which all results share.
 	hash := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", key.Server, key.Rule, key.Revision, key.Subject))
 	s.run.Results = append(s.run.Results, sarifResult{
