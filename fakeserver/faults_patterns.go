@@ -43,6 +43,9 @@ func subscriptionFaults() []fault {
 			"Acknowledges changes of tools, whatever the filter asks for.",
 			setting(listens, true, "params", "notifications", "toolsListChanged")},
 
+		{"listen-prompts-unasked", "listen-filter-respected", inModern,
+			"Announces a change of its prompts to every subscription.",
+			afterAcknowledgment(protocol.NotifyPromptsChanged, tagged)},
 		{"listen-change-untagged", "listen-notifications-tagged", inModern,
 			"Announces a change of its prompts without the id of the subscription.",
 			afterAcknowledgment(protocol.NotifyPromptsChanged, func(call) object { return object{} })},

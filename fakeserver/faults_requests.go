@@ -28,6 +28,11 @@ func requestFaults() []fault {
 			"Refuses tools/list with a progress token in _meta.",
 			failing(listsTools(func(c call) bool { return member(c.Params, "_meta", "progressToken") != nil }),
 				invalidParams("Unrecognized key in _meta"))},
+		{"meta-refused-on-read", "params-meta-accepted", anywhere,
+			"Refuses resources/read with a progress token in _meta.",
+			failing(func(c call) bool {
+				return c.Method == protocol.MethodReadResource && member(c.Params, "_meta", "progressToken") != nil
+			}, invalidParams("Unrecognized key in _meta"))},
 		{"params-strict", "params-extensible", anywhere,
 			"Refuses tools/list with a member of params that it does not know.",
 			failing(listsTools(func(c call) bool { return hasMemberBeyond(c.Params, "cursor", "_meta") }),

@@ -2,10 +2,13 @@ package fakeserver
 
 import (
 	"bytes"
+	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -32,6 +35,9 @@ func streamFaults() []fault {
 				c.link.(*httpReply).start(http.StatusAccepted, "")
 				c.link.(*httpReply).end(nil)
 			})},
+		{"stream-resumed-in-vain", "request-answered", onOldHTTP.from(protocol.Rev20251125),
+			"Closes the stream of " + leastNeeded + " for the client to resume, again and again, and never answers.",
+			resumingInVain()},
 		{"notifications-broadcast", "message-on-one-stream", onOldHTTP,
 			"Copies the notifications of a tool call to the GET stream.",
 			recode(withSession(protocol.MethodCallTool), func(c call, message []byte) []byte {
@@ -148,4 +154,15 @@ func (s *Server) replayAllStreams(w http.ResponseWriter, r *http.Request, next h
 	client.streams.mu.Unlock()
 	w.Header().Set("Content-Type", sse.MediaType)
 	_, _ = w.Write(bytes.Join(events[min(last+1, len(events)):], nil))
+}
+
+func resumingInVain() bend {
+	const prefix = "in-vain-"
+	var events atomic.Int64
+	return atEndpoint(func(r *http.Request) bool {
+		return posts(leastNeeded)(r) || strings.HasPrefix(r.Header.Get(protocol.HeaderLastEventID), prefix)
+	}, func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = fmt.Fprintf(w, "id: %s%d\nretry: 1\ndata:\n\n", prefix, events.Add(1))
+	})
 }

@@ -19,7 +19,7 @@ Feature: Legal requests
     Why: hosts attach progress tokens and tracing keys to every kind of request.
     Fix: allow "_meta" in all params, and ignore the keys that you do not know.
 
-    When the client sends a harmless request and each list request with the params {"_meta": <meta>}
+    When the client repeats a request of each method that has worked, adding the params {"_meta": <meta>}
     Then each gets a result
 
     Examples:
@@ -32,7 +32,7 @@ Feature: Legal requests
     Why: the schema allows them, and each revision adds some.
     Fix: turn off your decoder's check for unknown fields.
 
-    When the client sends a harmless request and each list request with the params {"laterAddition": true}
+    When the client repeats a request of each method that has worked, adding the params {"laterAddition": true}
     Then each gets a result
 
   @rule:request-large @must

@@ -25,8 +25,10 @@ import (
 const (
 	// maxRateLimitWait bounds the pauses of one request after 429s.
 	maxRateLimitWait = 30 * time.Second
-	// maxResumptions bounds how often one request's stream is picked up again.
-	maxResumptions = 20
+	// A stream is picked up again as the server asks eagerResumptions times. From then on the
+	// request's timeout runs, and the pauses are at least shortestPoll.
+	eagerResumptions = 20
+	shortestPoll     = 100 * time.Millisecond
 	// lingerLimit bounds each wait at Close: for answered streams to end, and for the DELETE.
 	lingerLimit = 750 * time.Millisecond
 )
@@ -53,8 +55,13 @@ func (l *httpLink) send(p *Pending, body []byte) {
 	}
 	l.posts.start(p, func() {
 		err := l.exchange(p, verb, header, body)
-		for n := 0; n < maxResumptions && p.ctx.Err() == nil; n++ {
+		for n := 0; p.ctx.Err() == nil; n++ {
 			lastEvent, retry := l.resumePoint(p)
+			if n < eagerResumptions {
+				p.notBefore.Store(time.Now().Add(min(retry, l.client.server.Timeout)).UnixNano())
+			} else {
+				retry = max(retry, shortestPoll)
+			}
 			if lastEvent == "" || !pause(p.ctx, retry) {
 				break
 			}
@@ -164,7 +171,6 @@ func (l *httpLink) resumePoint(p *Pending) (lastEvent string, retry time.Duratio
 			lastEvent, retry = exchange.LastEventID, exchange.Retry
 		}
 	})
-	p.notBefore.Store(time.Now().Add(min(retry, l.client.server.Timeout)).UnixNano())
 	return lastEvent, retry
 }
 

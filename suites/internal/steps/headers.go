@@ -46,13 +46,16 @@ func (w *World) headerSteps(v *scenario.Vocabulary) {
 	})
 }
 
+func quickest(calls []toolCall) toolCall {
+	return slices.MinFunc(calls, func(a, b toolCall) int {
+		return cmp.Or(cmp.Compare(a.took/longEnoughToCancel, b.took/longEnoughToCancel), cmp.Compare(a.name, b.name))
+	})
+}
+
 func (w *World) useOneOfEach(variations string) error {
 	var requests []namedRequest
 	if calls, err := w.workout(); err == nil && len(calls) > 0 {
-		quickest := slices.MinFunc(calls, func(a, b toolCall) int {
-			return cmp.Or(cmp.Compare(a.took/longEnoughToCancel, b.took/longEnoughToCancel), cmp.Compare(a.name, b.name))
-		})
-		requests = append(requests, namedRequest{protocol.MethodCallTool, quickest.request})
+		requests = append(requests, namedRequest{protocol.MethodCallTool, quickest(calls).request})
 	}
 	if prompts := w.entriesIfAny(protocol.MethodListPrompts); len(prompts) > 0 && prompts[0].id != "" {
 		requests = append(requests, namedRequest{protocol.MethodGetPrompt, w.getRequest(prompts[0])})

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
@@ -198,16 +199,14 @@ func (w *World) listEnds() error {
 }
 
 func (w *World) entriesAreUnique() error {
-	if w.listing.endless != "" {
-		return scenario.Blocked{By: "paging-ends", Reason: "the list repeats itself"}
-	}
 	var t tally
-	seen := map[string]bool{}
+	pageOf := map[string]*traffic.Exchange{}
 	for _, e := range w.listing.entries {
-		if t.see(); seen[e.id] {
+		// A list that never ends repeats its pages, which is another rule's finding.
+		if t.see(); e.id != "" && pageOf[e.id] != nil && (w.listing.endless == "" || pageOf[e.id] == e.page.Exchange) {
 			t.add(e.page.Exchange, e.subject, "one entry", "a second one")
 		}
-		seen[e.id] = e.id != ""
+		pageOf[e.id] = e.page.Exchange
 	}
 	return w.conclude(t, "the list is empty")
 }

@@ -35,6 +35,7 @@ func (w *World) readResources() error {
 	if err != nil {
 		return err
 	}
+	w.listenPlainly()
 	var requests []namedRequest
 	for _, e := range w.sample(listed.entries, "resources") {
 		// Clients fetch web addresses themselves, so the server need not serve them.
@@ -118,6 +119,7 @@ func (w *World) subscribeBriefly() error {
 	if len(listed.entries) == 0 {
 		return scenario.Skip("the server lists no resource")
 	}
+	w.listenPlainly()
 	for _, method := range []string{protocol.MethodSubscribe, protocol.MethodUnsubscribe} {
 		if err := w.send(probe.Request{Method: method, Params: tree.Object{"uri": listed.entries[0].id}}); err != nil {
 			return err

@@ -19,6 +19,7 @@ func (w *World) sendingSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Shared, "the client sends a harmless request{text}", w.sendHarmless)
 	v.Add(scenario.Shared, "the client sends a list request{text}", w.sendListRequest)
 	v.Add(scenario.Shared, "the client sends a harmless request and each list request{text}", w.sendBasics)
+	v.Add(scenario.Working, "the client repeats a request of each method that has worked, adding the params {json}", w.repeatWith)
 	for _, verb := range []string{http.MethodGet, http.MethodDelete} {
 		v.Add(scenario.Isolated, "the client sends an HTTP "+verb+"{text}", func(variations string) error {
 			return w.sendVaried(probe.Request{Verb: verb}, variations)

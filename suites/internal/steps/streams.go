@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -48,6 +49,25 @@ func (w *World) streamSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Isolated, "two requests have been answered on streams with event ids", w.answerTwice)
 	v.Add(scenario.Isolated, "the client resumes the first stream from its first event", w.resumeFirst)
 	v.Add(scenario.Isolated, "no message of the second stream is replayed", w.noForeignReplay)
+}
+
+// isCrossed reports whether a response went to the POST of another request, or came from there.
+func (w *World) isCrossed(reply probe.Reply) (crossed bool) {
+	if w.Server.Transport != features.HTTP || reply.Exchange == nil {
+		return false
+	}
+	if reply.Response != nil {
+		carrier := reply.Response.Frame.Exchange.Origin()
+		return carrier != reply.Exchange && carrier.Request.Method == http.MethodPost
+	}
+	w.Server.Log.Inspect(func() {
+		for _, frame := range reply.Exchange.Frames {
+			crossed = crossed || slices.ContainsFunc(frame.Messages, func(m *traffic.Message) bool {
+				return m.Answers != nil && m.Answers.Exchange != reply.Exchange.Origin()
+			})
+		}
+	})
+	return crossed
 }
 
 func (w *World) everyReplyStream(check func(*tally, *traffic.Exchange)) error {

@@ -40,8 +40,6 @@ func (w *World) announcesChanges() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(announcedBy)), w.capabilities().Declares)
 }
 
-func promptChanges() tree.Object { return tree.Object{"promptsListChanged": true} }
-
 func (w *World) everyChange() tree.Object {
 	filter := tree.Object{"toolsListChanged": true, "promptsListChanged": true, "resourcesListChanged": true}
 	if resources := w.entriesIfAny(protocol.MethodListResources); len(resources) > 0 && w.capabilities().Declares("resources.subscribe") {

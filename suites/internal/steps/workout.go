@@ -145,6 +145,14 @@ func (w *World) openStream(client *probe.Client) bool {
 	return client.Send(w.ctx, probe.Request{Verb: http.MethodGet}).WaitAtMost(w.ctx, streamOpeningLimit).Status == http.StatusOK
 }
 
+// listenPlainly keeps a GET stream open for the client that declares nothing, as real clients do.
+// What a server sends outside any reply is otherwise lost.
+func (w *World) listenPlainly() {
+	if client, err := w.currentClient(); err == nil && !w.Revision.Modern() && w.Server.Transport == features.HTTP {
+		_, _ = once(w.Exam, fmt.Sprintf("stream of %p", client), func() (bool, error) { return w.openStream(client), nil })
+	}
+}
+
 // setLevel sets the log level of a session, or returns the _meta that sets it for a request.
 func (w *World) setLevel(level string) tree.Object {
 	if w.Revision.Modern() {
@@ -198,8 +206,11 @@ func (w *World) callPlainly(inviting []toolCall) ([]toolCall, error) {
 	if err != nil || len(inviting) == 0 {
 		return nil, err
 	}
-	if w.Revision.Modern() && w.announcesChanges() {
-		client.Send(w.ctx, probe.Request{Method: protocol.MethodListen, Params: tree.Object{"notifications": promptChanges()}})
+	if w.listenPlainly(); w.Revision.Modern() && w.announcesChanges() {
+		// Each kind of change is left out of one filter at least.
+		for _, kind := range []string{"promptsListChanged", "toolsListChanged"} {
+			client.Send(w.ctx, probe.Request{Method: protocol.MethodListen, Params: tree.Object{"notifications": tree.Object{kind: true}}})
+		}
 	}
 	var tools []tool
 	for _, call := range inviting {

@@ -169,6 +169,8 @@ func (w *World) obstacle(client *probe.Client, request probe.Request, reply prob
 		}
 	case reply.Err != nil:
 		return reply.Err
+	case !exotic && w.isCrossed(reply):
+		return Disturbed{scenario.Blocked{By: "response-on-own-stream", Reason: "the responses to concurrent requests changed places"}}
 	case reply.Status == http.StatusNotFound && !exotic && request.Verb == "" && w.sessionHasEnded(client):
 		return Disturbed{scenario.Blocked{By: "session-id-reusable", Reason: "the server ended the session"}}
 	case refusesCredentials(request, reply):

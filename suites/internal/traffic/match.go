@@ -89,21 +89,41 @@ func (s *Session) followsNotification(stray *Message) bool {
 	return false
 }
 
+// settledBefore returns the Seq of the last request that had been answered when the last
+// notification ahead of stray was sent. What the client sent before that has been dealt with.
+func (s *Session) settledBefore(stray *Message) int {
+	notified := 0
+	for _, call := range slices.Backward(s.Calls) {
+		if call.IsNotification() && call.Exchange.Seq < stray.Frame.Seq {
+			notified = max(notified, call.Exchange.Seq)
+		} else if call.IsRequest() && call.AnsweredBefore(notified) {
+			return call.Exchange.Seq
+		}
+	}
+	return 0
+}
+
 // settle gives each stray response to the call that most likely caused it. That can only
 // be told at the end, when it is known which requests got no other answer.
 func (s *Session) settle() {
 	for _, stray := range s.strays {
 		var cause *Call
+		unparsed, settled := stray.ErrorCode() == protocol.CodeParseError, s.settledBefore(stray)
 		for _, call := range s.Calls {
 			if call.Exchange.Seq > stray.Frame.Seq {
 				break
+			}
+			if call.IsUnreadable() && call.Exchange.Seq < settled && !unparsed {
+				continue
 			}
 			awaited := call.Response == nil && call.CancelledAt == 0 && call.Method != protocol.MethodListen
 			if awaited && (call.IsRequest() || call.IsUnreadable()) {
 				cause, call.Response = call, stray
 				break
 			}
-			if call.IsUnreadable() || call.IsNotification() && stray.ID.IsZero() && (cause == nil || !cause.IsUnreadable()) {
+			// A server that cuts a long or split message into pieces fails to parse each.
+			garbled := call.IsUnreadable() || unparsed && call.Exchange.Exotic() && call.IsRequest()
+			if garbled || call.IsNotification() && stray.ID.IsZero() && (cause == nil || cause.IsNotification()) {
 				cause = call
 			}
 		}
