@@ -49,6 +49,7 @@ Feature: Errors
   @rule:error-code-reserved @must @passive @since:2026-07-28 @spec:2026-07-28/basic/index#error-codes
   Scenario: Codes that MCP reserves are used only as defined
     Why: clients act on these codes: they change version, fix headers, or ask for a capability.
+    A -32002 for an unknown resource is left to resource-unknown-invalid-params.
     Fix: do not send -32002, -32042, or a code from -32020 to -32099 in a meaning of your own.
 
     Then no error has a retired code, or a code from -32020 to -32099 that does not apply

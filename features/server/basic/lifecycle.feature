@@ -80,7 +80,8 @@ Feature: Handshake
     No sentence says that the server has to be ready for them.
     Fix: exempt "ping" from your check for notifications/initialized.
 
-    Given a new client has declared every capability, and pings before it sends "notifications/initialized"
+    Given the server answers a ping after the handshake
+    And a new client has declared every capability, and pings before it sends "notifications/initialized"
     Then the reply is a result
 
   @rule:discover-probe-survived @advice @stdio @spec:basic/lifecycle#initialization

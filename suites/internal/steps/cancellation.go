@@ -107,11 +107,19 @@ func (w *World) serverCancelsItsOwn() error {
 		if w.Revision.Modern() {
 			own = session.Request(id) != nil && session.Request(id).Method == protocol.MethodListen
 		}
-		if t.see(); !own && !id.IsZero() {
+		if t.see(); !own && !id.IsZero() && !w.mayHaveMissedRequest(m) {
 			t.add(m, "", "the id of the server's own request, or of a subscription", describeCancelled(session.Request(id)))
 		}
 	}
 	return w.conclude(t, "the server cancelled nothing")
+}
+
+// mayHaveMissedRequest reports whether the client had given up on a reply stream before m, and
+// with it on any request of the server that was still on its way there.
+func (w *World) mayHaveMissedRequest(m *traffic.Message) bool {
+	return w.Server.Transport == features.HTTP && !w.Revision.Modern() && slices.ContainsFunc(m.Frame.Session.Calls, func(call *traffic.Call) bool {
+		return call.Response == nil && call.CancelledAt != 0 && call.CancelledAt < m.Frame.Seq
+	})
 }
 
 // describeCancelled leaves out the id, which differs from run to run.

@@ -3,6 +3,7 @@ package steps
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
@@ -24,7 +25,13 @@ func (w *World) errorSteps(v *scenario.Vocabulary) {
 		})
 	})
 	v.Add(scenario.Passive, "no error has a retired code, or a code from -32020 to -32099 that does not apply", func() error {
-		return w.everyErrorCode("a code that is free, or used as defined", reservedCodeApplies)
+		// The rule for unknown resources says so if the server has kept their old code.
+		oldCode := slices.ContainsFunc(w.judgedErrors(), func(m *traffic.Message) bool {
+			return hasOldNotFound(m) && m.Answers.Params().Text("uri") == unknownURI
+		})
+		return w.everyErrorCode("a code that is free, or used as defined", func(code int, m *traffic.Message) bool {
+			return reservedCodeApplies(code, m) || oldCode && hasOldNotFound(m)
+		})
 	})
 	v.Add(scenario.Passive, "every error has the data that its code calls for", w.errorDataHasShape)
 	v.Add(scenario.Passive, "no unreadable input gets a result, HTTP 5xx, or an error code other than -32700 and -32600", w.unreadableInputIsRefused)
@@ -56,6 +63,10 @@ func (w *World) everyErrorCode(expected string, ok func(code int, m *traffic.Mes
 		}
 	}
 	return w.conclude(t, noErrors)
+}
+
+func hasOldNotFound(m *traffic.Message) bool {
+	return m.ErrorCode() == protocol.CodeResourceNotFound && m.Answers.Method == protocol.MethodReadResource
 }
 
 func reservedCodeApplies(code int, m *traffic.Message) bool {

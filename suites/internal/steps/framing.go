@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"slices"
 	"unicode/utf8"
 
+	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 	"github.com/mcpconform/mcp-conform/transport/sse"
@@ -177,12 +179,21 @@ func checkJSONBody(t *tally, e *traffic.Exchange) {
 
 func (w *World) everyNotificationStatus() error {
 	var t tally
+	// Another rule judges the answer to the handshake's notification, and so all that are like it.
+	handshake := slices.IndexFunc(w.Traffic.Exchanges, func(e *traffic.Exchange) bool { return e.Name() == protocol.NotifyInitialized && e.Succeeded() })
+	likeHandshake := func(e *traffic.Exchange) bool {
+		if handshake < 0 || w.Revision.Modern() {
+			return false
+		}
+		other := w.Traffic.Exchanges[handshake]
+		return e.Status == other.Status && (len(e.Frames) == 0) == (len(other.Frames) == 0)
+	}
 	for _, e := range w.Traffic.Exchanges {
 		if e.Request.Method != http.MethodPost || e.Status == 0 || len(e.Calls) == 0 || len(e.Requests()) > 0 || e.Calls[0].IsUnreadable() {
 			continue
 		}
 		switch t.see(); {
-		case !e.Succeeded():
+		case !e.Succeeded(), likeHandshake(e):
 		case e.Status != http.StatusAccepted:
 			t.add(e, "", "HTTP 202 or an error status", fmt.Sprintf("%s got HTTP %d", e.Name(), e.Status))
 		case len(e.Frames) > 0:

@@ -33,6 +33,13 @@ func (w *World) handshakeSteps(v *scenario.Vocabulary) {
 		w.keep(start.initialize)
 		return err
 	})
+	v.Add(scenario.Shared, "the server answers a ping after the handshake", func() error {
+		reply, err := w.ask(probe.Request{Method: protocol.MethodPing})
+		if err != nil {
+			return err
+		}
+		return given(reply.Result() != nil, "the server answers no ping at all")
+	})
 	v.Add(scenario.Isolated, `a new client has declared every capability, and pings before it sends "notifications/initialized"`, w.pingEarly)
 	v.Add(scenario.Isolated, `the server has sent it no request but "ping"`, w.noEarlyRequests)
 	v.Add(scenario.Isolated, `a new client that has sent "server/discover" in revision 2026-07-28`, w.probeEra)

@@ -3,6 +3,7 @@ package steps
 import (
 	"cmp"
 	"maps"
+	"net/http"
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -13,6 +14,21 @@ import (
 
 func (w *World) headerSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Working, "the client uses one tool, one prompt and one resource{text}", w.useOneOfEach)
+	v.Add(scenario.Shared, "each gets the error -32020 with HTTP status 400, or whatever refusal a wrong Mcp-Method gets", func() error {
+		return w.eachCode(headerMismatch, func(reply namedReply) bool { return w.isMismatchRefusal(reply.Reply) })
+	})
+	v.Add(scenario.Shared, "each gets HTTP status 400, or whatever refusal a wrong Mcp-Method gets", func() error {
+		return w.each("HTTP 400", func(reply namedReply) bool {
+			return reply.Status == http.StatusBadRequest || w.isMismatchRefusal(reply.Reply)
+		})
+	})
+	v.Add(scenario.Shared, "the reply is the error -32020 with HTTP status 400, or whatever refusal a wrong Mcp-Method gets", func() error {
+		return w.expect(w.isMismatchRefusal(w.reply), headerMismatch)
+	})
+	v.Add(scenario.Shared, "the reply is the error -32020 or -32022 with HTTP status 400, or whatever refusal a wrong Mcp-Method gets", func() error {
+		unsupported := w.reply.ErrorCode() == protocol.CodeUnsupportedVersion && w.reply.Status == http.StatusBadRequest
+		return w.expect(unsupported || w.isMismatchRefusal(w.reply), headerMismatch)
+	})
 	for form, change := range map[string]func(*probe.Request, protocol.HeaderParam, string){
 		"as it is":             func(*probe.Request, protocol.HeaderParam, string) {},
 		"left out":             func(r *probe.Request, p protocol.HeaderParam, _ string) { setParamHeader(r, p) },
@@ -44,6 +60,21 @@ func (w *World) headerSteps(v *scenario.Vocabulary) {
 			setParamHeader(r, p, value+suffix)
 		})
 	})
+}
+
+const headerMismatch = "HTTP 400 with error -32020"
+
+// isMismatchRefusal leaves a server that refuses every mismatch in one wrong way to the rule for Mcp-Method.
+func (w *World) isMismatchRefusal(reply probe.Reply) bool {
+	if reply.ErrorCode() == protocol.CodeHeaderMismatch && reply.Status == http.StatusBadRequest {
+		return true
+	}
+	usual, err := once(w.Exam, "wrong Mcp-Method", func() (probe.Reply, error) {
+		request := probe.Request{Method: protocol.MethodDiscover, Exotic: true}
+		setHeader(&request, protocol.HeaderMethod, protocol.MethodListTools)
+		return w.NewWorld(w.ctx).ask(request)
+	})
+	return err == nil && usual.Result() == nil && reply.Result() == nil && reply.Status == usual.Status && reply.ErrorCode() == usual.ErrorCode()
 }
 
 func quickest(calls []toolCall) toolCall {

@@ -17,11 +17,13 @@ func (w *World) resourceSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Working, "the client reads the listed resources", w.readResources)
 	v.Add(scenario.Shared, "the contents of each have its URI, or one below it", w.contentsMatchURI)
 	v.Add(scenario.Shared, "the client reads a resource that nothing listed matches, in a scheme of its own", func() error {
-		return w.readUnknown("mcp-conform://unknown.invalid/resource")
+		return w.readUnknown(unknownURI)
 	})
 	v.Add(scenario.Working, "the client reads a resource that nothing listed matches, beside a listed one", w.readUnknownNeighbour)
 	v.Add(scenario.Shared, "the client subscribes to a listed resource, and unsubscribes", w.subscribeBriefly)
 }
+
+const unknownURI = "mcp-conform://unknown.invalid/resource"
 
 func readRequest(uri string) probe.Request {
 	return probe.Request{Method: protocol.MethodReadResource, Params: tree.Object{"uri": uri}, MayBeSlow: true}

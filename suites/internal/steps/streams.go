@@ -109,7 +109,8 @@ func checkPriming(t *tally, e *traffic.Exchange) {
 func closedForResumption(e *traffic.Exchange) bool {
 	call := e.Requests()[0]
 	answeredHere := call.Response != nil && call.Response.Frame.Exchange == e
-	return !answeredHere && e.Ended == transcript.EndedByServer && e.LastEventID != "" && call.CancelledAt == 0
+	astray := call.Response != nil && call.Response.Frame.Exchange.Origin() != e // which another rule reports
+	return !answeredHere && !astray && e.Ended == transcript.EndedByServer && e.LastEventID != "" && call.CancelledAt == 0
 }
 
 func checkStaysOpen(t *tally, e *traffic.Exchange) {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -171,6 +172,8 @@ func (w *World) obstacle(client *probe.Client, request probe.Request, reply prob
 		return reply.Err
 	case !exotic && w.isCrossed(reply):
 		return Disturbed{scenario.Blocked{By: "response-on-own-stream", Reason: "the responses to concurrent requests changed places"}}
+	case w.Server.Transport == features.HTTP && lacksResponse(request, reply):
+		return unanswered
 	case reply.Status == http.StatusNotFound && !exotic && request.Verb == "" && w.sessionHasEnded(client):
 		return Disturbed{scenario.Blocked{By: "session-id-reusable", Reason: "the server ended the session"}}
 	case refusesCredentials(request, reply):
@@ -181,6 +184,12 @@ func (w *World) obstacle(client *probe.Client, request probe.Request, reply prob
 		return fmt.Errorf("the server was unavailable (HTTP %d)", reply.Status)
 	}
 	return nil
+}
+
+// lacksResponse holds for a request that had to be answered, and whose POST succeeded with nothing to show.
+func lacksResponse(request probe.Request, reply probe.Reply) bool {
+	owed := !reply.Exotic || request.Method == protocol.MethodCallTool
+	return owed && request.Verb == "" && !request.Notification && request.Method != protocol.MethodListen && reply.Status/100 == 2 && reply.Response == nil
 }
 
 func refusesCredentials(request probe.Request, reply probe.Reply) bool {
