@@ -1,8 +1,8 @@
 package protocol
 
 import (
+	"bytes"
 	"fmt"
-	"regexp"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -76,15 +76,27 @@ func TextContent(text string) Content { return Content{Type: ContentText, Text: 
 // contentFields is Content without its methods.
 type contentFields Content
 
-// startsAsPlainBlock matches what is left of the input before a block that opens with its kind,
-// as nearly all do, and is of a kind that can be large.
-var startsAsPlainBlock = regexp.MustCompile(`^[\s,:]*\{\s*"type"\s*:\s*"(?:text|image|audio|resource)"`)
+// leadingKind returns the kind of the block that comes next in unread, if that is its first member.
+func leadingKind(unread []byte) []byte {
+	rest := unread[:min(len(unread), 128)]
+	for _, token := range []string{`{`, `"type"`, `"`} {
+		// The decoder checks the separators later.
+		var found bool
+		if rest, found = bytes.CutPrefix(bytes.TrimLeft(rest, ",: \t\r\n"), []byte(token)); !found {
+			return nil
+		}
+	}
+	if kind, _, whole := bytes.Cut(rest, []byte(`"`)); whole {
+		return kind
+	}
+	return nil
+}
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (c *Content) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	*c = Content{}
-	// Such a block is not needed for Raw, which saves a pass over it.
-	if next := decoder.UnreadBuffer(); startsAsPlainBlock.Match(next[:min(len(next), 64)]) {
+	// Most blocks show at once that their text is not needed for Raw, which saves a pass over it.
+	if kind := ContentType(leadingKind(decoder.UnreadBuffer())); kind.known() && kind != ContentToolResult {
 		return json.UnmarshalDecode(decoder, (*contentFields)(c))
 	}
 	block, err := decoder.ReadValue()
