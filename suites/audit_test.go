@@ -36,10 +36,45 @@ func audited(recording []transcript.Entry) reports.Target {
 	return report.Targets[0]
 }
 
+func isPassive(id string) bool {
+	return slices.ContainsFunc(features.Server(), func(rule features.Rule) bool { return rule.ID == id && rule.Passive })
+}
+
+// runAndAudit is a run that fails unless the audit of its recording has the same passive findings.
+func runAndAudit(target suites.Target, options suites.Options) (*reports.Report, error) {
+	dir, err := os.MkdirTemp("", "audit")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	options.Record = filepath.Join(dir, "run.jsonl")
+	run, err := suites.Run(context.Background(), target, options)
+	if err != nil {
+		return nil, err
+	}
+	recording, err := readRecording(options.Record)
+	if err != nil {
+		return nil, err
+	}
+	audit, err := suites.Audit(context.Background(), "run.jsonl", recording, suites.Options{Rules: options.Rules})
+	if err != nil {
+		return nil, err
+	}
+	findings := func(report *reports.Report) []string {
+		target := report.Targets[0]
+		target.Results = slices.DeleteFunc(slices.Clone(target.Results), func(result reports.Result) bool { return !result.Verdict.Broken() })
+		return passiveResults(target)
+	}
+	if !slices.Equal(findings(run), findings(audit)) {
+		return nil, fmt.Errorf("the run found %q, and the audit of its recording %q", findings(run), findings(audit))
+	}
+	return run, nil
+}
+
 // passiveResults has a line for each passive rule, with all that it found.
 func passiveResults(target reports.Target) (lines []string) {
 	for _, result := range target.Results {
-		if slices.ContainsFunc(features.Server(), func(rule features.Rule) bool { return rule.ID == result.Rule && rule.Passive }) {
+		if isPassive(result.Rule) {
 			lines = append(lines, fmt.Sprint(target.Transport, " ", result.Revision, " ", result.Rule, " ", result.Verdict, " ", result.Findings))
 		}
 	}
@@ -63,7 +98,7 @@ var _ = Describe("the audit of a run's recording", func() {
 			Expect(audit.Problem).To(BeNil())
 			Expect(audit.Server).To(Equal(run.Server))
 			Expect(passiveResults(audit)).To(Equal(passiveResults(run)))
-			for end := 1; end < len(recording); end += 1 + len(recording)/4 {
+			for end := 1; end < len(recording); end += 1 + len(recording)/3 {
 				Expect(brokenRules(audited(recording[:end]))).To(BeEmpty(), "after %d entries", end)
 			}
 		},

@@ -47,6 +47,9 @@ func (r faultRun) judge() (*reports.Report, error) {
 		options.Rules = []string{r.fault.Rule}
 	}
 	demo.Prepare(r.fault.Rule, &target, &options)
+	if isPassive(r.fault.Rule) || *everyFault {
+		return runAndAudit(target, options)
+	}
 	return suites.Run(context.Background(), target, options)
 }
 

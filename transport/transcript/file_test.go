@@ -1,8 +1,13 @@
 package transcript_test
 
 import (
+	"bytes"
+	"errors"
 	"net/http"
+	"os"
+	"slices"
 	"strings"
+	"testing"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -56,6 +61,23 @@ var _ = Describe("a transcript file", func() {
 	})
 
 	const heading = `{"format":"mcp-conform-transcript","formatVersion":1}` + "\n"
+	It("goes on at the heading of the next recorder, even after a line that is cut off", func() {
+		Expect(transcript.Read(strings.NewReader(plain() + plain()))).To(Equal(slices.Concat(entries, entries)))
+		read, err := transcript.Read(strings.NewReader(plain() + `{"ms":1,"co` + "\n" + plain()))
+		Expect(err).To(And(MatchError(transcript.ErrCutOff), MatchError(HavePrefix("line 6: "))))
+		Expect(read).To(Equal(slices.Concat(entries, entries)))
+	})
+
+	It("opens a stored file of version 1", func() {
+		stored, err := os.ReadFile("testdata/version-1.jsonl")
+		Expect(err).NotTo(HaveOccurred())
+		Expect(transcript.Read(bytes.NewReader(stored))).To(Equal(append(slices.Clone(entries),
+			transcript.Entry{Kind: transcript.Started, At: time.Millisecond, Conn: 400},
+			transcript.Entry{Kind: transcript.Sent, At: 2 * time.Millisecond, Conn: 400, Data: []byte("{}\n"), Mark: transcript.Mark{Call: 1}},
+			transcript.Entry{Kind: transcript.GaveUp, At: 3 * time.Millisecond, Conn: 400, Note: "no reply", Mark: transcript.Mark{Call: 1}},
+		)))
+	})
+
 	DescribeTable("names what is wrong", func(file, message string) {
 		_, err := transcript.Read(strings.NewReader(file))
 		Expect(err).To(MatchError(ContainSubstring(message)))
@@ -67,3 +89,32 @@ var _ = Describe("a transcript file", func() {
 		Entry("an unknown kind", heading+`{"kind":"other"}`, `line 2: unknown kind "other"`),
 	)
 })
+
+// FuzzRead checks that whatever opens can be saved, and opens again with the same bytes.
+func FuzzRead(f *testing.F) {
+	stored, err := os.ReadFile("testdata/version-1.jsonl")
+	NewWithT(f).Expect(err).NotTo(HaveOccurred())
+	f.Add(stored)
+	f.Add(stored[:len(stored)-9])
+	f.Fuzz(func(t *testing.T, file []byte) {
+		g := NewWithT(t)
+		entries, err := transcript.Read(bytes.NewReader(file))
+		if err != nil && !errors.Is(err, transcript.ErrCutOff) {
+			g.Expect(entries).To(BeEmpty())
+			return
+		}
+		var saved bytes.Buffer
+		writer, err := transcript.NewWriter(&saved, transcript.NewRedactor(nil, nil))
+		g.Expect(err).NotTo(HaveOccurred())
+		for _, entry := range entries {
+			g.Expect(writer.Write(entry)).To(Succeed())
+		}
+		again, err := transcript.Read(&saved)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(again).To(HaveLen(len(entries)))
+		for i, entry := range entries {
+			g.Expect(again[i].Kind).To(Equal(entry.Kind))
+			g.Expect(string(again[i].Data)).To(Equal(string(entry.Data)))
+		}
+	})
+}
