@@ -239,6 +239,9 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 		Entry("2026-07-28 alone on HTTP", features.HTTP, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20260728}}),
 		Entry("2026-07-28 alone on stdio", features.Stdio, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20260728}}),
 		Entry("tools only", features.HTTP, fakeserver.Options{Script: script(`{"tools": [{"name": "only"}]}`)}),
+		Entry("a prompt that embeds its argument as a URI", features.HTTP, fakeserver.Options{Script: script(`{"prompts": [
+			{"name": "quote", "arguments": [{"name": "source", "required": true}], "steps": [{"reply": {"messages": [{"role": "user", "content":
+				{"type": "resource", "resource": {"uri": "${arguments.source}", "mimeType": "text/plain", "text": "Hello."}}}]}}]}]}`)}),
 		Entry("a change notification before a reply", features.Stdio, fakeserver.Options{Revisions: legacyOnly, Script: script(
 			`{"reactions": [{"when": {"method": "tools/list"}, "steps": [{"notify": {"method": "notifications/tools/list_changed"}}]}]}`)}),
 		Entry("pings and log messages before a reply", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(

@@ -3,6 +3,8 @@ package steps
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -116,11 +118,24 @@ func (t *tally) addFlaws(m shaped, kind shapes.Kind) {
 	t.see()
 	for _, flaw := range m.flaws {
 		switch subject := subjectOf(m.Answers); {
-		case flaw.Kind != kind:
+		case flaw.Kind != kind, kind != shapes.Structure && echoesArgument(m.Answers, flaw):
 		case subject == "" && flaw.Entry != "":
 			t.add(m.Message, flaw.Entry, flaw.Expected, flaw.Got)
 		default:
 			t.add(m.Message, subject, flaw.Expected, m.Name()+": "+flaw.Got)
 		}
 	}
+}
+
+// echoesArgument holds where the badly formed text is one that the client sent, perhaps made up.
+func echoesArgument(call *traffic.Call, flaw shapes.Flaw) bool {
+	if call == nil {
+		return false
+	}
+	for _, argument := range call.Params().Object("arguments") {
+		if text, ok := argument.(string); ok && strings.Contains(flaw.Got, " is "+strconv.Quote(text)+", ") {
+			return true
+		}
+	}
+	return false
 }
