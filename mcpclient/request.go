@@ -152,6 +152,9 @@ func decodeResult(text jsontext.Value, into any) error {
 	if text.Kind() != '{' {
 		return badResultError{fmt.Errorf("%.80q is not an object", text)}
 	}
+	if err := checkEntries(text); err != nil {
+		return err
+	}
 	if err := protocol.Unmarshal(text, into); err != nil {
 		return badResultError{err}
 	}

@@ -1,0 +1,41 @@
+package mcpclient
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/transport"
+)
+
+// maxEntries bounds the lists of one result. Three bytes of JSON can decode to a struct of
+// hundreds, so the bound on a message does not bound the memory.
+const maxEntries = 200_000
+
+// skipped takes no room, whatever it is decoded from.
+type skipped struct{}
+
+func (*skipped) UnmarshalJSONFrom(decoder *jsontext.Decoder) error { return decoder.SkipValue() }
+
+func checkEntries(result jsontext.Value) error {
+	if bytes.Count(result, []byte(",")) < maxEntries {
+		return nil
+	}
+	var lists struct {
+		Tools     []skipped `json:"tools"`
+		Resources []skipped `json:"resources"`
+		Templates []skipped `json:"resourceTemplates"`
+		Prompts   []skipped `json:"prompts"`
+		Content   []skipped `json:"content"`
+		Contents  []skipped `json:"contents"`
+		Messages  []skipped `json:"messages"`
+	}
+	_ = protocol.Unmarshal(result, &lists) // the real decoding reports what is malformed
+	if max(len(lists.Tools), len(lists.Resources), len(lists.Templates), len(lists.Prompts),
+		len(lists.Content), len(lists.Contents), len(lists.Messages)) > maxEntries {
+		return fmt.Errorf("%w: a list of over %d entries", transport.ErrTooLarge, maxEntries)
+	}
+	return nil
+}
