@@ -248,6 +248,8 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 			`{"reactions": [{"when": {"method": "tools/list"}, "steps": [{"ask": [{"key": "p", "method": "ping"}]}, {"log": {"level": "emergency", "data": "x"}}]}]}`)}),
 		Entry("a stream that has to be resumed", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
 			`{"reactions": [{"when": {"method": "prompts/list"}, "steps": [{"closeStream": {"retry": "1ms"}}]}]}`)}),
+		Entry("a session that expires during a tool call", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
+			`{"reactions": [{"when": {"method": "tools/call", "name": "echo", "nth": 1}, "steps": [{"expireSession": true}]}]}`)}),
 		Entry("a session that expires", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
 			`{"reactions": [{"when": {"method": "prompts/list", "nth": 3}, "steps": [{"expireSession": true}]}]}`)}),
 	)

@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"errors"
 	"maps"
 	"slices"
 
@@ -17,6 +16,12 @@ func (w *World) repeatWith(text string) error {
 	requests, err := w.oneOfEachThatWorks()
 	if err != nil {
 		return err
+	}
+	if w.issuesSessions() == nil {
+		// The shared session may have ended during all that.
+		if err := w.connectAlone(); err != nil {
+			return err
+		}
 	}
 	var replies []namedReply
 	for _, plain := range requests {
@@ -51,19 +56,14 @@ func (w *World) oneOfEachThatWorks() (requests []namedRequest, err error) {
 	for _, b := range basics {
 		requests = append(requests, namedRequest{b.Method, b.Request})
 	}
-	calls, err := w.workout()
-	if errors.As(err, new(Disturbed)) {
-		return nil, err
-	}
+	calls, _ := w.workout() // here and below, other rules report what has not worked
 	if calls = slices.DeleteFunc(slices.Clone(calls), func(c toolCall) bool { return !c.plain || c.Result() == nil }); len(calls) > 0 {
 		call := quickest(calls).request
 		requests = append(requests, namedRequest{call.Method, call})
 	}
 	for _, use := range []func(*World) error{(*World).getPrompts, (*World).readResources, (*World).completeArguments} {
 		user := w.NewWorld(w.ctx)
-		if err := use(user); errors.As(err, new(Disturbed)) {
-			return nil, err
-		}
+		_ = use(user)
 		if i := slices.IndexFunc(user.replies, func(r namedReply) bool { return completes(r.Reply) }); i >= 0 {
 			call := user.replies[i].Exchange.Calls[0]
 			requests = append(requests, namedRequest{call.Method, probe.Request{Method: call.Method, Params: without(call.Params(), []string{"_meta"}), MayBeSlow: true}})

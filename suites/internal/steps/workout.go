@@ -108,7 +108,12 @@ func (w *World) workout() ([]toolCall, error) {
 	if err != nil {
 		return nil, err
 	}
-	return once(w.Exam, "workout", func() ([]toolCall, error) {
+	return once(w.Exam, "workout", func() (_ []toolCall, err error) {
+		defer func() {
+			if err != nil {
+				w.memos.Delete(capableKey) // its session may have ended, and a second try needs a new one
+			}
+		}()
 		inviting, err := w.NewWorld(w.ctx).callInviting(tools)
 		if err != nil {
 			return nil, err
@@ -118,10 +123,12 @@ func (w *World) workout() ([]toolCall, error) {
 	})
 }
 
+const capableKey = "capable client"
+
 // capableClient returns the client that declares every capability. It stays open to the end of
 // the exam, so that whatever the server sends late is recorded.
 func (w *World) capableClient() (*probe.Client, error) {
-	return once(w.Exam, "capable client", func() (*probe.Client, error) {
+	return once(w.Exam, capableKey, func() (*probe.Client, error) {
 		client, err := w.connect(w.ctx, everyCapability())
 		if err != nil {
 			return nil, err

@@ -186,10 +186,10 @@ func (w *World) obstacle(client *probe.Client, request probe.Request, reply prob
 	return nil
 }
 
-// lacksResponse holds for a request that had to be answered, and whose POST succeeded with nothing to show.
+// lacksResponse holds for a request that had to be answered, and that was accepted like a notification.
 func lacksResponse(request probe.Request, reply probe.Reply) bool {
 	owed := !reply.Exotic || request.Method == protocol.MethodCallTool
-	return owed && request.Verb == "" && !request.Notification && request.Method != protocol.MethodListen && reply.Status/100 == 2 && reply.Response == nil
+	return owed && request.Verb == "" && !request.Notification && request.Method != protocol.MethodListen && reply.Status == http.StatusAccepted && reply.Response == nil
 }
 
 func refusesCredentials(request probe.Request, reply probe.Reply) bool {
