@@ -79,7 +79,7 @@ var _ = Describe("the proxy", func() {
 		if header != nil {
 			request.Header, request.Host = header, header.Get("Host")
 		}
-		response, err := (&http.Transport{DisableCompression: true, DisableKeepAlives: true}).RoundTrip(request) //nolint:bodyclose // closed by DeferCleanup
+		response, err := (&http.Transport{DisableCompression: true, DisableKeepAlives: true}).RoundTrip(request)
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(response.Body.Close)
 		return reply{response.StatusCode, response.Header, response.Body}

@@ -87,6 +87,21 @@ func (t *Traffic) survey() {
 		}
 	}
 	t.Served = most > attempted
+	if slices.Equal(t.Revisions, []protocol.Revision{protocol.LatestModern}) {
+		t.addClaimed()
+	}
+}
+
+// addClaimed adds the revisions that discovery lists, and whose handshake failed all the same.
+func (t *Traffic) addClaimed() {
+	messages := t.Log.View(protocol.LatestModern).Messages
+	for _, revision := range protocol.Revisions() {
+		claimed := slices.ContainsFunc(messages, func(m *traffic.Message) bool { return lists(m, revision) })
+		if !revision.Modern() && claimed && useOf(t.Log.View(revision), revision) == attempted {
+			t.Revisions = append(t.Revisions, revision)
+		}
+	}
+	slices.Sort(t.Revisions)
 }
 
 func useOf(view *traffic.View, revision protocol.Revision) (most use) {
@@ -99,7 +114,8 @@ func useOf(view *traffic.View, revision protocol.Revision) (most use) {
 			continue
 		}
 		switch {
-		case call.Method == protocol.MethodDiscover && listsOnlyOthers(call.Response, revision):
+		case call.Method == protocol.MethodDiscover && !lists(call.Response, revision):
+			// SDKs answer discovery even while 2026-07-28 is switched off.
 		case call.Method == protocol.MethodInitialize && call.Exchange.Request.Mark.Call != 0:
 			most = opened
 		default:
@@ -109,8 +125,6 @@ func useOf(view *traffic.View, revision protocol.Revision) (most use) {
 	return most
 }
 
-// listsOnlyOthers holds for SDKs that answer discovery while 2026-07-28 is switched off, and
-// for servers that answer any method with an empty result.
-func listsOnlyOthers(discovery *traffic.Message, revision protocol.Revision) bool {
-	return !slices.Contains(discovery.Result().Array("supportedVersions"), any(string(revision)))
+func lists(discovery *traffic.Message, revision protocol.Revision) bool {
+	return slices.Contains(discovery.Result().Array("supportedVersions"), any(string(revision)))
 }
