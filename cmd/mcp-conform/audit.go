@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
@@ -30,10 +29,7 @@ Reports and exit codes are those of run. A broken file is 2, and one without MCP
 		Args: cobra.ExactArgs(1),
 		RunE: f.run,
 	}
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringArrayVar(&f.options.Rules, "rule", nil, "run only the rules that match `GLOB` (repeatable)")
-	flags.StringArrayVar(&f.options.Skip, "skip", nil, "leave out the rules that match `GLOB` (repeatable)")
+	registerSelection(cmd, &f.options, "all that the recording holds")
 	f.output.register(cmd)
 	return cmd
 }
@@ -54,13 +50,7 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.output.write(report, outputs, cmd.OutOrStdout()); err != nil {
-		return err
-	}
-	if outcome := report.Outcome(f.output.failOn); outcome != reports.Clean {
-		return exitError(outcome)
-	}
-	return nil
+	return f.output.conclude(report, outputs, cmd.OutOrStdout())
 }
 
 // readRecording says on stderr that a line is cut off, and returns the rest.

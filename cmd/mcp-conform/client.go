@@ -3,16 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
 )
 
 // clientFlags is the command line of client.
 type clientFlags struct {
-	output   outputFlags
-	revision protocol.Revision
-	options  suites.Options
+	output  outputFlags
+	options suites.Options
 }
 
 func clientCommand() *cobra.Command {
@@ -29,12 +26,7 @@ or replays a recording of a real one. Reports and exit codes are those of run.`,
 		Args: cobra.NoArgs,
 		RunE: f.run,
 	}
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.Var(oneOf(&f.revision, append(protocol.Revisions(), allRevisions)...), "revision",
-		"judge `REVISION`, or all (default: the newest of each era that has the rule)")
-	flags.StringArrayVar(&f.options.Rules, "rule", nil, "run only the rules that match `GLOB` (repeatable)")
-	flags.StringArrayVar(&f.options.Skip, "skip", nil, "leave out the rules that match `GLOB` (repeatable)")
+	registerSelection(cmd, &f.options, "the newest of each era that has the rule")
 	f.output.register(cmd)
 	return cmd
 }
@@ -44,11 +36,6 @@ func (f *clientFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if f.revision == allRevisions {
-		f.options.Revisions = protocol.Revisions()
-	} else if f.revision != "" {
-		f.options.Revisions = []protocol.Revision{f.revision}
-	}
 	progress := newProgress(cmd.ErrOrStderr())
 	f.options.Progress = progress.show
 	report, err := suites.RunClient(cmd.Context(), f.options)
@@ -56,11 +43,5 @@ func (f *clientFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.output.write(report, outputs, cmd.OutOrStdout()); err != nil {
-		return err
-	}
-	if outcome := report.Outcome(f.output.failOn); outcome != reports.Clean {
-		return exitError(outcome)
-	}
-	return nil
+	return f.output.conclude(report, outputs, cmd.OutOrStdout())
 }

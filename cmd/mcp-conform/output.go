@@ -104,6 +104,17 @@ func checkWritable(path string) error {
 	return file.Close()
 }
 
+// conclude writes the outputs, and returns the report's exit code as an error.
+func (f *outputFlags) conclude(report *reports.Report, outputs []output, stdout io.Writer) error {
+	if err := f.write(report, outputs, stdout); err != nil {
+		return err
+	}
+	if outcome := report.Outcome(f.failOn); outcome != reports.Clean {
+		return exitError(outcome)
+	}
+	return nil
+}
+
 // write applies the baseline to report, whose Outcome then follows it, and writes every output that it can.
 func (f *outputFlags) write(report *reports.Report, outputs []output, stdout io.Writer) error {
 	errs := []error{f.baseline.apply(report)}

@@ -9,24 +9,20 @@ import (
 
 	"github.com/mcpconform/mcp-conform/internal/config"
 	"github.com/mcpconform/mcp-conform/internal/hostconfig"
-	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
 )
 
-const allRevisions protocol.Revision = "all"
-
 // runFlags is the command line of run.
 type runFlags struct {
-	config   string
-	target   targetFlags
-	servers  string
-	picked   []string
-	demo     bool
-	faults   []string
-	output   outputFlags
-	revision protocol.Revision
-	options  suites.Options
+	config  string
+	target  targetFlags
+	servers string
+	picked  []string
+	demo    bool
+	faults  []string
+	output  outputFlags
+	options suites.Options
 }
 
 func runCommand() *cobra.Command {
@@ -63,10 +59,7 @@ Exit codes:
 		CallTools: suites.CallReadOnly, Timeout: suites.DefaultTimeout, StartTimeout: suites.DefaultStartTimeout, Jobs: suites.DefaultJobs,
 		MaxTrafficMiB: suites.DefaultMaxTrafficMiB,
 	}
-	flags.Var(oneOf(&f.revision, append(protocol.Revisions(), allRevisions)...), "revision",
-		"judge `REVISION`, or all (default: the newest of each era that the server speaks)")
-	flags.StringArrayVar(&f.options.Rules, "rule", nil, "run only the rules that match `GLOB` (repeatable)")
-	flags.StringArrayVar(&f.options.Skip, "skip", nil, "leave out the rules that match `GLOB` (repeatable)")
+	registerSelection(cmd, &f.options, "the newest of each era that the server speaks")
 	registerFeatures(cmd, &f.options)
 	flags.Var(oneOf(&f.options.CallTools, suites.CallReadOnly, suites.CallNone, suites.CallAll), "call-tools",
 		"which `TOOLS` may be called: read-only, none or all")
@@ -83,11 +76,6 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	file, err := f.readConfig(cmd)
 	if err != nil {
 		return err
-	}
-	if f.revision == allRevisions {
-		f.options.Revisions = protocol.Revisions()
-	} else if f.revision != "" {
-		f.options.Revisions = []protocol.Revision{f.revision}
 	}
 	servers, err := f.chooseServers(cmd, args, file)
 	if err != nil {
@@ -114,13 +102,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.output.write(report, outputs, cmd.OutOrStdout()); err != nil {
-		return err
-	}
-	if outcome := report.Outcome(f.output.failOn); outcome != reports.Clean {
-		return exitError(outcome)
-	}
-	return nil
+	return f.output.conclude(report, outputs, cmd.OutOrStdout())
 }
 
 // judge takes the servers one at a time, so that none is slowed into a timeout by another.

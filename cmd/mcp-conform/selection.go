@@ -1,0 +1,37 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites"
+)
+
+// registerSelection adds the flags that choose revisions and rules. byDefault says which revisions are judged without one.
+func registerSelection(cmd *cobra.Command, options *suites.Options, byDefault string) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.Var(&revisionFlag{revisions: &options.Revisions}, "revision", "judge `REVISION`, or all (default: "+byDefault+")")
+	flags.StringArrayVar(&options.Rules, "rule", nil, "run only the rules that match `GLOB` (repeatable)")
+	flags.StringArrayVar(&options.Skip, "skip", nil, "leave out the rules that match `GLOB` (repeatable)")
+}
+
+// revisionFlag takes one revision, or "all".
+type revisionFlag struct {
+	word      protocol.Revision
+	revisions *[]protocol.Revision
+}
+
+func (f *revisionFlag) String() string { return string(f.word) }
+func (f *revisionFlag) Type() string   { return "string" }
+
+func (f *revisionFlag) Set(word string) error {
+	const all = "all"
+	if err := oneOf(&f.word, append(protocol.Revisions(), all)...).Set(word); err != nil {
+		return err
+	}
+	if *f.revisions = protocol.Revisions(); word != all {
+		*f.revisions = []protocol.Revision{f.word}
+	}
+	return nil
+}
