@@ -7,8 +7,6 @@ import (
 	"path"
 	"slices"
 	"sync"
-
-	"github.com/mcpconform/mcp-conform/protocol"
 )
 
 //go:embed server client
@@ -21,12 +19,6 @@ func Server() []Rule { return slices.Clone(serverRules()) }
 
 // Client returns the rules that judge mcpclient, in the order of their files.
 func Client() []Rule { return slices.Clone(clientRules()) }
-
-// Fixture opens the transcript of a conversation with a real server in one revision.
-// The peers are "go-sdk", "mcp-go" and "typescript".
-func Fixture(peer string, revision protocol.Revision) (fs.File, error) {
-	return files.Open(fmt.Sprintf("client/fixtures/%s-%s.jsonl", peer, revision))
-}
 
 func builtIn(dir string) func() []Rule {
 	return sync.OnceValue(func() []Rule {

@@ -1,10 +1,6 @@
 package mcpclient_test
 
 import (
-	"os"
-	"path/filepath"
-	"strings"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -12,19 +8,14 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/replay/mock"
 	"github.com/mcpconform/mcp-conform/mcpclient"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
-// replaying connects a client to a fixture. Its name ends in the revision, to which the client is pinned.
-func replaying(ctx SpecContext, name string) (*mcpclient.Client, *mock.Mock) {
+// replaying connects a client to a fixture, pinned to its revision.
+func replaying(ctx SpecContext, peer string, revision protocol.Revision) (*mcpclient.Client, *mock.Mock) {
 	GinkgoHelper()
-	file, err := os.Open(filepath.Join("..", "features", "client", "fixtures", name+".jsonl"))
-	Expect(err).NotTo(HaveOccurred())
-	defer file.Close()
-	entries, err := transcript.Read(file)
+	entries, err := fixture.Read(peer, revision)
 	Expect(err).NotTo(HaveOccurred())
 	recording := mock.New(entries)
-	revision := protocol.Revision(name[strings.Index(name, "-20")+1:])
 	client, err := mcpclient.ConnectURL(ctx, recording.URL(), mcpclient.Options{HTTPClient: recording.Client(), Revision: revision})
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(client.Close)
@@ -32,8 +23,8 @@ func replaying(ctx SpecContext, name string) (*mcpclient.Client, *mock.Mock) {
 }
 
 var _ = Describe("recorded fixtures", func() {
-	DescribeTable("the client understands a real server's bytes", func(ctx SpecContext, name string) {
-		client, recording := replaying(ctx, name)
+	DescribeTable("the client understands a real server's bytes", func(ctx SpecContext, peer string, revision protocol.Revision) {
+		client, recording := replaying(ctx, peer, revision)
 		seen, err := fixture.Converse(ctx, client)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(client.Close()).To(Succeed())
@@ -47,19 +38,19 @@ var _ = Describe("recorded fixtures", func() {
 		Expect(protocol.Marshal(seen.Note)).To(ContainSubstring("The note at note://welcome"))
 		Expect(protocol.Marshal(seen.Greeting)).To(ContainSubstring("Say hello to world"))
 	},
-		Entry(nil, "go-sdk-2025-11-25"), Entry(nil, "go-sdk-2026-07-28"),
-		Entry(nil, "mcp-go-2025-11-25"), Entry(nil, "mcp-go-2026-07-28"),
-		Entry(nil, "typescript-2025-11-25"), Entry(nil, "typescript-2026-07-28"),
+		Entry(nil, "go-sdk", protocol.Rev20251125), Entry(nil, "go-sdk", protocol.Rev20260728),
+		Entry(nil, "mcp-go", protocol.Rev20251125), Entry(nil, "mcp-go", protocol.Rev20260728),
+		Entry(nil, "typescript", protocol.Rev20251125), Entry(nil, "typescript", protocol.Rev20260728),
 	)
 
 	It("gives a reply the id of the live request", func(ctx SpecContext) {
-		client, recording := replaying(ctx, "go-sdk-2025-11-25")
+		client, recording := replaying(ctx, "go-sdk", protocol.Rev20251125)
 		Expect(client.ReadResource(ctx, protocol.ReadResourceParams{URI: "note://welcome"})).To(HaveField("Contents", HaveLen(1)))
 		Expect(recording.Misses()).To(BeEmpty())
 	})
 
 	It("fails a request that the recording does not hold, and names the nearest", func(ctx SpecContext) {
-		client, recording := replaying(ctx, "go-sdk-2025-11-25")
+		client, recording := replaying(ctx, "go-sdk", protocol.Rev20251125)
 		_, err := client.CallTool(ctx, protocol.CallToolParams{Name: "add", Arguments: map[string]int{"a": 2, "b": 4}})
 		Expect(err).To(HaveOccurred())
 		Expect(recording.Misses()).To(ContainElement(MatchError(ContainSubstring(`the nearest is tools/call {"arguments":{"a":2,"b":3}`))))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/replay/fixture"
 	"github.com/mcpconform/mcp-conform/internal/replay/mock"
 	"github.com/mcpconform/mcp-conform/mcpclient"
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -51,12 +52,7 @@ func (w *World) connectionSteps() phrases {
 }
 
 func (w *World) replay(peer string) error {
-	file, err := features.Fixture(peer, w.revision)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	entries, err := transcript.Read(file)
+	entries, err := fixture.Read(peer, w.revision)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func record(ctx context.Context, name string, peer peers.Peer, revision protocol
 	if err != nil {
 		return fmt.Errorf("%s in %s: %w", name, revision, err)
 	}
-	return os.WriteFile(filepath.Join("..", "..", "features", "client", "fixtures", fmt.Sprintf("%s-%s.jsonl", name, revision)), file.Bytes(), 0o644)
+	return os.WriteFile(filepath.Join("..", "..", "internal", "replay", "fixture", "recordings", fmt.Sprintf("%s-%s.jsonl", name, revision)), file.Bytes(), 0o644)
 }
 
 // steady removes the times and the port, so that a refresh shows in a diff only what has changed.
