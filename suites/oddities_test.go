@@ -229,6 +229,13 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 		Expect(messagesOf(target, reports.Pass)).To(HaveKey("list-same-for-all"))
 	})
 
+	It("when it pings while a line of the client is half written", func() {
+		server := fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Script: script(
+			`{"reactions": [{"when": {"method": "ping"}, "steps": [{"ask": [{"key": "p", "method": "ping"}]}]}]}`)}
+		target := judgeFake(features.Stdio, server, suites.Options{Rules: []string{"stdin-split-message"}})
+		Expect(messagesOf(target, reports.Pass)).To(HaveKey("stdin-split-message"))
+	})
+
 	legacyOnly := []protocol.Revision{protocol.Rev20251125}
 	DescribeTable("in what the server offers", func(transport features.Transport, options fakeserver.Options) {
 		expectGreen(judgeFake(transport, options, suites.Options{}))

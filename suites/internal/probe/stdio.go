@@ -18,6 +18,9 @@ type stdioLink struct {
 
 	mu   sync.Mutex
 	last chan struct{} // closed when the latest write is over
+	// While a line is half written, answers to the server's requests are held back.
+	midLine bool
+	held    []func()
 }
 
 func (c *Client) launch() error {
@@ -53,9 +56,23 @@ func (l *stdioLink) send(p *Pending, body []byte) {
 		body = append(slices.Clip(body), '\n')
 	}
 	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.midLine && p.Request.Notification {
+		l.held = append(l.held, func() { l.enqueue(p, body) })
+		return
+	}
+	l.enqueue(p, body)
+	if l.midLine = p.Request.Unterminated; !l.midLine {
+		for _, release := range l.held {
+			release()
+		}
+		l.held = nil
+	}
+}
+
+func (l *stdioLink) enqueue(p *Pending, body []byte) {
 	previous, written := l.last, make(chan struct{})
 	l.last = written
-	l.mu.Unlock()
 	go func() {
 		defer close(written)
 		<-previous

@@ -116,7 +116,8 @@ func (w *World) sendSplit(id string) error {
 	text := w.client.Encode(request)
 	cut := bytes.IndexFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) + 1
 	first := probe.Request{Raw: append([]byte(lines[0]+"\n"), text[:cut]...), Unterminated: true, Exotic: true}
-	if err := w.send(first); err != nil || w.unanswered {
+	// A server may be waiting for the answer to a request of its own, which cannot go out in mid-line.
+	if err := w.send(first); err != nil || w.client.Lost() {
 		return err
 	}
 	return w.send(probe.Request{Raw: text[cut:], Exotic: true})
