@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mcpconform/mcp-conform/transport/sse"
 )
 
 // How much evidence the short form shows.
@@ -67,7 +69,14 @@ func shortRequest(exchange Exchange, column int, wording string) string {
 
 func shortResponse(exchange Exchange, wording string) []string {
 	var replies []string
+	aboutFraming := strings.Contains(wording, "event") || strings.Contains(wording, "stream")
 	for _, received := range exchange.Received {
+		// A line has no room for the fields of an event ahead of its message.
+		if event, _ := sse.Parse([]byte(received)); event.Data != nil && event.Ignored == nil && !aboutFraming {
+			if received = string(event.Data); received == "" {
+				continue
+			}
+		}
 		replies = append(replies, strings.TrimRight(received, "\r\n"))
 	}
 	if hidden := len(replies) - shortReplies; hidden > 0 {

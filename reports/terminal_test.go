@@ -20,6 +20,14 @@ var _ = Describe("The terminal report", func() {
 		return written(reportOf(results...), reports.Terminal, reports.Options{Verbose: true})
 	}
 
+	It("shows the message in an event, unless the finding is about events", func() {
+		result := endedSession()
+		result.Evidence = []reports.Exchange{{Request: "POST /mcp", Status: 200, Received: []string{"id: 1\ndata: ", "id: 2\ndata: {}"}}}
+		Expect(short(result)).To(And(ContainSubstring("← 200 {}\n"), Not(ContainSubstring("id: 1"))))
+		result.Title = "Event ids are unique"
+		Expect(short(result)).To(ContainSubstring("← 200 id: 1"))
+	})
+
 	It("shows a finding with its evidence, fix, link and rerun line", func() {
 		Expect(short(endedSession())).To(Equal(`http://127.0.0.1:3000/mcp  demo 1.0 · http · 2025-11-25
 
