@@ -249,6 +249,8 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 		Entry("a prompt that embeds its argument as a URI", features.HTTP, fakeserver.Options{Script: script(`{"prompts": [
 			{"name": "quote", "arguments": [{"name": "source", "required": true}], "steps": [{"reply": {"messages": [{"role": "user", "content":
 				{"type": "resource", "resource": {"uri": "${arguments.source}", "mimeType": "text/plain", "text": "Hello."}}}]}}]}]}`)}),
+		Entry("a declared list that it does not offer", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
+			`{"reactions": [{"when": {"method": "prompts/list"}, "steps": [{"fail": {"code": -32601, "message": "Method not found"}}]}]}`)}),
 		Entry("a change notification before a reply", features.Stdio, fakeserver.Options{Revisions: legacyOnly, Script: script(
 			`{"reactions": [{"when": {"method": "tools/list"}, "steps": [{"notify": {"method": "notifications/tools/list_changed"}}]}]}`)}),
 		Entry("pings and log messages before a reply", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(

@@ -161,6 +161,8 @@ func (w *World) entriesOf(method string) (*listing, error) {
 		return nil, scenario.Skip("the server lists no resource templates")
 	case w.Revision.Modern():
 		return nil, scenario.Blocked{By: kind.capability + "-list-answered", Reason: fmt.Sprintf("%q failed", method)}
+	case isUnknownMethod(l.pages[0]): // which these revisions allow, and it leaves nothing to judge
+		return nil, scenario.Skip("the server does not offer %q", method)
 	}
 	return nil, scenario.Blocked{By: kind.capability + "-list-offered", Reason: fmt.Sprintf("%q failed", method)}
 }
