@@ -135,7 +135,7 @@ func (s sitting) runCustom(ctx context.Context, stage *steps.Stage, book *steps.
 
 // nameExample tells the rows of an outline apart, so that a baseline which excuses one does not excuse the next.
 func (t *trial) nameExample() {
-	if broken, ok := errors.AsType[scenario.Broken](t.outcome.Err); ok && t.example != nil {
+	if broken, ok := errors.AsType[scenario.BrokenError](t.outcome.Err); ok && t.example != nil {
 		named := slices.Clone(broken)
 		for i := range named {
 			named[i].Subject = strings.TrimSpace("example | " + strings.Join(t.example, " | ") + " | " + named[i].Subject)

@@ -70,7 +70,7 @@ func (r *run) diagnoseProcess(a attempt, stdout string) *reports.Problem {
 	case a.client == nil:
 		return &reports.Problem{Cause: fmt.Sprintf("%q could not be started: %v", program, err), Try: "Check that it is an executable file."}
 	}
-	output := lastBytes(strings.TrimSpace(stdout+"\n"+a.client.Stderr()), maxOutputBytes)
+	output := lastLines(strings.TrimSpace(stdout + "\n" + a.client.Stderr()))
 	if errors.Is(err, probe.ErrTimeout) {
 		return &reports.Problem{
 			Cause:  fmt.Sprintf("the process did not answer within %s", r.options.StartTimeout),
@@ -85,9 +85,9 @@ func (r *run) diagnoseProcess(a attempt, stdout string) *reports.Problem {
 	return &reports.Problem{Cause: cause, Try: "Run the command by hand. Pass any variables that it needs with --env.", Output: output}
 }
 
-// lastBytes keeps whole lines, so that the cut cannot leave half a secret for the redactor to miss.
-func lastBytes(text string, limit int) string {
-	for len(text) > limit {
+// lastLines keeps whole lines, so that the cut cannot leave half a secret for the redactor to miss.
+func lastLines(text string) string {
+	for len(text) > maxOutputBytes {
 		_, rest, found := strings.Cut(text, "\n")
 		if !found {
 			break
@@ -160,7 +160,7 @@ func diagnoseStop(cause error, options Options) *reports.Problem {
 	case errors.Is(cause, probe.ErrCrashing), errors.Is(cause, probe.ErrGone):
 		problem := &reports.Problem{Cause: cause.Error(), Try: "Look for a crash in the server's log."}
 		if exit, ok := errors.AsType[*transport.ExitError](cause); ok {
-			problem.Cause, problem.Output = fmt.Sprintf("%v (%s)", probe.ErrCrashing, exit.Status), lastBytes(exit.Stderr, maxOutputBytes)
+			problem.Cause, problem.Output = fmt.Sprintf("%v (%s)", probe.ErrCrashing, exit.Status), lastLines(exit.Stderr)
 		}
 		return problem
 	}

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -87,9 +88,7 @@ func buffered(finish func(w http.ResponseWriter, reply *httptest.ResponseRecorde
 			}
 			reply := httptest.NewRecorder()
 			next.ServeHTTP(reply, r)
-			for name, values := range reply.Header() {
-				w.Header()[name] = values
-			}
+			maps.Copy(w.Header(), reply.Header())
 			w.Header().Del("Content-Length")
 			finish(w, reply)
 		}

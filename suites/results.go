@@ -72,9 +72,9 @@ func (t *trial) verdict() reports.Verdict {
 	switch err := t.outcome.Err; {
 	case err == nil:
 		return reports.Pass
-	case errors.As(err, new(scenario.Broken)):
+	case errors.As(err, new(scenario.BrokenError)):
 		return brokenVerdicts[t.rule.Level]
-	case errors.As(err, new(scenario.Skipped)):
+	case errors.As(err, new(scenario.SkippedError)):
 		return reports.Skip
 	}
 	return reports.Error
@@ -104,11 +104,11 @@ func (e exporter) result(rule *judged, revision protocol.Revision) reports.Resul
 	if err := deciding.outcome.Err; err != nil {
 		result.Message = e.text(err.Error())
 	}
-	if blocked, ok := errors.AsType[scenario.Blocked](deciding.outcome.Err); ok {
+	if blocked, ok := errors.AsType[scenario.BlockedError](deciding.outcome.Err); ok {
 		result.BlockedBy = blocked.By
 	}
 	for _, t := range rule.trials {
-		if broken, ok := errors.AsType[scenario.Broken](t.outcome.Err); ok {
+		if broken, ok := errors.AsType[scenario.BrokenError](t.outcome.Err); ok {
 			result.Findings = append(result.Findings, e.findings(broken)...)
 		}
 	}
@@ -121,7 +121,7 @@ func (e exporter) result(rule *judged, revision protocol.Revision) reports.Resul
 	return result
 }
 
-func (e exporter) findings(broken scenario.Broken) (findings []reports.Finding) {
+func (e exporter) findings(broken scenario.BrokenError) (findings []reports.Finding) {
 	for _, f := range broken {
 		findings = append(findings, reports.Finding{Subject: e.text(f.Subject), Expected: e.text(f.Expected), Got: e.text(f.Got)})
 	}
@@ -129,7 +129,7 @@ func (e exporter) findings(broken scenario.Broken) (findings []reports.Finding) 
 }
 
 func summary(findings []reports.Finding) string {
-	text := scenario.Broken(findings).Error()
+	text := scenario.BrokenError(findings).Error()
 	if subject := findings[0].Subject; subject != "" {
 		text = subject + ": " + text
 	}

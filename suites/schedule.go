@@ -77,7 +77,7 @@ func (s sitting) tryUnlessUnmet(ctx context.Context, t *trial, phase scenario.Ph
 		t.outcome, t.evidence = earlier.(*trial).outcome, earlier.(*trial).evidence
 		return
 	}
-	if s.try(ctx, t); t.outcome.Passed == 0 && errors.As(t.outcome.Err, new(scenario.Skipped)) {
+	if s.try(ctx, t); t.outcome.Passed == 0 && errors.As(t.outcome.Err, new(scenario.SkippedError)) {
 		unmet.Store(t.steps[0].Text, t)
 	}
 }
@@ -112,8 +112,8 @@ func (s sitting) try(ctx context.Context, t *trial) {
 	if ctx.Err() == nil {
 		world := s.newWorld(ctx)
 		t.outcome = world.Vocabulary().Execute(ctx, t.steps)
-		if sharing, ok := world.(*steps.World); ok && errors.As(t.outcome.Err, new(scenario.Broken)) && sharing.SharedHasEnded() {
-			t.outcome.Err = steps.Disturbed{Err: t.outcome.Err}
+		if sharing, ok := world.(*steps.World); ok && errors.As(t.outcome.Err, new(scenario.BrokenError)) && sharing.SharedHasEnded() {
+			t.outcome.Err = steps.DisturbedError{Err: t.outcome.Err}
 		}
 		t.evidence, t.remark = world.Finish()
 	}
@@ -125,7 +125,7 @@ func (s sitting) try(ctx context.Context, t *trial) {
 
 var errStopped = errors.New("the run stopped early")
 
-func (t *trial) disturbed() bool { return errors.As(t.outcome.Err, new(steps.Disturbed)) }
+func (t *trial) disturbed() bool { return errors.As(t.outcome.Err, new(steps.DisturbedError)) }
 
 func concurrently(jobs int, trials []*trial, each func(*trial)) {
 	var group errgroup.Group

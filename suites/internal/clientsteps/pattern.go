@@ -38,7 +38,7 @@ func expectJSON(subject string, got jsontext.Value, pattern string) error {
 		return fmt.Errorf("the pattern %s is not JSON", pattern)
 	}
 	if !covers(got, jsontext.Value(pattern)) {
-		return scenario.Broken{{Subject: subject, Expected: pattern, Got: cmp.Or(string(got), "nothing")}}
+		return scenario.BrokenError{{Subject: subject, Expected: pattern, Got: cmp.Or(string(got), "nothing")}}
 	}
 	return nil
 }

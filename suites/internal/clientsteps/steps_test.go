@@ -48,7 +48,7 @@ func judge(ctx context.Context, scene string, last []features.Step) error {
 }
 
 func beBroken(got string) OmegaMatcher {
-	return And(BeAssignableToTypeOf(scenario.Broken{}), MatchError(MatchRegexp(", got .*"+got)))
+	return And(BeAssignableToTypeOf(scenario.BrokenError{}), MatchError(MatchRegexp(", got .*"+got)))
 }
 
 const (

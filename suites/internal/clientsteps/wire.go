@@ -90,7 +90,7 @@ func (w *World) expectNowhere(text string) error {
 func expectHeader(r request, line string) error {
 	name, value, _ := strings.Cut(line, ": ")
 	if got := r.Header.Values(name); !slices.Equal(got, []string{value}) {
-		return scenario.Broken{{Subject: r.name(), Expected: line, Got: cmp.Or(strings.Join(got, ", "), "no such header")}}
+		return scenario.BrokenError{{Subject: r.name(), Expected: line, Got: cmp.Or(strings.Join(got, ", "), "no such header")}}
 	}
 	return nil
 }

@@ -31,16 +31,16 @@ func (v Vocabulary) PhaseOf(steps []features.Step) (phase Phase, err error) {
 	return phase, err
 }
 
-// Undefined is the error for a step that no definition matches.
-type Undefined struct{ Step features.Step }
+// UndefinedError is the error for a step that no definition matches.
+type UndefinedError struct{ Step features.Step }
 
-func (u Undefined) Error() string { return fmt.Sprintf("undefined step %q", u.Step.Text) }
+func (u UndefinedError) Error() string { return fmt.Sprintf("undefined step %q", u.Step.Text) }
 
 func (v Vocabulary) usedBy(steps []features.Step) (used Vocabulary, err error) {
 	for _, step := range steps {
 		definition, ok := v.Find(step.Text)
 		if !ok {
-			return nil, Undefined{step}
+			return nil, UndefinedError{step}
 		}
 		used = append(used, definition)
 	}

@@ -125,7 +125,7 @@ func (w *World) knockWithVerbs(as probe.Stranger) (err error) {
 
 // eachKnock gives one finding for each wrong answer, however many requests got it.
 func (w *World) eachKnock(expected string, ok func(probe.Reply) bool) error {
-	var broken scenario.Broken
+	var broken scenario.BrokenError
 	var unjudged error
 	for _, reply := range w.replies {
 		switch {

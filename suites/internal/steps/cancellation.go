@@ -16,7 +16,7 @@ import (
 func (w *World) cancellationSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Working, "a tool that the client may call takes a while", func() error {
 		slowest, err := w.slowestCall()
-		if err != nil && !errors.As(err, new(scenario.Skipped)) {
+		if err != nil && !errors.As(err, new(scenario.SkippedError)) {
 			return err
 		}
 		return given(slowest.took >= longEnoughToCancel, w.lacking(Slow, "no tool that the run may call is slow enough to cancel"))
@@ -28,7 +28,7 @@ func (w *World) cancellationSteps(v *scenario.Vocabulary) {
 			return scenario.Skip("a request is cancelled by closing its stream, which ends with the response")
 		}
 		if !w.succeeded() {
-			return Disturbed{probe.ErrLost}
+			return DisturbedError{probe.ErrLost}
 		}
 		params := tree.Object{"requestId": w.reply.Response.ID}
 		return w.send(probe.Request{Method: protocol.NotifyCancelled, Notification: true, Params: params})
@@ -93,7 +93,7 @@ func (w *World) noLateResult() error {
 	const longestWait = 3 * time.Second
 	w.keep(w.pending.WaitAtMost(w.ctx, min(slowest.took+longEnoughToCancel, longestWait)))
 	if completes(w.reply) {
-		return scenario.Broken{{Subject: slowest.name, Expected: "no result after the cancellation", Got: w.reply.String()}}
+		return scenario.BrokenError{{Subject: slowest.name, Expected: "no result after the cancellation", Got: w.reply.String()}}
 	}
 	return nil
 }

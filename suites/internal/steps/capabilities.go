@@ -14,7 +14,7 @@ func (w *World) capabilitySteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Shared, "the reply lists nothing", func() error {
 		for _, kind := range listKinds {
 			if count := len(w.reply.Result().Array(kind.member)); count > 0 {
-				return scenario.Broken{{Subject: kind.capability, Expected: "the capability, or no entries", Got: fmt.Sprintf("%d %s", count, kind.member)}}
+				return scenario.BrokenError{{Subject: kind.capability, Expected: "the capability, or no entries", Got: fmt.Sprintf("%d %s", count, kind.member)}}
 			}
 		}
 		return nil

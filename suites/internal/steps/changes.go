@@ -35,7 +35,7 @@ func (w *World) watch(filter tree.Object) error {
 	switch {
 	case w.Revision.Modern():
 		if _, _, first := w.listen(w.client, filter, protocol.ID{}); first == nil || first.Method != protocol.NotifyAcknowledged {
-			return scenario.Blocked{By: "listen-acknowledged", Reason: "the subscription was not acknowledged"}
+			return scenario.BlockedError{By: "listen-acknowledged", Reason: "the subscription was not acknowledged"}
 		}
 	case w.Server.Transport == features.HTTP:
 		stream := w.client.Send(w.ctx, probe.Request{Verb: http.MethodGet}).WaitAtMost(w.ctx, w.Server.Timeout)
@@ -72,7 +72,7 @@ func (w *World) watchResource() error {
 	if err := w.send(probe.Request{Method: protocol.MethodSubscribe, Params: tree.Object{"uri": uri}}); err != nil || w.succeeded() {
 		return err
 	}
-	return scenario.Blocked{By: "resource-subscribe-offered", Reason: "the subscription got " + w.reply.String()}
+	return scenario.BlockedError{By: "resource-subscribe-offered", Reason: "the subscription got " + w.reply.String()}
 }
 
 func (w *World) callRole(role Role) error {
@@ -122,6 +122,6 @@ func (w *World) updateIsAnnounced() error {
 	if w.awaitNotification(protocol.NotifyResourceUpdated, func(params tree.Object) bool { return covers([]any{uri}, params.Text("uri")) }) {
 		return nil
 	}
-	missing := scenario.Broken{{Subject: named("resource", uri), Expected: protocol.NotifyResourceUpdated, Got: fmt.Sprintf("none within %s", w.announcementLimit())}}
+	missing := scenario.BrokenError{{Subject: named("resource", uri), Expected: protocol.NotifyResourceUpdated, Got: fmt.Sprintf("none within %s", w.announcementLimit())}}
 	return cmp.Or(w.ctx.Err(), error(missing))
 }

@@ -34,7 +34,7 @@ func (w *World) sendMixed(count int) error {
 	}
 	w.collect(flight)
 	if client.Lost() && !w.retried("mixed requests") {
-		return Disturbed{probe.ErrLost}
+		return DisturbedError{probe.ErrLost}
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func (w *World) doesNotDeclare(capability string) error {
 		return err
 	}
 	if w.capabilities() == nil {
-		return scenario.Blocked{By: w.openingShapeRule(), Reason: "the server's capabilities cannot be read"}
+		return scenario.BlockedError{By: w.openingShapeRule(), Reason: "the server's capabilities cannot be read"}
 	}
 	return given(!w.capabilities().Declares(capability), "the server declares the capability")
 }

@@ -66,9 +66,9 @@ func (st *Stage) Play(ctx context.Context, book *Phrasebook, steps []features.St
 // unexcused turns a skip into a finding: the user wrote the scenario for this very server.
 func unexcused(step features.Step, err error) error {
 	if reason, ok := errors.AsType[ExcusedError](err); ok {
-		return scenario.Skipped(reason)
+		return scenario.SkippedError(reason)
 	}
-	reason, skipped := errors.AsType[scenario.Skipped](err)
+	reason, skipped := errors.AsType[scenario.SkippedError](err)
 	switch {
 	case !skipped, reason == noToolCalls:
 		return err
@@ -108,7 +108,7 @@ func (s *Scene) enter() (err error) {
 func builtIn(step features.Step) Action {
 	return func(s *Scene) error {
 		if s.MayCall == nil && strings.HasPrefix(step.Text, "the client sends") && strings.Contains(step.Text, protocol.MethodCallTool) {
-			return scenario.Skipped(noToolCalls)
+			return scenario.SkippedError(noToolCalls)
 		}
 		before := s.reply.Exchange
 		if err := s.Vocabulary().Execute(s.ctx, []features.Step{step}).Err; err != nil {

@@ -112,7 +112,7 @@ const maxInputRounds = 10
 func (s *Scene) Request(method string, params tree.Object) error {
 	request := probe.Request{Method: method, Params: params, MayBeSlow: true}
 	if method == protocol.MethodCallTool && s.MayCall == nil {
-		return scenario.Skipped(noToolCalls)
+		return scenario.SkippedError(noToolCalls)
 	}
 	if method == protocol.MethodCallTool && s.Revision.Modern() && s.Server.Transport == features.HTTP {
 		mirrorArguments(&request, s.toolNamed(params.Text("name")))

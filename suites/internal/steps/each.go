@@ -134,8 +134,8 @@ func (w *World) askEach(requests []namedRequest) ([]namedReply, error) {
 }
 
 var (
-	errTooSlow    = scenario.Skipped("the request took longer than --timeout, and was cancelled")
-	errOutOfReach = scenario.Skipped("the reply was too large, or needs other credentials")
+	errTooSlow    = scenario.SkippedError("the request took longer than --timeout, and was cancelled")
+	errOutOfReach = scenario.SkippedError("the reply was too large, or needs other credentials")
 )
 
 func (w *World) askPatiently(request probe.Request) (probe.Reply, error) {
@@ -153,7 +153,7 @@ func (w *World) askPatiently(request probe.Request) (probe.Reply, error) {
 		return reply, errOutOfReach
 	case errors.Is(reply.Err, probe.ErrLost) && !wasLost:
 		// Nothing else runs meanwhile, so a second run would end the same way.
-		return reply, scenario.Blocked{By: "request-answered", Reason: fmt.Sprintf("%q got %s", request.Method, reply)}
+		return reply, scenario.BlockedError{By: "request-answered", Reason: fmt.Sprintf("%q got %s", request.Method, reply)}
 	default:
 		return reply, w.obstacle(client, request, reply)
 	}

@@ -91,9 +91,9 @@ func (e *Exam) connect(ctx context.Context, capabilities tree.Object) (*probe.Cl
 	return client, nil
 }
 
-// furtherConnectionFailed is Disturbed because some servers cannot run twice at a time.
+// furtherConnectionFailed is DisturbedError because some servers cannot run twice at a time.
 func furtherConnectionFailed(reply probe.Reply) error {
-	return Disturbed{scenario.Blocked{By: "clients-concurrent", Reason: fmt.Sprintf("a further connection to the server got %s", reply)}}
+	return DisturbedError{scenario.BlockedError{By: "clients-concurrent", Reason: fmt.Sprintf("a further connection to the server got %s", reply)}}
 }
 
 func (e *Exam) dial(ctx context.Context, revision protocol.Revision) (*probe.Client, error) {
@@ -109,25 +109,25 @@ func (e *Exam) unusable() error {
 		return nil
 	}
 	if errors.Is(e.Opening.Err, probe.ErrWrongID) {
-		return scenario.Blocked{By: "response-id", Reason: "the first response could not be told by its id"}
+		return scenario.BlockedError{By: "response-id", Reason: "the first response could not be told by its id"}
 	}
 	if e.Revision.Modern() {
-		return scenario.Blocked{By: "discover-answered", Reason: "discovery failed"}
+		return scenario.BlockedError{By: "discover-answered", Reason: "discovery failed"}
 	}
-	return scenario.Blocked{By: "initialize-answered", Reason: "the handshake failed"}
+	return scenario.BlockedError{By: "initialize-answered", Reason: "the handshake failed"}
 }
 
 // capabilities returns what the server declared when the first connection was opened.
 func (e *Exam) capabilities() tree.Object { return e.Opening.Result().Object("capabilities") }
 
-// Disturbed wraps the error of a scenario that another one may have caused, by ending the
+// DisturbedError wraps the error of a scenario that another one may have caused, by ending the
 // process or the session that they shared. The scenario deserves a second run, alone.
-type Disturbed struct{ Err error }
+type DisturbedError struct{ Err error }
 
-func (d Disturbed) Error() string { return d.Err.Error() }
+func (d DisturbedError) Error() string { return d.Err.Error() }
 
 // Unwrap returns the error as it stands if the second run fares no better.
-func (d Disturbed) Unwrap() error { return d.Err }
+func (d DisturbedError) Unwrap() error { return d.Err }
 
 type memo[T any] struct {
 	mu    sync.Mutex
@@ -145,7 +145,7 @@ func once[T any](e *Exam, key string, find func() (T, error)) (T, error) {
 	defer m.mu.Unlock()
 	if !m.known {
 		m.value, m.err = find()
-		m.known = !errors.As(m.err, new(Disturbed))
+		m.known = !errors.As(m.err, new(DisturbedError))
 	}
 	return m.value, m.err
 }

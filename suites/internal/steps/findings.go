@@ -51,11 +51,11 @@ func (t *tally) flag(message *traffic.Message, expected, format string, args ...
 func (w *World) conclude(t tally, nothingToSee string) error {
 	if t.findings == nil {
 		if t.looked == 0 && nothingToSee != "" {
-			return scenario.Skipped(nothingToSee)
+			return scenario.SkippedError(nothingToSee)
 		}
 		return nil
 	}
-	var broken scenario.Broken
+	var broken scenario.BrokenError
 	var evidence []traffic.Evidence
 	for _, finding := range slices.SortedFunc(maps.Values(t.findings), func(a, b cited) int {
 		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Expected, b.Expected))

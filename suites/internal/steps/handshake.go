@@ -52,7 +52,7 @@ func (w *World) halfHandshake() error {
 		return err
 	}
 	if err := w.send(w.client.Opening()); err != nil {
-		return Disturbed{err}
+		return DisturbedError{err}
 	}
 	if !w.succeeded() {
 		return furtherConnectionFailed(w.reply)
@@ -119,7 +119,7 @@ func (w *World) versionExists() error {
 	const forerunner = "2024-10-07"
 	version := w.negotiated()
 	if version == "" {
-		return scenario.Blocked{By: "initialize-shape", Reason: "the result has no protocolVersion"}
+		return scenario.BlockedError{By: "initialize-shape", Reason: "the result has no protocolVersion"}
 	}
 	if version == forerunner || version.Known() && !version.Modern() {
 		return nil

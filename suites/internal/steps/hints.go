@@ -61,7 +61,7 @@ func (w *World) toolFor(role Role) (tool, error) {
 		return tool{}, scenario.Skip("no tool is named in the config as roles.%s", role)
 	}
 	if w.MayCall == nil {
-		return tool{}, scenario.Skipped(noToolCalls)
+		return tool{}, scenario.SkippedError(noToolCalls)
 	}
 	listed, err := w.entriesOf(protocol.MethodListTools)
 	if err != nil {

@@ -107,12 +107,12 @@ type asking struct {
 
 func (w *World) findAsking() error {
 	calls, err := w.workout()
-	if err != nil && !errors.As(err, new(scenario.Skipped)) {
+	if err != nil && !errors.As(err, new(scenario.SkippedError)) {
 		return err
 	}
 	i := slices.IndexFunc(calls, func(call toolCall) bool { return !call.plain && call.Result().Text("resultType") == inputRequired })
 	if i < 0 {
-		return scenario.Skipped(w.lacking(AsksForInput, "the server asked for no input"))
+		return scenario.SkippedError(w.lacking(AsksForInput, "the server asked for no input"))
 	}
 	if w.client, err = w.capableClient(); err != nil {
 		return err

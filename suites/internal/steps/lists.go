@@ -144,7 +144,7 @@ func (w *World) everyPageIsAResult() error {
 	if w.succeeded() {
 		return nil
 	}
-	return scenario.Broken{{Subject: w.listing.method, Expected: fmt.Sprintf("a result for page %d", len(w.listing.pages)), Got: w.reply.String()}}
+	return scenario.BrokenError{{Subject: w.listing.method, Expected: fmt.Sprintf("a result for page %d", len(w.listing.pages)), Got: w.reply.String()}}
 }
 
 // entriesOf returns a list that the server declares and answers.
@@ -160,11 +160,11 @@ func (w *World) entriesOf(method string) (*listing, error) {
 	case method == protocol.MethodListResourceTemplates:
 		return nil, scenario.Skip("the server lists no resource templates")
 	case w.Revision.Modern():
-		return nil, scenario.Blocked{By: kind.capability + "-list-answered", Reason: fmt.Sprintf("%q failed", method)}
+		return nil, scenario.BlockedError{By: kind.capability + "-list-answered", Reason: fmt.Sprintf("%q failed", method)}
 	case isUnknownMethod(l.pages[0]): // which these revisions allow, and it leaves nothing to judge
 		return nil, scenario.Skip("the server does not offer %q", method)
 	}
-	return nil, scenario.Blocked{By: kind.capability + "-list-offered", Reason: fmt.Sprintf("%q failed", method)}
+	return nil, scenario.BlockedError{By: kind.capability + "-list-offered", Reason: fmt.Sprintf("%q failed", method)}
 }
 
 // entriesIfAny is entriesOf for a step that does not depend on the list.
@@ -193,7 +193,7 @@ func (w *World) hasPages(method string) error {
 func (w *World) listEnds() error {
 	switch l := w.listing; {
 	case l.endless != "":
-		return scenario.Broken{{Subject: l.method, Expected: "a page without nextCursor", Got: l.endless}}
+		return scenario.BrokenError{{Subject: l.method, Expected: "a page without nextCursor", Got: l.endless}}
 	case l.cut:
 		return fmt.Errorf("%q had not ended after %d pages", l.method, len(l.pages))
 	}

@@ -44,14 +44,14 @@ func (w *World) pageIsTheSame() error {
 		return ids
 	}
 	if !w.succeeded() {
-		return scenario.Broken{{Subject: l.method, Expected: "the second page again", Got: w.reply.String()}}
+		return scenario.BrokenError{{Subject: l.method, Expected: "the second page again", Got: w.reply.String()}}
 	}
 	if before, now := idsOn(l.pages[1]), idsOn(w.reply); !slices.Equal(before, now) {
 		// The list itself may have changed meanwhile, which its first page would most likely show.
 		if first, err := w.ask(l.request); err != nil || !slices.Equal(idsOn(first), idsOn(l.pages[0])) {
 			return cmp.Or(err, scenario.Skip("the list changes while it is read"))
 		}
-		return scenario.Broken{{Subject: l.method, Expected: fmt.Sprintf("%q", before), Got: fmt.Sprintf("%q", now)}}
+		return scenario.BrokenError{{Subject: l.method, Expected: fmt.Sprintf("%q", before), Got: fmt.Sprintf("%q", now)}}
 	}
 	return nil
 }
@@ -61,7 +61,7 @@ func (w *World) scopeIsTheSame() error {
 	for i, page := range w.listing.pages {
 		if scope := page.Result().Text("cacheScope"); scope != first && scope != "" && first != "" {
 			w.evidence = []traffic.Evidence{w.listing.pages[0].Exchange, page.Exchange}
-			return scenario.Broken{{Subject: w.listing.method, Expected: fmt.Sprintf("%q on every page", first), Got: fmt.Sprintf("%q on page %d", scope, i+1)}}
+			return scenario.BrokenError{{Subject: w.listing.method, Expected: fmt.Sprintf("%q on every page", first), Got: fmt.Sprintf("%q on page %d", scope, i+1)}}
 		}
 	}
 	return nil

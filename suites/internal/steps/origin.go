@@ -29,7 +29,7 @@ func given(met bool, otherwise string) error {
 	if met {
 		return nil
 	}
-	return scenario.Skipped(otherwise)
+	return scenario.SkippedError(otherwise)
 }
 
 func (w *World) isLoopback() bool {

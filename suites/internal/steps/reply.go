@@ -129,7 +129,7 @@ func describeContentType(header http.Header) string {
 	return "no Content-Type"
 }
 
-var errUnreadableCode = scenario.Blocked{By: "error-shape", Reason: "the error has no readable code"}
+var errUnreadableCode = scenario.BlockedError{By: "error-shape", Reason: "the error has no readable code"}
 
 func hasUnreadableCode(reply probe.Reply) bool {
 	return reply.ErrorCode() == 0 && reply.Response != nil && reply.Response.IsError()
@@ -146,7 +146,7 @@ func (w *World) replyIsError(code int) error {
 	if exchange := w.reply.Exchange; exchange != nil && listKinds[exchange.Name()].member != "" {
 		finding.Subject = exchange.Name() // one rule tries each list
 	}
-	return scenario.Broken{finding}
+	return scenario.BrokenError{finding}
 }
 
 // completes reports whether a reply is a final result that does not say isError.

@@ -71,7 +71,7 @@ func (w *World) basics() ([]basic, error) {
 	basics := []basic{{Request: harmless}}
 	for _, method := range w.declaredLists() {
 		l, err := w.list(method)
-		if errors.As(err, new(Disturbed)) {
+		if errors.As(err, new(DisturbedError)) {
 			return nil, err
 		}
 		if l == nil || l.pages[0].Result() == nil || l.isHeavy() && method != harmless.Method {

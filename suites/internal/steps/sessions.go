@@ -94,7 +94,7 @@ func (w *World) sessionServes(count int) error {
 		if status := w.reply.Status; status == http.StatusNotFound || status == http.StatusBadRequest {
 			err := scenario.Expected("the session to go on", w.reply.String())
 			if !w.retried("session reuse") {
-				return Disturbed{err} // a server may end any one session
+				return DisturbedError{err} // a server may end any one session
 			}
 			return err
 		}

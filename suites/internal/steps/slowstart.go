@@ -71,10 +71,10 @@ func (w *World) messagesOf(reply probe.Reply) (messages []*traffic.Message) {
 func (w *World) pingEarly() error {
 	start, err := w.slowStart()
 	if err == nil && start.initialize.Result() == nil {
-		return scenario.Blocked{By: "initialize-extensible", Reason: "the handshake failed"}
+		return scenario.BlockedError{By: "initialize-extensible", Reason: "the handshake failed"}
 	}
 	if harmless, _ := w.harmless(); err == nil && harmless.Method != protocol.MethodPing && start.requests == nil {
-		return scenario.Blocked{By: "ping-answered", Reason: "the server answers no ping"}
+		return scenario.BlockedError{By: "ping-answered", Reason: "the server answers no ping"}
 	}
 	w.keep(start.ping)
 	return err

@@ -65,7 +65,7 @@ func (w *World) discoveryListsRevision() error {
 	}
 	versions, isArray := w.reply.Result().Get("supportedVersions").([]any)
 	if !isArray {
-		return scenario.Blocked{By: "discover-shape", Reason: "supportedVersions is no array"}
+		return scenario.BlockedError{By: "discover-shape", Reason: "supportedVersions is no array"}
 	}
 	if !slices.Contains(versions, any(string(w.Revision))) {
 		return scenario.Expected(string(w.Revision)+" among them", tree.Show(versions))

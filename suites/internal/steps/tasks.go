@@ -155,9 +155,9 @@ func (w *World) someTaskStarted() error {
 		case w.tasks != nil:
 			return nil
 		case reply.Result().Has("task"):
-			return scenario.Blocked{By: "tool-result-shape", Reason: "the task has no readable id"}
+			return scenario.BlockedError{By: "tool-result-shape", Reason: "the task has no readable id"}
 		case completes(reply.Reply):
-			return scenario.Blocked{By: "task-created", Reason: "the server created no task"}
+			return scenario.BlockedError{By: "task-created", Reason: "the server created no task"}
 		}
 	}
 	return scenario.Skip("no tool accepted a task with the arguments made from its inputSchema")

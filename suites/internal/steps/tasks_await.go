@@ -86,7 +86,7 @@ func (w *World) await(t *task) error {
 		t.outcome = outcome
 		t.state, err = w.askPatiently(slowly(t.request(methodGetTask)))
 	}
-	if errors.As(err, new(scenario.Skipped)) {
+	if errors.As(err, new(scenario.SkippedError)) {
 		t.outcome = probe.Reply{}
 		return nil
 	}
@@ -100,7 +100,7 @@ func (w *World) haveFinishedTasks() error {
 	early := slices.ContainsFunc(w.tasks, func(t task) bool { return isUnderWay(statusOf(t.state)) })
 	w.tasks = slices.DeleteFunc(w.tasks, func(t task) bool { return !isTerminal(statusOf(t.state)) })
 	if len(w.tasks) == 0 && early {
-		return scenario.Blocked{By: "task-result-waits", Reason: "no task was seen to end"}
+		return scenario.BlockedError{By: "task-result-waits", Reason: "no task was seen to end"}
 	}
 	return given(len(w.tasks) > 0, "the server kept no task after its result")
 }

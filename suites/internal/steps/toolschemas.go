@@ -132,7 +132,7 @@ func (w *World) schemasAreValid(member string) error {
 	}
 	remark := fmt.Sprintf("%d of %d schemas are too large to check, or in an unknown dialect", unjudged, seen)
 	if unjudged == seen {
-		return scenario.Skipped(remark)
+		return scenario.SkippedError(remark)
 	}
 	w.addRemark(remark)
 	return err

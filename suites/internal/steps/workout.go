@@ -26,7 +26,7 @@ const noToolCalls = "the run may call no tools (--call-tools none)"
 
 func (w *World) callableTools() ([]tool, error) {
 	if w.MayCall == nil {
-		return nil, scenario.Skipped(noToolCalls)
+		return nil, scenario.SkippedError(noToolCalls)
 	}
 	listed, err := w.entriesOf(protocol.MethodListTools)
 	if err != nil {

@@ -154,14 +154,14 @@ func (w *World) ask(request probe.Request) (probe.Reply, error) {
 
 func (w *World) obstacle(client *probe.Client, request probe.Request, reply probe.Reply) error {
 	exotic := reply.Exotic
-	unanswered := scenario.Blocked{By: "request-answered", Reason: fmt.Sprintf("%q got %s", request.Method, reply)}
+	unanswered := scenario.BlockedError{By: "request-answered", Reason: fmt.Sprintf("%q got %s", request.Method, reply)}
 	switch silent, lost := errors.Is(reply.Err, probe.ErrTimeout), errors.Is(reply.Err, probe.ErrLost); {
 	case errors.Is(reply.Err, probe.ErrWrongID):
 		if request.ID.IsZero() && !exotic {
-			return scenario.Blocked{By: "response-id", Reason: "the response could not be told by its id"}
+			return scenario.BlockedError{By: "response-id", Reason: "the response could not be told by its id"}
 		}
 	case lost && client.Lost() && w.client == nil:
-		return Disturbed{unanswered}
+		return DisturbedError{unanswered}
 	case (silent || lost) && exotic && w.client == nil:
 		return w.stillAnswers(client)
 	case silent || lost:
@@ -171,11 +171,11 @@ func (w *World) obstacle(client *probe.Client, request probe.Request, reply prob
 	case reply.Err != nil:
 		return reply.Err
 	case !exotic && w.isCrossed(reply):
-		return Disturbed{scenario.Blocked{By: "response-on-own-stream", Reason: "the responses to concurrent requests changed places"}}
+		return DisturbedError{scenario.BlockedError{By: "response-on-own-stream", Reason: "the responses to concurrent requests changed places"}}
 	case w.Server.Transport == features.HTTP && lacksResponse(request, reply):
 		return unanswered
 	case reply.Status == http.StatusNotFound && !exotic && request.Verb == "" && w.sessionHasEnded(client):
-		return Disturbed{scenario.Blocked{By: "session-id-reusable", Reason: "the server ended the session"}}
+		return DisturbedError{scenario.BlockedError{By: "session-id-reusable", Reason: "the server ended the session"}}
 	case refusesCredentials(request, reply):
 		return fmt.Errorf("the server refused the credentials with HTTP %d", reply.Status)
 	case reply.Status == http.StatusUnauthorized && !exotic && len(w.Server.Header) == 0:
@@ -221,7 +221,7 @@ func (w *World) harmless() (probe.Request, error) {
 			if reply.Result() != nil {
 				return probe.Request{Method: method}, nil
 			}
-			if errors.As(err, new(Disturbed)) {
+			if errors.As(err, new(DisturbedError)) {
 				return probe.Request{}, err
 			}
 			if first == nil {
@@ -231,6 +231,6 @@ func (w *World) harmless() (probe.Request, error) {
 		if first != nil {
 			return probe.Request{}, first
 		}
-		return probe.Request{}, scenario.Blocked{By: "ping-answered", Reason: "no harmless request gets a result"}
+		return probe.Request{}, scenario.BlockedError{By: "ping-answered", Reason: "no harmless request gets a result"}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -112,7 +113,7 @@ func readBody(exchange *Exchange, data []byte) []*Frame {
 
 func startsLikeEvents(data []byte) bool {
 	name, _, found := bytes.Cut(data[:min(len(data), 8)], []byte(":"))
-	return found && strings.Contains(" data event id retry  ", " "+string(name)+" ")
+	return found && slices.Contains([]string{"data", "event", "id", "retry", ""}, string(name))
 }
 
 func readEvent(block []byte) *Frame {
