@@ -88,7 +88,7 @@ func run() (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Println(machine)
+	fmt.Printf("%s The medians are over -runs %d.\n", machine, b.runs)
 	for _, part := range chosen {
 		table, err := part.measure(&b, ctx)
 		if err != nil {
