@@ -64,6 +64,7 @@ func StartProcess(cmd *exec.Cmd, options StreamOptions) (*Process, error) {
 	}
 	options.Tap.Record(transcript.Entry{Kind: transcript.Started})
 	p.Stream = NewStream(&outputOf{tree: p.tree, File: stdout}, stdin, options)
+	p.writeNow = writerWithoutWaiting(stdin)
 	return p, nil
 }
 

@@ -32,6 +32,8 @@ func TestMain(m *testing.M) {
 		fmt.Fprint(os.Stderr, strings.Repeat("more than a pipe holds\n", 20_000))
 		_, _ = io.Copy(os.Stdout, os.Stdin)
 		fmt.Println("goodbye")
+	case "deaf":
+		time.Sleep(time.Minute)
 	case "crash":
 		fmt.Println("last words")
 		fmt.Fprintln(os.Stderr, "no such module")
@@ -92,6 +94,21 @@ var _ = Describe("Process", func() {
 		exit, _ := errors.AsType[*transport.ExitError](err)
 		Expect(exit).To(Equal(&transport.ExitError{Status: "exit status 3", Stderr: "no such module"}))
 		Expect(process.Send(ctx, []byte("{}"))).To(And(MatchError(transport.ErrClosed), MatchError(ContainSubstring("no such module"))))
+	})
+
+	It("writes a message that is more than the pipe holds whole, and the next one after it", func(ctx SpecContext) {
+		process, long := start(child("echo"), transport.StreamOptions{}), strings.Repeat("0123456789", 30_000)
+		Expect(process.Send(ctx, []byte(long))).To(Succeed())
+		Expect(process.Send(ctx, []byte("next"))).To(Succeed())
+		line, err := process.Receive(ctx)
+		Expect(string(line) == long).To(BeTrue(), "%d bytes, and the error %v", len(line), err)
+		Expect(process.Receive(ctx)).To(BeEquivalentTo("next"))
+	})
+
+	It("stops waiting for a process that does not read", func(ctx SpecContext) {
+		brief, cancel := context.WithTimeout(ctx, 50*time.Millisecond)
+		defer cancel()
+		Expect(start(child("deaf"), transport.StreamOptions{}).Send(brief, make([]byte, 2<<20))).To(MatchError(context.DeadlineExceeded))
 	})
 
 	It("reports a command that does not exist", func() {

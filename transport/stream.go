@@ -31,25 +31,20 @@ type Stream struct {
 	tap     *transcript.Tap
 	lines   chan []byte // closed when reading ends, after readErr is set
 	readErr error
-	writes  chan write
-	closed  chan struct{}
-	close   sync.Once
-}
-
-type write struct {
-	data []byte
-	mark transcript.Mark
-	done chan error
+	writing chan struct{} // a lock that a context can stop waiting for
+	// writeNow, if set, spares a write that need not wait the detour through a goroutine.
+	writeNow func(data []byte) (rest []byte)
+	closed   chan struct{}
+	close    sync.Once
 }
 
 // NewStream returns a Stream that reads from in and writes to out. Close closes both.
 func NewStream(in io.ReadCloser, out io.WriteCloser, options StreamOptions) *Stream {
 	s := &Stream{
 		in: in, out: out, tap: options.Tap,
-		lines: make(chan []byte), writes: make(chan write), closed: make(chan struct{}),
+		lines: make(chan []byte), writing: make(chan struct{}, 1), closed: make(chan struct{}),
 	}
 	go s.readLoop(cmp.Or(options.MaxMessageBytes, DefaultMaxMessageBytes))
-	go s.writeLoop()
 	return s
 }
 
@@ -77,16 +72,41 @@ func (s *Stream) SendBytes(ctx context.Context, data []byte) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	w := write{data: data, mark: transcript.MarkFrom(ctx), done: make(chan error, 1)}
 	select {
-	case s.writes <- w:
+	case s.writing <- struct{}{}:
 	case <-s.closed:
 		return ErrClosed
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	select {
-	case err := <-w.done:
+	case <-s.closed: // the select above may have had the choice
+		return ErrClosed
+	default:
+	}
+	s.tap.Record(transcript.Entry{Kind: transcript.Sent, Data: data, Mark: transcript.MarkFrom(ctx)})
+	if s.writeNow != nil {
+		if data = s.writeNow(data); len(data) == 0 {
+			<-s.writing
+			return nil
+		}
+	}
+	return s.writeLater(ctx, data)
+}
+
+// writeLater writes in the background, so that the caller can stop waiting. It releases s.writing.
+func (s *Stream) writeLater(ctx context.Context, data []byte) error {
+	done := make(chan error, 1)
+	go func() {
+		_, err := s.out.Write(data)
+		if err != nil {
+			err = fmt.Errorf("%w: %w", ErrClosed, err)
+		}
+		<-s.writing
+		done <- err
+	}()
+	select {
+	case err := <-done:
 		return err
 	case <-s.closed:
 		return ErrClosed
@@ -122,22 +142,6 @@ func (s *Stream) Close() error {
 		_ = s.in.Close()
 	})
 	return nil
-}
-
-func (s *Stream) writeLoop() {
-	for {
-		select {
-		case w := <-s.writes:
-			s.tap.Record(transcript.Entry{Kind: transcript.Sent, Data: w.data, Mark: w.mark})
-			_, err := s.out.Write(w.data)
-			if err != nil {
-				err = fmt.Errorf("%w: %w", ErrClosed, err)
-			}
-			w.done <- err
-		case <-s.closed:
-			return
-		}
-	}
 }
 
 func (s *Stream) readLoop(maxBytes int) {
