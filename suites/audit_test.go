@@ -36,8 +36,10 @@ func audited(recording []transcript.Entry) reports.Target {
 	return report.Targets[0]
 }
 
+var serverRules = features.Server()
+
 func isPassive(id string) bool {
-	return slices.ContainsFunc(features.Server(), func(rule features.Rule) bool { return rule.ID == id && rule.Passive })
+	return slices.ContainsFunc(serverRules, func(rule features.Rule) bool { return rule.ID == id && rule.Passive })
 }
 
 // runAndAudit is a run that fails unless the audit of its recording has the same passive findings.
@@ -90,6 +92,17 @@ var _ = Describe("the audit of a run's recording", func() {
 		Expect(err).NotTo(HaveOccurred())
 		return run, recording
 	}
+
+	// With -every-fault, the table of faults does this for them all.
+	DescribeTable("has the run's passive findings", func(transport features.Transport, fault string) {
+		target, stop := fake(transport, fakeserver.Options{Faults: []string{fault}})
+		defer stop()
+		report, err := runAndAudit(target, suites.Options{Timeout: testTimeout})
+		Expect(err).NotTo(HaveOccurred())
+		Expect(brokenRules(report.Targets[0])).NotTo(BeEmpty())
+	},
+		Entry(nil, features.HTTP, "response-twice"), Entry(nil, features.SSE, "windows-code-page"), Entry(nil, features.Stdio, "stdout-farewell"),
+	)
 
 	DescribeTable("has the run's revisions and verdicts, and no finding wherever it is cut off",
 		func(transport features.Transport, server fakeserver.Options) {

@@ -47,20 +47,21 @@ func (r faultRun) judge() (*reports.Report, error) {
 		options.Rules = []string{r.fault.Rule}
 	}
 	demo.Prepare(r.fault.Rule, &target, &options)
-	if isPassive(r.fault.Rule) || *everyFault {
+	if *everyFault {
 		return runAndAudit(target, options)
 	}
 	return suites.Run(context.Background(), target, options)
 }
 
-// faultRuns has a whole run of each fault on its first transport, and a run for each rule on each transport.
+// faultRuns has one whole run for each rule. Without -every-fault, the other faults and transports
+// meet only their own rule, unless it is passive: that takes the traffic of a whole run.
 func faultRuns() (runs []faultRun) {
-	proven := map[[2]string]bool{}
+	proven := map[string]bool{}
 	for _, fault := range fakeserver.Faults() {
-		for i, transport := range fault.Transports {
-			run := faultRun{fault: fault, transport: features.Transport(transport), whole: i == 0 || *everyFault}
-			if key := [2]string{fault.Rule, transport}; run.whole || !proven[key] {
-				proven[key], run.report = true, sync.OnceValues(run.judge)
+		for _, transport := range fault.Transports {
+			run := faultRun{fault: fault, transport: features.Transport(transport), whole: !proven[fault.Rule] || *everyFault}
+			if run.whole || !isPassive(fault.Rule) {
+				proven[fault.Rule], run.report = true, sync.OnceValues(run.judge)
 				runs = append(runs, run)
 			}
 		}
@@ -84,37 +85,41 @@ func appliesOn(rule features.Rule, transport features.Transport) bool {
 
 const faultsTitle = "the catalogue against the faults"
 
-var _ = Describe(faultsTitle, Ordered, ContinueOnFailure, func() {
-	runs := faultRuns()
+// The table comes last and is worked on from the start, so that it overlaps with whatever has to be waited out.
+var allFaultRuns = sync.OnceValue(faultRuns)
 
-	BeforeAll(func() {
-		// Working ahead of the specs overlaps the faults that have to be waited out.
-		const workers = 6
-		queue := make(chan faultRun, len(runs))
-		config, _ := GinkgoConfiguration()
-		focus := regexp.MustCompile(strings.Join(config.FocusStrings, "|"))
-		for _, run := range runs {
-			if focus.MatchString(faultsTitle + " " + run.title()) {
-				queue <- run
+var _ = BeforeSuite(func() {
+	const workers = 5
+	queue := make(chan faultRun, len(allFaultRuns()))
+	config, _ := GinkgoConfiguration()
+	focus := regexp.MustCompile(strings.Join(config.FocusStrings, "|"))
+	for _, run := range allFaultRuns() {
+		if focus.MatchString(faultsTitle + " " + run.title()) {
+			queue <- run
+		}
+	}
+	close(queue)
+	var working sync.WaitGroup
+	for range workers {
+		working.Go(func() {
+			for run := range queue {
+				_, _ = run.report() // its spec reads the outcome
 			}
-		}
-		close(queue)
-		var working sync.WaitGroup
-		for range workers {
-			working.Go(func() {
-				for run := range queue {
-					_, _ = run.report() // its spec reads the outcome
-				}
-			})
-		}
-		DeferCleanup(working.Wait)
-	})
+		})
+	}
+	DeferCleanup(working.Wait)
+})
 
+var _ = Describe(faultsTitle, SpecPriority(-1), func() {
 	It("has a fault for every rule, on each transport where the rule applies", func() {
 		var missing []string
+		faults := fakeserver.Faults()
 		for _, rule := range features.Server() {
 			for _, transport := range rule.Transports {
-				if appliesOn(rule, transport) && !slices.ContainsFunc(runs, func(run faultRun) bool { return run.fault.Rule == rule.ID && run.transport == transport }) {
+				trips := func(fault fakeserver.Fault) bool {
+					return fault.Rule == rule.ID && slices.Contains(fault.Transports, string(transport))
+				}
+				if appliesOn(rule, transport) && !slices.ContainsFunc(faults, trips) {
 					missing = append(missing, fmt.Sprintf("%s on %s", rule.ID, transport))
 				}
 			}
@@ -122,7 +127,7 @@ var _ = Describe(faultsTitle, Ordered, ContinueOnFailure, func() {
 		Expect(missing).To(BeEmpty())
 	})
 
-	for _, run := range runs {
+	for _, run := range allFaultRuns() {
 		It(run.title(), func() {
 			report, err := run.report()
 			Expect(err).NotTo(HaveOccurred())

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"testing"
 	"time"
 
@@ -43,7 +44,12 @@ func TestSuites(t *testing.T) {
 }
 
 // testTimeout is short because some faults are silence, and long enough for a busy machine.
-const testTimeout = 4 * time.Second
+var testTimeout = func() time.Duration {
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return 16 * time.Second
+	}
+	return 4 * time.Second
+}()
 
 // fake returns a fake server as a target, and the function that stops it.
 func fake(transport features.Transport, options fakeserver.Options) (suites.Target, func()) {
