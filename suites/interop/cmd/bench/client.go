@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"runtime"
 	"time"
@@ -36,7 +37,7 @@ const inOrder = " (floor / **mcpclient** / go-sdk / mcp-go)"
 func (b *bench) smallCalls(ctx context.Context) (*table, error) {
 	t := newTable("A small call"+inOrder, "Revision", "Transport", "Time, µs", "Allocations", "KiB allocated", "Connections",
 		"Ahead of both", "Time over the floor's, at most 1.3× (stdio: 2.2×)", "Allocations, at most 30 over the floor's (stdio: 25)")
-	return b.eachTransport(ctx, t, smallTool, 1000, func(over string, s standing) []string {
+	return b.eachTransport(ctx, t, smallTool, pace{rounds: 30, calls: 100}, func(over string, s standing) []string {
 		mostTime, mostAllocs := 1.3, int64(30)
 		if over == overStdio {
 			mostTime, mostAllocs = 2.2, 25
@@ -59,7 +60,7 @@ func (b *bench) largeResults(ctx context.Context) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.eachTransport(ctx, t, largeTool, 4, func(_ string, s standing) []string {
+	return b.eachTransport(ctx, t, largeTool, pace{rounds: 5, calls: 4}, func(_ string, s standing) []string {
 		copies := ratio(s.ours.bytes, int64(len(payload)))
 		return []string{
 			s.cells(func(c cost) string { return fmt.Sprintf("%.2f", c.time.Seconds()*1e3) }),
@@ -70,10 +71,10 @@ func (b *bench) largeResults(ctx context.Context) (*table, error) {
 	})
 }
 
-func (b *bench) eachTransport(ctx context.Context, t *table, tool string, calls int, cells func(over string, s standing) []string) (*table, error) {
+func (b *bench) eachTransport(ctx context.Context, t *table, tool string, p pace, cells func(over string, s standing) []string) (*table, error) {
 	return eachRevision(t, func(revision protocol.Revision) error {
 		for _, over := range []string{overJSON, overSSE, overStdio} {
-			s, err := b.race(ctx, revision, tool, over, calls)
+			s, err := b.race(ctx, revision, tool, over, p)
 			if err != nil {
 				return fmt.Errorf("%s: %w", over, err)
 			}
@@ -84,7 +85,7 @@ func (b *bench) eachTransport(ctx context.Context, t *table, tool string, calls 
 }
 
 // race gives each contender a server of its own, and lets them take turns in short rounds.
-func (b *bench) race(ctx context.Context, revision protocol.Revision, tool, over string, calls int) (standing, error) {
+func (b *bench) race(ctx context.Context, revision protocol.Revision, tool, over string, p pace) (standing, error) {
 	callers, addresses := make([]caller, len(contenders)), make([]string, len(contenders))
 	for i, contender := range contenders {
 		to := canning{revision: revision, tool: tool, command: []string{b.self, "as-canned-server", string(revision), tool, over}}
@@ -103,9 +104,10 @@ func (b *bench) race(ctx context.Context, revision protocol.Revision, tool, over
 		defer callers[i].Close()
 	}
 	rounds, wants := make([][]cost, len(contenders)), textOf(tool)
-	for range b.runs * roundsPerRun {
-		for i, caller := range callers {
-			c, text, err := round(caller, calls)
+	for range b.runs * p.rounds {
+		// In a fixed order, one would always inherit the garbage of the same other.
+		for _, i := range rand.Perm(len(callers)) {
+			c, text, err := round(callers[i], p.calls)
 			if err != nil {
 				return standing{}, fmt.Errorf("%s: %w", contenders[i].name, err)
 			}
@@ -130,12 +132,12 @@ func (b *bench) race(ctx context.Context, revision protocol.Revision, tool, over
 	return s, nil
 }
 
-const roundsPerRun = 5
+// pace is how many rounds make one run, and how many calls one round.
+type pace struct{ rounds, calls int }
 
 // round returns the mean cost of some calls, and the last one's text.
 func round(c caller, calls int) (_ cost, text string, err error) {
 	var before, after runtime.MemStats
-	runtime.GC() // nobody pays for the garbage of the one before
 	runtime.ReadMemStats(&before)
 	start := time.Now()
 	for range calls {

@@ -63,7 +63,7 @@ func main() {
 
 func run() (err error) {
 	var b bench
-	flag.IntVar(&b.runs, "runs", 5, "take each median over `N` runs of the runner, or five times as many rounds of calls")
+	flag.IntVar(&b.runs, "runs", 5, "take each median over `N` runs")
 	flag.Parse()
 	if b.runs < 1 {
 		return fmt.Errorf("-runs is %d, and must be at least 1", b.runs)
