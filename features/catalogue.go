@@ -2,11 +2,13 @@ package features
 
 import (
 	"embed"
-	"fmt"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 //go:embed server client
@@ -20,39 +22,32 @@ func Server() []Rule { return slices.Clone(serverRules()) }
 // Client returns the rules that judge mcpclient, in the order of their files.
 func Client() []Rule { return slices.Clone(clientRules()) }
 
+// builtIn parses the files side by side, since every run waits for them.
 func builtIn(dir string) func() []Rule {
 	return sync.OnceValue(func() []Rule {
-		rules, err := load(files, dir)
-		if err != nil {
+		var parsed []*[]Rule
+		var parsing errgroup.Group
+		err := fs.WalkDir(files, dir, func(name string, _ fs.DirEntry, err error) error {
+			if path.Ext(name) == ".feature" {
+				rules := new([]Rule)
+				parsed = append(parsed, rules)
+				parsing.Go(func() error {
+					source, err := files.ReadFile(name)
+					if err == nil {
+						*rules, err = parse(name, string(source))
+					}
+					return err
+				})
+			}
+			return err
+		})
+		if err = errors.Join(err, parsing.Wait()); err != nil {
 			panic(err) // the files are compiled in, and every test reads them
 		}
-		return rules
+		var all []Rule
+		for _, rules := range parsed {
+			all = append(all, *rules...)
+		}
+		return all
 	})
-}
-
-func load(fsys fs.FS, dir string) ([]Rule, error) {
-	var rules []Rule
-	err := fs.WalkDir(fsys, dir, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || path.Ext(name) != ".feature" {
-			return err
-		}
-		source, err := fs.ReadFile(fsys, name)
-		if err != nil {
-			return err
-		}
-		parsed, err := parse(name, string(source))
-		rules = append(rules, parsed...)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	first := map[string]Rule{}
-	for _, rule := range rules {
-		if other, taken := first[rule.ID]; taken {
-			return nil, fmt.Errorf("%s:%d: rule %s is already defined at %s:%d", rule.File, rule.Line, rule.ID, other.File, other.Line)
-		}
-		first[rule.ID] = rule
-	}
-	return rules, nil
 }

@@ -63,3 +63,11 @@ var _ = Describe("the catalogue", func() {
 		Expect(cases[1].Steps[0].Text).To(ContainSubstring("not-a-version"))
 	})
 })
+
+var _ = It("gives no two rules the same id", func() {
+	seen := map[string]bool{}
+	for _, rule := range append(features.Server(), features.Client()...) {
+		Expect(seen).NotTo(HaveKey(rule.ID))
+		seen[rule.ID] = true
+	}
+})

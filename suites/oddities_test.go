@@ -82,7 +82,10 @@ func inSmallPieces(next http.Handler) http.HandlerFunc {
 func buffered(finish func(w http.ResponseWriter, reply *httptest.ResponseRecorder)) middleware {
 	return func(next http.Handler) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
-			if r.Method != http.MethodPost || r.Header.Get("Mcp-Method") == "subscriptions/listen" {
+			body, _ := io.ReadAll(r.Body)
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			// These have to reach the client before they can end.
+			if r.Method != http.MethodPost || bytes.Contains(body, []byte("subscriptions/listen")) || bytes.Contains(body, []byte(`"ask_`)) {
 				next.ServeHTTP(w, r)
 				return
 			}

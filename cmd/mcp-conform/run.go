@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -110,10 +108,7 @@ func (f *runFlags) judge(cmd *cobra.Command, servers []hostconfig.Server) (*repo
 	progress := newProgress(cmd.ErrOrStderr())
 	defer progress.clear()
 	f.options.Progress = progress.show
-	if os.Getenv("GOMEMLIMIT") == "" {
-		// The collector then works harder, instead of doubling a heap that a server has filled.
-		debug.SetMemoryLimit(int64(f.options.MaxTrafficMiB)<<20*3/2 + 20<<20)
-	}
+	tuneCollector(f.options.MaxTrafficMiB)
 	all := &reports.Report{FormatVersion: reports.FormatVersion}
 	for _, server := range servers {
 		if server.Failed != nil {

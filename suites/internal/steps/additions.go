@@ -3,48 +3,59 @@ package steps
 import (
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
-// repeatWith sends one request at a time, since no two in flight may have the same progress token.
 func (w *World) repeatWith(text string) error {
 	var addition probe.Request
 	if err := setParams(&addition, text); err != nil {
 		return err
 	}
-	requests, err := w.oneOfEachThatWorks()
+	plain, err := w.oneOfEachThatWorks()
 	if err != nil {
 		return err
 	}
-	if w.issuesSessions() == nil {
-		// The shared session may have ended during all that.
-		if err := w.connectAlone(); err != nil {
-			return err
-		}
+	extended := map[string]namedRequest{}
+	var requests []namedRequest
+	for i, request := range plain {
+		params := withOwnToken(addition.Params, i)
+		maps.Copy(params, request.Params)
+		request.Params = params
+		extended[request.name], requests = request, append(requests, request)
 	}
-	var replies []namedReply
-	for _, plain := range requests {
-		extended := plain
-		extended.Params = maps.Clone(addition.Params)
-		maps.Copy(extended.Params, plain.Params)
-		got, err := w.askEach([]namedRequest{extended})
-		if err != nil {
-			return err
-		}
+	replies, err := w.askEach(requests)
+	var kept []namedReply
+	for _, reply := range replies {
 		// The server's own code may fail now and then, whatever the request.
-		if plain.MayBeSlow && len(got) > 0 && got[0].Result() == nil {
-			if again, _ := w.askPatiently(plain.Request); again.Result() == nil {
+		if request := extended[reply.name]; request.MayBeSlow && reply.Result() == nil {
+			i := slices.IndexFunc(plain, func(r namedRequest) bool { return r.name == reply.name })
+			if again, _ := w.askPatiently(plain[i].Request); again.Result() == nil {
 				continue
 			}
-			if got, err = w.askEach([]namedRequest{extended}); err != nil {
-				return err
+			if reply.Reply, _ = w.askPatiently(request.Request); reply.Err != nil {
+				continue
 			}
 		}
-		replies = append(replies, got...)
+		kept = append(kept, reply)
 	}
-	w.keepAll(replies)
-	return nil
+	w.keepAll(kept)
+	return err
+}
+
+// withOwnToken copies params for the nth request, since no two in flight may have the same progress token.
+func withOwnToken(params tree.Object, nth int) tree.Object {
+	meta := params.Object("_meta")
+	switch token := meta.Get(protocol.MetaProgressToken).(type) {
+	case string:
+		return params.With("_meta", meta.With(protocol.MetaProgressToken, token+strings.Repeat("+", nth)))
+	case float64:
+		return params.With("_meta", meta.With(protocol.MetaProgressToken, token+float64(1000*nth)))
+	}
+	return maps.Clone(params)
 }
 
 // oneOfEachThatWorks returns a request of each method that has had a result.
@@ -59,7 +70,7 @@ func (w *World) oneOfEachThatWorks() (requests []namedRequest, err error) {
 	calls, _ := w.workout() // here and below, other rules report what has not worked
 	if calls = slices.DeleteFunc(slices.Clone(calls), func(c toolCall) bool { return !c.plain || c.Result() == nil }); len(calls) > 0 {
 		call := quickest(calls).request
-		requests = append(requests, namedRequest{call.Method, call})
+		requests = slices.Insert(requests, 0, namedRequest{call.Method, call}) // it gets the token as written
 	}
 	for _, use := range []func(*World) error{(*World).getPrompts, (*World).readResources, (*World).completeArguments} {
 		user := w.NewWorld(w.ctx)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/oauthmeta"
@@ -67,17 +68,23 @@ func (w *World) innerDoors() (doors []door) {
 	return doors
 }
 
-// knock sends each request as a stranger. With an error, it returns the replies so far.
+// knock sends each request as a stranger. With an error, it returns the replies to those before it.
 func (w *World) knock(doors []door, as probe.Stranger) (replies []namedReply, err error) {
 	outside := w.Server.Newcomer(w.ctx, w.Revision)
 	defer outside.Close()
 	var inside *probe.Client
-	for _, d := range doors {
+	if !w.hasKeys() && !slices.ContainsFunc(doors, func(d door) bool { return d.request.Verb != "" }) {
+		inside, _ = w.sharedClient(w.ctx) // it is a stranger's already, which saves a handshake
+	}
+	var knocking sync.WaitGroup
+	replies = make([]namedReply, len(doors))
+	for i, d := range doors {
 		client := outside
 		if d.inside {
 			if inside == nil {
 				if inside, err = w.getInside(); err != nil {
-					return replies, err
+					knocking.Wait()
+					return replies[:i], err
 				}
 				defer inside.Close()
 			}
@@ -86,10 +93,19 @@ func (w *World) knock(doors []door, as probe.Stranger) (replies []namedReply, er
 		if d.request.Method == protocol.MethodInitialize {
 			d.request = client.Initialize()
 		}
-		replies = append(replies, namedReply{name: d.request.Verb + d.request.Method, Reply: client.Knock(w.ctx, d.request, as)})
+		knocking.Go(func() {
+			replies[i] = namedReply{name: d.request.Verb + d.request.Method, Reply: client.Knock(w.ctx, d.request, as)}
+		})
+		if d.request.Verb != "" {
+			knocking.Wait() // a DELETE may end the session for those that follow
+		}
 	}
+	knocking.Wait()
 	return replies, nil
 }
+
+// hasKeys is false where the run itself came in as a stranger.
+func (w *World) hasKeys() bool { return len(w.Server.Header) > 0 || w.LockedOut }
 
 func (w *World) getInside() (*probe.Client, error) {
 	if w.LockedOut {
@@ -109,9 +125,8 @@ func (w *World) survey() (p protection, err error) {
 	if !w.LockedOut && w.unusable() != nil {
 		return p, scenario.Skip("the server refuses the opening request, and not for its credentials")
 	}
-	hasCredentials := len(w.Server.Header) > 0
 	var doors []door
-	if hasCredentials || w.LockedOut { // otherwise the run itself came in as a stranger
+	if w.hasKeys() {
 		doors = []door{w.entrance()}
 		p.answers, _ = w.knockOnce("entrance", doors, probe.NoToken) // only getting inside can fail
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -68,6 +69,11 @@ func (w *World) basics() ([]basic, error) {
 	if err != nil {
 		return nil, err
 	}
+	var reading sync.WaitGroup
+	for _, method := range w.declaredLists() {
+		reading.Go(func() { _, _ = w.list(method) }) // side by side; the outcome is kept for below
+	}
+	reading.Wait()
 	basics := []basic{{Request: harmless}}
 	for _, method := range w.declaredLists() {
 		l, err := w.list(method)
