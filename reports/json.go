@@ -2,7 +2,6 @@ package reports
 
 import (
 	"bytes"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,9 +21,9 @@ func inertJSON(value any) ([]byte, error) {
 		return nil, err
 	}
 	// JSON lands in terminals and CI logs too. The escapes of inert are JSON's own.
-	var out bytes.Buffer
-	for line := range strings.SplitSeq(string(data), "\n") {
-		out.WriteString(inert(line) + "\n")
+	out := make([]byte, 0, len(data)+1)
+	for line := range bytes.SplitSeq(data, []byte("\n")) {
+		out = append(append(out, inert(string(line))...), '\n')
 	}
-	return out.Bytes(), nil
+	return out, nil
 }

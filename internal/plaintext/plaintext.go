@@ -20,6 +20,9 @@ var (
 // Line returns text as one line that neither a terminal nor a CI runner acts on.
 // What it takes out stays readable as an escape.
 func Line(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) && !strings.Contains(text, "::") && !strings.Contains(text, "##") {
+		return text // as most of a report is
+	}
 	var out strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)

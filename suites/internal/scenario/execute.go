@@ -55,7 +55,7 @@ func (v Vocabulary) Execute(ctx context.Context, steps []features.Step) (outcome
 	}
 	godog.TestSuite{
 		Options: &godog.Options{
-			Format: "progress", Output: io.Discard, NoColors: true, DefaultContext: ctx,
+			Format: silentFormat, Output: io.Discard, NoColors: true, DefaultContext: ctx,
 			FeatureContents: []godog.Feature{{Name: "scenario", Contents: gherkinOf(steps)}},
 		},
 		ScenarioInitializer: func(sc *godog.ScenarioContext) {

@@ -68,7 +68,8 @@ var (
 func (d Definition) pattern() *regexp.Regexp {
 	pattern, ok := patterns.Load(d.Phrase)
 	if !ok {
-		pattern = regexp.MustCompile("^" + placeholders.Replace(regexp.QuoteMeta(d.Phrase)) + "$")
+		// A step is one line. A plain ^ would have regexp build a second matcher, of twice the size.
+		pattern = regexp.MustCompile("(?m:^)" + placeholders.Replace(regexp.QuoteMeta(d.Phrase)) + "$")
 		patterns.Store(d.Phrase, pattern)
 	}
 	return pattern.(*regexp.Regexp)
