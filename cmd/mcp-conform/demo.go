@@ -9,6 +9,7 @@ import (
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/demo"
 	"github.com/mcpconform/mcp-conform/internal/specdoc"
+	"github.com/mcpconform/mcp-conform/internal/spelling"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites"
 )
@@ -38,6 +39,9 @@ func startDemo(faults []string, target *suites.Target, options *suites.Options) 
 	} else {
 		server := fakeserver.Start(fakeserver.Options{Faults: faults, Tasks: len(faults) == 0})
 		target.URL, stop = server.URL, server.Close
+		if d.transports[0] == features.SSE {
+			target.URL = server.SSEURL
+		}
 	}
 	for _, rule := range d.rules {
 		demo.Prepare(rule, target, options)
@@ -46,7 +50,7 @@ func startDemo(faults []string, target *suites.Target, options *suites.Options) 
 }
 
 func planDemo(faults []string, revisions []protocol.Revision) (demoPlan, error) {
-	d := demoPlan{faults: faults, transports: []features.Transport{features.HTTP, features.Stdio}, revisions: revisions}
+	d := demoPlan{faults: faults, transports: []features.Transport{features.HTTP, features.Stdio, features.SSE}, revisions: revisions}
 	if len(revisions) == 0 {
 		d.revisions = protocol.Revisions()
 	}
@@ -54,7 +58,7 @@ func planDemo(faults []string, revisions []protocol.Revision) (demoPlan, error) 
 	for _, name := range faults {
 		i := slices.IndexFunc(known, func(fault fakeserver.Fault) bool { return fault.Name == name })
 		if i < 0 {
-			return d, fmt.Errorf("no fault is named %q; 'mcp-conform explain RULE' names a rule's faults", name)
+			return d, unknownFault(name, known)
 		}
 		fault := known[i]
 		d.rules = append(d.rules, fault.Rule)
@@ -68,6 +72,17 @@ func planDemo(faults []string, revisions []protocol.Revision) (demoPlan, error) 
 		}
 	}
 	return d, nil
+}
+
+func unknownFault(name string, known []fakeserver.Fault) error {
+	var names []string
+	for _, fault := range known {
+		names = append(names, fault.Name)
+	}
+	if nearest := spelling.Nearest(name, names); nearest != "" {
+		return fmt.Errorf("no fault is named %q; did you mean %q?", name, nearest)
+	}
+	return fmt.Errorf("no fault is named %q; 'mcp-conform fake --list-faults' lists them", name)
 }
 
 // revision picks one revision, so that a fault shows once. The handshake era comes first,
