@@ -12,6 +12,7 @@ import (
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/specdoc"
+	"github.com/mcpconform/mcp-conform/internal/spelling"
 )
 
 func explainCommand() *cobra.Command {
@@ -23,15 +24,19 @@ func explainCommand() *cobra.Command {
 			if len(args) != 1 {
 				return errors.New("name one rule; 'mcp-conform rules' lists them")
 			}
-			var similar []string
+			var ids, similar []string
 			for _, rule := range slices.Concat(features.Server(), features.Client()) {
 				if rule.ID == args[0] {
 					explain(cmd.OutOrStdout(), rule)
 					return nil
 				}
+				ids = append(ids, rule.ID)
 				if strings.Contains(rule.ID, args[0]) {
 					similar = append(similar, rule.ID)
 				}
+			}
+			if nearest := spelling.Nearest(args[0], ids); similar == nil && nearest != "" {
+				similar = []string{nearest}
 			}
 			if len(similar) > 0 {
 				return fmt.Errorf("no rule is named %q; did you mean %s?", args[0], join(similar, ", "))
