@@ -26,7 +26,7 @@ func whenReady(ctx context.Context, target Target, options Options, judge func(T
 		export := newExporter(target)
 		return reports.Target{Name: export.text(target.name()), Transport: features.HTTP, Problem: export.problem(problem)}
 	}
-	defer server.Stop()
+	defer server.Stop(ctx)
 	return withToken(ctx, target, func(target Target) reports.Target {
 		report := judge(target)
 		if report.Problem != nil && report.Problem.Output == "" && ctx.Err() == nil {

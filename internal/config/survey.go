@@ -39,7 +39,7 @@ func survey(ctx context.Context, target *suites.Target, timeout time.Duration) (
 		} else if err != nil {
 			return nil, err
 		}
-		defer server.Stop()
+		defer server.Stop(ctx)
 	}
 	client, err := connect(ctx, target, timeout)
 	if err != nil {

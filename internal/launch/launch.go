@@ -20,6 +20,8 @@ const (
 	pollInterval = 25 * time.Millisecond
 	pollTimeout  = 2 * time.Second
 	stopGrace    = 3 * time.Second
+	// hurriedGrace is for someone who has pressed Ctrl-C, and is waiting.
+	hurriedGrace = 250 * time.Millisecond
 )
 
 // Config says what to start, and where it will answer.
@@ -72,7 +74,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		return nil, &Error{Cause: "the start command could not be run: " + err.Error(), Try: "Check that its working directory exists."}
 	}
 	if err := s.await(ctx, config, address); err != nil {
-		s.Stop()
+		s.Stop(ctx)
 		return nil, err
 	}
 	return s, nil
@@ -134,5 +136,11 @@ func answers(ctx context.Context, config Config) bool {
 // Output returns the end of what the command has printed.
 func (s *Server) Output() string { return s.output.String() }
 
-// Stop ends the command and its descendants.
-func (s *Server) Stop() { s.tree.Stop(0, stopGrace) }
+// Stop ends the command and its descendants. If ctx has ended, they get little time to clean up.
+func (s *Server) Stop(ctx context.Context) {
+	grace := stopGrace
+	if ctx.Err() != nil {
+		grace = hurriedGrace
+	}
+	s.tree.Stop(0, grace)
+}
