@@ -26,7 +26,7 @@ func main() { os.Exit(execute()) }
 
 func execute() int {
 	// Signals stay caught to the end: dying at a second Ctrl-C would leave servers running.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 
 	cmd, err := rootCommand().ExecuteContextC(ctx)
@@ -38,6 +38,16 @@ func execute() int {
 	}
 	fmt.Fprintf(os.Stderr, "%s: %v\nSee '%s --help'.\n", program, err, cmd.CommandPath())
 	return exitUsage
+}
+
+// stopSignals has SIGHUP, since servers run in process groups that a closing terminal does not reach.
+// To catch it under nohup would undo that command.
+func stopSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
 }
 
 func rootCommand() *cobra.Command {
