@@ -1,18 +1,28 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 )
 
-// errors gives one line to all that one finding blocks, and a block to each other error.
+// errors gives one line to all that one finding blocks, and to many with one reason,
+// as an interrupt leaves them. Each other error gets a block.
 func (t *terminal) errors(errors []Result) {
-	for _, group := range groupBy(errors, func(r Result) string { return r.BlockedBy }) {
-		if t.Verbose || group[0].BlockedBy == "" {
-			t.results(group)
-			continue
-		}
+	if t.Verbose {
+		t.results(errors)
+		return
+	}
+	for _, group := range groupBy(errors, func(r Result) string { return cmp.Or(r.BlockedBy, r.Message) }) {
 		rules := ruleIDs(group)
-		t.line(badge(Error), span{plain, fmt.Sprintf("%s blocked by %s: %s", count(len(rules), "rule"), group[0].BlockedBy, t.list(rules))})
+		switch first := group[0]; {
+		case first.BlockedBy != "":
+			t.line(badge(Error), span{plain, fmt.Sprintf("%s blocked by %s: %s", count(len(rules), "rule"), first.BlockedBy, t.list(rules))})
+		case len(rules) > shortList:
+			t.line(badge(Error), span{plain, fmt.Sprintf("%s not judged: %s", count(len(rules), "rule"), first.Message)})
+			t.line(span{faint, "      " + t.list(rules)})
+		default:
+			t.results(group)
+		}
 		t.endParagraph()
 	}
 }

@@ -104,6 +104,18 @@ INCOMPLETE  3 error · 2 pass · 3 skip
 `))
 	})
 
+	It("sums up many errors that have one reason", func() {
+		results := []reports.Result{resultOf("z", reports.Error, "no reply")}
+		for _, rule := range "abcdefgh" {
+			results = append(results, resultOf(string(rule), reports.Error, "the run stopped early"))
+		}
+		Expect(short(results...)).To(And(
+			ContainSubstring("\nERROR 8 rules not judged: the run stopped early\n      a, b, c, d, e, f and 2 more\n\n"),
+			ContainSubstring("\nERROR z  Title"),
+		))
+		Expect(verbose(results...)).To(ContainSubstring("\nERROR h  Title"))
+	})
+
 	It("shows steps, headers and every result when verbose", func() {
 		Expect(verbose(endedSession(), resultOf("d", reports.Pass, ""), resultOf("f", reports.Skip, "no tools"))).To(And(
 			ContainSubstring("  ✓ Given a session\n  ✗ Then the HTTP status is 404\n"),
