@@ -82,7 +82,7 @@ func progressFaults() []fault {
 }
 
 // slowToolDelay makes a call long enough for a client to tell whether cancelling it had any effect.
-const slowToolDelay = 300 * time.Millisecond
+const slowToolDelay = 1500 * time.Millisecond
 
 func cancellationFaults() []fault {
 	cancels, waits := calls(protocol.NotifyCancelled), callsFor(protocol.MethodCallTool, "wait")

@@ -28,6 +28,9 @@ func (s *Server) serveLines(ctx context.Context, in io.Reader, out io.Writer) er
 	defer fail(nil)
 	client := newSession(life)
 	defer context.AfterFunc(s.life, client.end)()
+	if s.life.Err() != nil {
+		client.end() // the call above is made in the background, too late for a first line
+	}
 
 	back := stdioLink{client, func(data []byte) {
 		if err := stream.SendBytes(client.life, data); err != nil && client.life.Err() == nil {

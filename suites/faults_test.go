@@ -89,7 +89,6 @@ const faultsTitle = "the catalogue against the faults"
 var allFaultRuns = sync.OnceValue(faultRuns)
 
 var _ = BeforeSuite(func() {
-	const workers = 5
 	queue := make(chan faultRun, len(allFaultRuns()))
 	config, _ := GinkgoConfiguration()
 	focus := regexp.MustCompile(strings.Join(config.FocusStrings, "|"))
@@ -100,7 +99,7 @@ var _ = BeforeSuite(func() {
 	}
 	close(queue)
 	var working sync.WaitGroup
-	for range workers {
+	for range faultWorkers {
 		working.Go(func() {
 			for run := range queue {
 				_, _ = run.report() // its spec reads the outcome

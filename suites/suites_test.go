@@ -44,11 +44,12 @@ func TestSuites(t *testing.T) {
 }
 
 // testTimeout is short because some faults are silence, and long enough for a busy machine.
-var testTimeout = func() time.Duration {
+// faultWorkers is how many runs of the table of faults go on at once. The race detector slows each tenfold.
+var testTimeout, faultWorkers = func() (time.Duration, int) {
 	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		return 16 * time.Second
+		return 16 * time.Second, 2
 	}
-	return 4 * time.Second
+	return 4 * time.Second, 4
 }()
 
 // fake returns a fake server as a target, and the function that stops it.

@@ -36,7 +36,10 @@ func (w *World) cancellationSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Passive, "every cancellation from the server names a request of its own, or a subscription", w.serverCancelsItsOwn)
 }
 
-const longEnoughToCancel = 250 * time.Millisecond
+const (
+	longEnoughToCancel = 250 * time.Millisecond
+	longestWait        = 3 * time.Second
+)
 
 func (w *World) slowestCall() (toolCall, error) {
 	if w.Hints.Roles[Slow] != "" {
@@ -87,10 +90,14 @@ func (w *World) noLateResult() error {
 	if err := w.sendHarmless(""); err != nil {
 		return err
 	}
+	if w.Server.Transport != features.Stdio {
+		// On a busy server the first cancellation may still have overtaken the call.
+		w.pending.WaitAtMost(w.ctx, min(slowest.took, longestWait)/4)
+		w.pending.Cancel(w.ctx)
+	}
 	if w.pending.Peek().Response != nil {
 		return nil // the two crossed, or the server works through its requests in order
 	}
-	const longestWait = 3 * time.Second
 	w.keep(w.pending.WaitAtMost(w.ctx, min(slowest.took+longEnoughToCancel, longestWait)))
 	if completes(w.reply) {
 		return scenario.BrokenError{{Subject: slowest.name, Expected: "no result after the cancellation", Got: w.reply.String()}}
