@@ -75,3 +75,13 @@ var _ = Describe("calling tools", func() {
 		Expect(resultOf(target, "tool-callable").Message).To(Equal("tried a sample of 64 of the 150 tools that may be called"))
 	})
 })
+
+var _ = It("does not resume the stream of a request that it has cancelled", func() {
+	fake := fakeserver.Start(fakeserver.Options{Script: script(`{"tools": [{"name": "stuck", "steps": [{"wait": true}]}]}`)})
+	defer fake.Close()
+	target := judge(suites.Target{URL: fake.URL}, suites.Options{
+		Revisions: []protocol.Revision{protocol.LatestLegacy}, Rules: []string{"cancel-survived"}, Roles: suites.Roles{Slow: "stuck"},
+	})
+	Expect(resultOf(target, "cancel-survived").Verdict).To(Equal(reports.Pass))
+	Expect(fake.Received()).NotTo(ContainElement(HaveField("Header", HaveKey("Last-Event-Id"))))
+})

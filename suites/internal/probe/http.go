@@ -167,7 +167,10 @@ func (l *httpLink) resumePoint(p *Pending) (lastEvent string, retry time.Duratio
 	log := &l.client.server.Log
 	log.Inspect(func() {
 		exchange := log.Marked(p.mark.Call)
-		if exchange != nil && !exchange.Session.Revision.Modern() && len(exchange.Requests()) > 0 && exchange.Requests()[0].Response == nil {
+		if exchange == nil || exchange.Session.Revision.Modern() || len(exchange.Requests()) == 0 {
+			return
+		}
+		if call := exchange.Requests()[0]; call.Response == nil && call.CancelledAt == 0 {
 			lastEvent, retry = exchange.LastEventID, exchange.Retry
 		}
 	})
