@@ -210,6 +210,26 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 		Entry("slow replies", "/mcp", middleware(oneAtATime)),
 	)
 
+	It("when it closes an idle connection just as a call arrives", func() {
+		const keepAlive = 3 * time.Second
+		var lastUse sync.Map // time.Time by the client's address
+		closing := func(next http.Handler) http.HandlerFunc {
+			return func(w http.ResponseWriter, r *http.Request) {
+				if last, used := lastUse.Load(r.RemoteAddr); used && time.Since(last.(time.Time)) > keepAlive {
+					panic(http.ErrAbortHandler)
+				}
+				next.ServeHTTP(w, r)
+				lastUse.Store(r.RemoteAddr, time.Now())
+			}
+		}
+		// While the first call runs, the connections that the last calls need are idle.
+		server := fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20260728}, Script: script(`{
+			"tools": [{"name": "find", "annotations": {"readOnlyHint": true},
+				"inputSchema": {"type": "object", "required": ["text"], "properties": {"text": {"type": "string"}}}}],
+			"reactions": [{"when": {"method": "tools/call", "name": "find", "nth": 1}, "steps": [{"delay": "3100ms"}]}]}`)}
+		expectGreen(judge(behind(closing, server, "/mcp"), suites.Options{Timeout: 2 * testTimeout}))
+	})
+
 	It("when its resources change with time", func() {
 		began := time.Now()
 		aging := func(next http.Handler) http.HandlerFunc {

@@ -4,10 +4,10 @@ package suites
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
 	"time"
 
+	"github.com/mcpconform/mcp-conform/internal/httpwire"
 	"github.com/mcpconform/mcp-conform/internal/record"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
@@ -38,7 +38,7 @@ func Run(ctx context.Context, target Target, options Options) (*reports.Report, 
 		}
 	}
 	if target.RoundTripper == nil {
-		pool := newConnectionPool(options.Jobs)
+		pool := httpwire.NewProbePool(4 * options.Jobs)
 		defer pool.CloseIdleConnections()
 		target.RoundTripper = pool
 	}
@@ -64,10 +64,6 @@ func Run(ctx context.Context, target Target, options Options) (*reports.Report, 
 
 // lastWords leaves time to write the report within two seconds of an interrupt.
 const lastWords = 1400 * time.Millisecond
-
-func newConnectionPool(jobs int) *http.Transport {
-	return &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 4 * jobs}
-}
 
 // run is one judgement of one server.
 type run struct {

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/mcpconform/mcp-conform/internal/httpwire"
 	"github.com/mcpconform/mcp-conform/internal/textfile"
 	"github.com/mcpconform/mcp-conform/suites"
 )
@@ -109,8 +110,7 @@ func Trusting(file string) (http.RoundTripper, error) {
 	if !roots.AppendCertsFromPEM(pem) {
 		return nil, fmt.Errorf("%s has no PEM certificate, which starts with -----BEGIN CERTIFICATE-----", file)
 	}
-	return &http.Transport{
-		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: idleConnections,
-		TLSClientConfig: &tls.Config{RootCAs: roots},
-	}, nil
+	pool := httpwire.NewProbePool(idleConnections)
+	pool.TLSClientConfig = &tls.Config{RootCAs: roots}
+	return pool, nil
 }
