@@ -56,6 +56,7 @@ var _ = Describe("Run", func() {
 		Entry("no scheme", suites.Target{URL: "localhost:1/mcp"}, suites.Options{}, "not an http or https URL"),
 		Entry("a line break in a header", suites.Target{URL: "http://127.0.0.1:1", Token: "a\nb"}, suites.Options{}, "line break"),
 		Entry("an unknown rule", suites.Target{URL: "http://127.0.0.1:1"}, suites.Options{Rules: []string{"nope"}}, `no rule matches "nope"`),
+		Entry("a misspelt rule", suites.Target{URL: "http://127.0.0.1:1"}, suites.Options{Rules: []string{"pong-answered"}}, "did you mean ping-answered?"),
 		Entry("nothing left", suites.Target{URL: "http://127.0.0.1:1"}, suites.Options{Skip: []string{"*"}}, "also skipped"),
 	)
 

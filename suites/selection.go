@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/spelling"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
@@ -27,7 +28,7 @@ type choice struct {
 func selectRules(catalogue []features.Rule, options Options) (selection, error) {
 	for _, glob := range slices.Concat(options.Rules, options.Skip) {
 		if !slices.ContainsFunc(catalogue, func(rule features.Rule) bool { return matchesAny([]string{glob}, rule.ID) }) {
-			return nil, fmt.Errorf("no rule matches %q; `mcp-conform rules` lists them, and with --client those of the client", glob)
+			return nil, unmatched(glob, catalogue)
 		}
 	}
 	var all selection
@@ -48,6 +49,17 @@ func selectRules(catalogue []features.Rule, options Options) (selection, error) 
 		return nil, errors.New("every selected rule is also skipped")
 	}
 	return slices.DeleteFunc(all, func(c choice) bool { return c.unreported && (c.Passive || !needsTraffic) }), nil
+}
+
+func unmatched(glob string, catalogue []features.Rule) error {
+	ids := make([]string, len(catalogue))
+	for i, rule := range catalogue {
+		ids[i] = rule.ID
+	}
+	if nearest := spelling.Nearest(glob, ids); nearest != "" {
+		return fmt.Errorf("no rule matches %q; did you mean %s?", glob, nearest)
+	}
+	return fmt.Errorf("no rule matches %q; `mcp-conform rules` lists them, and with --client those of the client", glob)
 }
 
 func matchesAny(globs []string, id string) bool {
