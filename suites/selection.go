@@ -2,13 +2,11 @@ package suites
 
 import (
 	"errors"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
-	"github.com/mcpconform/mcp-conform/internal/spelling"
+	"github.com/mcpconform/mcp-conform/internal/ruleglob"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
@@ -27,16 +25,16 @@ type choice struct {
 
 func selectRules(catalogue []features.Rule, options Options) (selection, error) {
 	for _, glob := range slices.Concat(options.Rules, options.Skip) {
-		if !slices.ContainsFunc(catalogue, func(rule features.Rule) bool { return matchesAny([]string{glob}, rule.ID) }) {
-			return nil, unmatched(glob, catalogue)
+		if err := ruleglob.Check(glob, catalogue); err != nil {
+			return nil, err
 		}
 	}
 	var all selection
 	anyLeft, needsTraffic := false, false
 	for _, rule := range catalogue {
-		c := choice{Rule: rule, unreported: len(options.Rules) > 0 && !matchesAny(options.Rules, rule.ID)}
+		c := choice{Rule: rule, unreported: len(options.Rules) > 0 && !ruleglob.Matches(rule.ID, options.Rules...)}
 		for _, glob := range options.Skip {
-			if matchesAny([]string{glob}, rule.ID) {
+			if ruleglob.Matches(rule.ID, glob) {
 				c.skipped = strings.TrimSuffix("skipped on request: "+options.SkipReasons[glob], ": ")
 			}
 		}
@@ -49,24 +47,6 @@ func selectRules(catalogue []features.Rule, options Options) (selection, error) 
 		return nil, errors.New("every selected rule is also skipped")
 	}
 	return slices.DeleteFunc(all, func(c choice) bool { return c.unreported && (c.Passive || !needsTraffic) }), nil
-}
-
-func unmatched(glob string, catalogue []features.Rule) error {
-	ids := make([]string, len(catalogue))
-	for i, rule := range catalogue {
-		ids[i] = rule.ID
-	}
-	if nearest := spelling.Nearest(glob, ids); nearest != "" {
-		return fmt.Errorf("no rule matches %q; did you mean %s?", glob, nearest)
-	}
-	return fmt.Errorf("no rule matches %q; `mcp-conform rules` lists them, and with --client those of the client", glob)
-}
-
-func matchesAny(globs []string, id string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		matched, _ := path.Match(glob, id) // a malformed glob matches nothing, which is reported
-		return matched
-	})
 }
 
 // judged is a rule in one revision, with a trial for each of its cases.

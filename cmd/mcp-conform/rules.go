@@ -2,13 +2,13 @@ package main
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/ruleglob"
 	"github.com/mcpconform/mcp-conform/internal/specdoc"
 )
 
@@ -46,21 +46,10 @@ func matchingRules(rules []features.Rule, globs []string) ([]features.Rule, erro
 	if len(globs) == 0 {
 		return rules, nil
 	}
-	wanted := map[string]bool{}
 	for _, glob := range globs {
-		found := false
-		for _, rule := range rules {
-			matched, err := path.Match(glob, rule.ID)
-			if err != nil {
-				return nil, fmt.Errorf("%q: %w", glob, err)
-			}
-			if matched {
-				wanted[rule.ID], found = true, true
-			}
-		}
-		if !found {
-			return nil, fmt.Errorf("no rule matches %q", glob)
+		if err := ruleglob.Check(glob, rules); err != nil {
+			return nil, err
 		}
 	}
-	return slices.DeleteFunc(rules, func(rule features.Rule) bool { return !wanted[rule.ID] }), nil
+	return slices.DeleteFunc(rules, func(rule features.Rule) bool { return !ruleglob.Matches(rule.ID, globs...) }), nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/ruleglob"
 	"github.com/mcpconform/mcp-conform/internal/textfile"
 	"github.com/mcpconform/mcp-conform/internal/yamlfile"
 	"github.com/mcpconform/mcp-conform/reports"
@@ -141,7 +141,7 @@ func (f *File) Settings() (settings []Setting) {
 func (f *File) AddTo(options *suites.Options) {
 	options.Arguments, options.Roles, options.SkipReasons = f.Arguments, f.Roles, f.Skip
 	for _, glob := range sortedKeys(f.Skip) {
-		if !slices.ContainsFunc(options.Rules, func(id string) bool { return !strings.ContainsAny(id, "*?[") && matches(glob, id) }) {
+		if !slices.ContainsFunc(options.Rules, func(id string) bool { return !strings.ContainsAny(id, "*?[") && ruleglob.Matches(id, glob) }) {
 			options.Skip = append(options.Skip, glob)
 		}
 	}
@@ -151,8 +151,8 @@ func (f *File) AddTo(options *suites.Options) {
 func (f *File) CheckRules(catalogue []features.Rule) error {
 	var errs []error
 	check := func(key, glob string) {
-		if !slices.ContainsFunc(catalogue, func(rule features.Rule) bool { return matches(glob, rule.ID) }) {
-			errs = append(errs, f.source.Errorf(key, "no rule matches %q; 'mcp-conform rules' lists them", glob))
+		if err := ruleglob.Check(glob, catalogue); err != nil {
+			errs = append(errs, f.source.Errorf(key, "%v", err))
 		}
 	}
 	for i, glob := range f.Rules {
@@ -162,11 +162,6 @@ func (f *File) CheckRules(catalogue []features.Rule) error {
 		check("skip."+glob, glob)
 	}
 	return errors.Join(errs...)
-}
-
-func matches(glob, id string) bool {
-	matched, _ := path.Match(glob, id) // a malformed glob matches nothing
-	return matched
 }
 
 // resolve takes a relative path from the file's directory.
