@@ -3,6 +3,7 @@ package suites_test
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -228,6 +229,34 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 				"inputSchema": {"type": "object", "required": ["text"], "properties": {"text": {"type": "string"}}}}],
 			"reactions": [{"when": {"method": "tools/call", "name": "find", "nth": 1}, "steps": [{"delay": "3100ms"}]}]}`)}
 		expectGreen(judge(behind(closing, server, "/mcp"), suites.Options{Timeout: 2 * testTimeout}))
+	})
+
+	It("when an HTTP+SSE session ends in the middle of a list", func() {
+		ended, end := context.WithCancel(context.Background())
+		defer end()
+		ending := func(next http.Handler) http.HandlerFunc {
+			return func(w http.ResponseWriter, r *http.Request) {
+				body, _ := io.ReadAll(r.Body)
+				r.Body = io.NopCloser(bytes.NewReader(body))
+				switch {
+				case ended.Err() != nil:
+					next.ServeHTTP(w, r)
+				case bytes.Contains(body, []byte(`"cursor"`)):
+					w.WriteHeader(http.StatusNotFound)
+					time.AfterFunc(10*time.Millisecond, end) // the refusal overtakes the end of the stream
+				default:
+					ctx, cancel := context.WithCancel(r.Context())
+					defer cancel()
+					if r.Method == http.MethodGet {
+						context.AfterFunc(ended, cancel)
+					}
+					next.ServeHTTP(w, r.WithContext(ctx))
+				}
+			}
+		}
+		target := judge(behind(ending, fakeserver.Options{}, "/sse"), suites.Options{Rules: []string{"tools-list-offered"}})
+		Expect(resultOf(target, "tools-list-offered").Verdict).To(Equal(reports.Pass), "%v", brokenRules(target))
+		Expect(ended.Err()).To(HaveOccurred())
 	})
 
 	It("when its resources change with time", func() {

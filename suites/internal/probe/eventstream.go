@@ -7,10 +7,15 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/internal/httpwire"
 	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 )
+
+// streamEndGrace is how long a refused POST waits for the event stream to end. The refusal for
+// a session that has ended can overtake the end of its stream, and says nothing about the request.
+const streamEndGrace = 300 * time.Millisecond
 
 // eventStreamLink is HTTP+SSE: messages go out as POSTs, and all answers come on one stream.
 type eventStreamLink struct {
@@ -95,10 +100,19 @@ func (l eventStreamLink) send(p *Pending, body []byte) {
 	header := l.header(p.Request, http.MethodPost)
 	l.posts.start(p, func() {
 		err := l.exchange(p, http.MethodPost, header, body)
-		accepted := false
+		refusal := 0
 		log := &l.client.server.Log
-		log.Inspect(func() { accepted = err == nil && log.Marked(p.mark.Call).Succeeded() })
-		if !accepted || p.Request.Notification {
+		log.Inspect(func() {
+			if exchange := log.Marked(p.mark.Call); err == nil && !exchange.Succeeded() {
+				refusal = exchange.Status
+			}
+		})
+		// An invalid probe is expected to be refused, though not as if its session were gone.
+		if refusal == http.StatusNotFound || refusal != 0 && !p.mark.Exotic {
+			pause(l.client.ctx, streamEndGrace)
+			err = context.Cause(l.client.ctx)
+		}
+		if err != nil || refusal != 0 || p.Request.Notification {
 			p.finish(err)
 		}
 	})
