@@ -47,7 +47,7 @@ func judgeClient(ctx context.Context, selection selection, transport features.Tr
 		s := newSitting(revision, rules, options, func(ctx context.Context) world {
 			return clientsteps.NewWorld(ctx, revision, transport, options.Timeout)
 		})
-		s.runActive(ctx, func() {}) // the scenarios share no connection
+		s.runActive(ctx, nothingShared{})
 		target.Revisions = append(target.Revisions, revision)
 		target.Results = append(target.Results, export.results(s, len(options.Revisions) > 0)...)
 	}
@@ -56,6 +56,12 @@ func judgeClient(ctx context.Context, selection selection, transport features.Tr
 	}
 	return target
 }
+
+// nothingShared holds for client scenarios, since each has a server of its own.
+type nothingShared struct{}
+
+func (nothingShared) Reset(context.Context)  {}
+func (nothingShared) OneSessionForAll() bool { return false }
 
 // planClient leaves out the rules of other transports, which are not skipped but run there.
 func planClient(selection selection, revision protocol.Revision, transport features.Transport, wanted []protocol.Revision) []*judged {

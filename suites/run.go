@@ -89,7 +89,8 @@ func (r *run) judge(ctx, afterwards context.Context) reports.Target {
 		}
 		rules := selected.plan(exam.Revision, r.server.Transport)
 		s := newSitting(exam.Revision, rules, r.options, func(ctx context.Context) world { return exam.Recycle(ctx) })
-		s.runActive(ctx, exam.CloseShared)
+		s.runActive(ctx, exam)
+		exam.CloseShared()
 		s.runCustom(ctx, exam.NewStage(), r.book)
 		r.server.Close()
 		exam.Traffic = r.server.Log.View(exam.Revision)

@@ -47,23 +47,34 @@ func newSitting(revision protocol.Revision, rules []*judged, options Options, ne
 	return sitting{revision, rules, trials, newWorld, options.Jobs, newProgress(revision, rules, options.Progress)}
 }
 
-// runActive runs the scenarios that send something, phase by phase. reset ends the connection that they share.
-func (s sitting) runActive(ctx context.Context, reset func()) {
+// sharing is what lets the scenarios of a sitting get in each other's way.
+type sharing interface {
+	// Reset ends the connections that scenarios share.
+	Reset(ctx context.Context)
+	// OneSessionForAll reports whether even a scenario with a connection of its own shares its session.
+	OneSessionForAll() bool
+}
+
+// runActive runs the scenarios that send something, phase by phase.
+func (s sitting) runActive(ctx context.Context, shared sharing) {
 	var unmet sync.Map // the trial that a first Given has skipped, by that step's text
 	for phase := range scenario.Passive {
 		trials := s.trials[phase]
 		jobs := s.jobs
-		if phase >= scenario.Working {
-			jobs = 1 // their steps send many requests at once
+		takeTurns := phase == scenario.Isolated && shared.OneSessionForAll()
+		if takeTurns || phase >= scenario.Working { // whose steps send many requests at once
+			jobs = 1
 		}
 		concurrently(jobs, trials, func(t *trial) {
 			if s.tryUnlessUnmet(ctx, t, phase, &unmet); !t.disturbed() {
 				s.progress.finished(t)
 			}
 		})
-		s.retryDisturbed(ctx, trials, reset, phase == scenario.Isolated)
+		s.retryDisturbed(ctx, trials, shared, phase == scenario.Isolated)
+		if takeTurns {
+			shared.Reset(ctx) // the session is as the last scenario left it
+		}
 	}
-	reset()
 }
 
 // tryUnlessUnmet asks a precondition once for the many scenarios that start with it, until
@@ -83,7 +94,7 @@ func (s sitting) tryUnlessUnmet(ctx context.Context, t *trial, phase scenario.Ph
 }
 
 // retryDisturbed runs scenarios again alone, where no other can be to blame.
-func (s sitting) retryDisturbed(ctx context.Context, trials []*trial, reset func(), isolated bool) {
+func (s sitting) retryDisturbed(ctx context.Context, trials []*trial, shared sharing, isolated bool) {
 	healthy := false // the shared connection, as the latest retry left it
 	for _, t := range trials {
 		if !t.disturbed() {
@@ -93,7 +104,7 @@ func (s sitting) retryDisturbed(ctx context.Context, trials []*trial, reset func
 			s.try(ctx, t)
 		}
 		if t.disturbed() {
-			reset()
+			shared.Reset(ctx)
 			s.try(ctx, t)
 		}
 		healthy = !t.disturbed()
@@ -112,7 +123,7 @@ func (s sitting) try(ctx context.Context, t *trial) {
 	if ctx.Err() == nil {
 		world := s.newWorld(ctx)
 		t.outcome = world.Vocabulary().Execute(ctx, t.steps)
-		if sharing, ok := world.(*steps.World); ok && errors.As(t.outcome.Err, new(scenario.BrokenError)) && sharing.SharedHasEnded() {
+		if ran, ok := world.(*steps.World); ok && errors.As(t.outcome.Err, new(scenario.BrokenError)) && ran.SharedHasEnded() {
 			t.outcome.Err = steps.DisturbedError{Err: t.outcome.Err}
 		}
 		t.evidence, t.remark = world.Finish()

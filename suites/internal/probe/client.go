@@ -172,6 +172,7 @@ func (c *Client) adopt(reply Reply) {
 		return
 	}
 	c.opened, c.opening, c.sessionID = true, reply, reply.Header.Get(protocol.HeaderSessionID)
+	c.server.noteSessionID(c.sessionID)
 	if revision := protocol.Revision(reply.Result().Text("protocolVersion")); revision.Known() && !revision.Modern() {
 		c.revision = revision
 	}

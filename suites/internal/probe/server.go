@@ -65,6 +65,8 @@ type Server struct {
 	crashes    atomic.Int32
 	arriving   atomic.Int64 // bytes of the HTTP bodies that are still being read
 	visited    sync.Map     // the addresses that the user's own requests went to
+	sessionIDs sync.Map
+	repeatsID  atomic.Bool
 
 	mu        sync.Mutex
 	clients   map[int]*Client
@@ -115,6 +117,15 @@ func (s *Server) observe(entry transcript.Entry) {
 		}
 	}
 	client.wake()
+}
+
+// RepeatsSessionID reports whether two clients have been given the same session id.
+func (s *Server) RepeatsSessionID() bool { return s.repeatsID.Load() }
+
+func (s *Server) noteSessionID(id string) {
+	if _, seen := s.sessionIDs.LoadOrStore(id, true); seen && id != "" {
+		s.repeatsID.Store(true)
+	}
 }
 
 // noteStall counts a timeout, unless it overlaps the one counted before.

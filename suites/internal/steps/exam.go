@@ -61,6 +61,21 @@ func (e *Exam) CloseShared() {
 	e.shared, e.spare = nil, nil
 }
 
+// Reset is CloseShared ahead of a scenario that has to have the server to itself.
+func (e *Exam) Reset(ctx context.Context) {
+	e.CloseShared()
+	if e.Server.Transport == features.SSE {
+		// Nothing confirms that the server has noticed the end of an event stream.
+		select {
+		case <-time.After(100 * time.Millisecond):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// OneSessionForAll reports whether the server has given a second client the session id of the first.
+func (e *Exam) OneSessionForAll() bool { return e.Server.RepeatsSessionID() }
+
 func (e *Exam) sharedClient(ctx context.Context) (client *probe.Client, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
