@@ -203,6 +203,12 @@ func (p *Pending) Peek() Reply {
 	return reply
 }
 
+// AwaitStatus returns when the HTTP reply has begun, or after limit.
+func (p *Pending) AwaitStatus(ctx context.Context, limit time.Duration) {
+	p.limit, p.sentAt = limit, time.Now()
+	p.WaitFor(ctx, func(exchange *traffic.Exchange) bool { return exchange.Status != 0 })
+}
+
 // WaitAtMost is Wait with a timeout, counted from now, that is no finding.
 func (p *Pending) WaitAtMost(ctx context.Context, limit time.Duration) Reply {
 	p.limit, p.sentAt = limit, time.Now()

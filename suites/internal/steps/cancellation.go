@@ -22,6 +22,7 @@ func (w *World) cancellationSteps(v *scenario.Vocabulary) {
 		return given(slowest.took >= longEnoughToCancel, w.lacking(Slow, "no tool that the run may call is slow enough to cancel"))
 	})
 	v.Add(scenario.Working, "the client calls the slowest tool that it may call, and cancels at once", w.callAndCancel)
+	v.Add(scenario.Working, "the client cancels again where the cancellation can overtake the call", w.cancelAgain)
 	v.Add(scenario.Working, "no result comes in the time that the tool would have taken", w.noLateResult)
 	v.Add(scenario.Isolated, "the client cancels that request after its response", func() error {
 		if w.Revision.Modern() && w.Server.Transport == features.HTTP {
@@ -71,12 +72,19 @@ func (w *World) callAndCancel() error {
 	w.client.Taint()
 	w.pending = w.client.Send(w.ctx, slowest.request)
 	if w.Server.Transport != features.Stdio {
-		// Separate POSTs have no order. After this round trip the call has arrived.
+		// Separate POSTs have no order. After this round trip the call has most likely arrived.
 		w.client.Do(w.ctx, sentinel)
 	}
 	w.pending.Cancel(w.ctx)
 	w.cite(w.pending.Peek())
 	return nil
+}
+
+func (w *World) cancelAgain() {
+	if w.Server.Transport != features.Stdio && !w.Revision.Modern() {
+		w.pending.AwaitStatus(w.ctx, streamOpeningLimit)
+		w.pending.Cancel(w.ctx)
+	}
 }
 
 func (w *World) noLateResult() error {

@@ -23,6 +23,7 @@ Feature: Cancellation
 
     Given a connection that the run can afford to lose
     When the client calls the slowest tool that it may call, and cancels at once
+    And the client cancels again where the cancellation can overtake the call
     And the client sends a harmless request
     Then the reply is a result
 
