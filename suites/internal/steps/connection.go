@@ -2,6 +2,7 @@ package steps
 
 import (
 	"errors"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
@@ -75,6 +76,8 @@ func (w *World) borrowSpare() (err error) {
 			return err
 		}
 		w.spare.Taint()
+		// Whatever answers the handshake late would otherwise pass for an answer to the first probe.
+		w.spare.Send(w.ctx, probe.Request{Method: w.sentinelMethod()}).WaitAtMost(w.ctx, time.Second)
 	}
 	w.client = w.spare
 	return nil

@@ -112,7 +112,11 @@ func (w *World) currentClient() (*probe.Client, error) {
 // since. A server may end either at any time, so what the scenario saw proves nothing yet.
 func (w *World) SharedHasEnded() bool {
 	client := w.borrowed.Load()
-	return client != nil && (client.Lost() || w.sessionHasEnded(client))
+	if client == nil {
+		return false
+	}
+	// A 404 says that the session has ended, even from a server that serves it again afterwards.
+	return client.Lost() || client.SessionID() != "" && w.reply.Status == http.StatusNotFound || w.sessionHasEnded(client)
 }
 
 func (w *World) sessionHasEnded(client *probe.Client) bool {
@@ -174,7 +178,7 @@ func (w *World) obstacle(client *probe.Client, request probe.Request, reply prob
 		return DisturbedError{scenario.BlockedError{By: "response-on-own-stream", Reason: "the responses to concurrent requests changed places"}}
 	case w.Server.Transport == features.HTTP && lacksResponse(request, reply):
 		return unanswered
-	case reply.Status == http.StatusNotFound && !exotic && request.Verb == "" && w.sessionHasEnded(client):
+	case reply.Status == http.StatusNotFound && (!exotic || w.client == nil) && request.Verb == "" && w.sessionHasEnded(client):
 		return DisturbedError{scenario.BlockedError{By: "session-id-reusable", Reason: "the server ended the session"}}
 	case refusesCredentials(request, reply):
 		return fmt.Errorf("the server refused the credentials with HTTP %d", reply.Status)

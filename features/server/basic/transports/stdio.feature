@@ -36,6 +36,7 @@ Feature: stdio
     Why: a pipe joins the writes of a client that is faster than the server.
     Fix: after each read, handle every complete line in your buffer.
 
+    Given a client with a connection of its own
     When the client sends 24 harmless requests in one write
     Then every request in it gets a result
 
