@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -166,7 +167,7 @@ func (w *World) initializeAfterProbe() error {
 			reply = later
 		}
 	}
-	discovery := w.pending.Peek()
+	discovery := w.discoveryBeside(reply)
 	if discovery.Result() != nil || discovery.ErrorCode() == protocol.CodeUnsupportedVersion {
 		return scenario.Skip(`the server knows "server/discover"`)
 	}
@@ -177,6 +178,18 @@ func (w *World) initializeAfterProbe() error {
 		return furtherConnectionFailed(reply)
 	}
 	return nil
+}
+
+// discoveryBeside returns the answer to the era probe, which the answer to initialize may overtake.
+// An older server need not answer the probe, so the wait is long only where a finding depends on it.
+func (w *World) discoveryBeside(initialize probe.Reply) probe.Reply {
+	switch {
+	case isSilence(initialize):
+		return w.pending.Peek()
+	case initialize.Result() == nil:
+		return w.pending.WaitAtMost(w.ctx, w.Server.Timeout)
+	}
+	return w.pending.WaitAtMost(w.ctx, time.Second)
 }
 
 func (w *World) endpointWorks() error {
