@@ -181,10 +181,10 @@ func speaksModern(discovery probe.Reply, hasHandshake bool, ask func(probe.Reque
 		return false
 	}
 	// Discovery is broken or absent. Other answers still tell a modern server from an older one.
-	if offersModern(ask(probe.Request{Method: protocol.MethodListTools, Version: "2099-01-01", Exotic: true})) {
+	if offersModern(ask(probe.Request{Method: protocol.MethodListTools, Version: "2099-01-01", Negative: true})) {
 		return true
 	}
-	return !hasHandshake && ask(probe.Request{Method: protocol.MethodListTools, Exotic: true}).Result().Has("resultType")
+	return !hasHandshake && ask(probe.Request{Method: protocol.MethodListTools, Negative: true}).Result().Has("resultType")
 }
 
 func offers(discovery probe.Reply, revision protocol.Revision) bool {

@@ -61,7 +61,7 @@ func (s *sorter) addTurn(entry conversation.Entry, c *conn) {
 	t.key, t.request = keyOf(entry.Method, entry.Data)
 	refs := referencesOf(t.request)
 	t.token, c.greeting, c.turns = refs.Meta.ProgressToken, nil, append(c.turns, t)
-	if !entry.Mark.Exotic {
+	if !entry.Mark.Negative {
 		s.turns = append(s.turns, t)
 	}
 	if entry.Stream != 0 {

@@ -50,7 +50,7 @@ type line struct {
 	Base64       []byte      `json:"base64,omitempty"` // instead of Text, for bytes that are not UTF-8
 	Note         string      `json:"note,omitzero"`
 	Call         int         `json:"call,omitzero"`
-	Exotic       bool        `json:"exotic,omitzero"`
+	Negative     bool        `json:"exotic,omitzero"`
 }
 
 // Writer writes a transcript as JSON Lines. Each entry is one write, so a recorder that is
@@ -68,7 +68,7 @@ func (w *Writer) Write(entry Entry) error {
 	stored := line{
 		Milliseconds: float64(entry.At.Microseconds()) / 1000, Conn: entry.Conn, Stream: entry.Stream, Kind: entry.Kind,
 		Method: entry.Method, URL: entry.URL, Status: entry.Status, Header: http.Header{},
-		Note: entry.Note, Call: entry.Mark.Call, Exotic: entry.Mark.Exotic,
+		Note: entry.Note, Call: entry.Mark.Call, Negative: entry.Mark.Negative,
 	}
 	for name, values := range entry.Header {
 		if len(values) > 0 { // net/http sends no others
@@ -174,6 +174,6 @@ func readEntry(text []byte) (Entry, error) {
 	return Entry{
 		At: time.Duration(math.Round(stored.Milliseconds*1000)) * time.Microsecond, Conn: stored.Conn, Stream: stored.Stream, Kind: stored.Kind,
 		Method: stored.Method, URL: stored.URL, Status: stored.Status, Header: stored.Header,
-		Data: append(stored.Base64, stored.Text...), Note: stored.Note, Mark: Mark{Call: stored.Call, Exotic: stored.Exotic},
+		Data: append(stored.Base64, stored.Text...), Note: stored.Note, Mark: Mark{Call: stored.Call, Negative: stored.Negative},
 	}, nil
 }

@@ -21,7 +21,7 @@ var _ = Describe("a transcript file", func() {
 	entries := []transcript.Entry{
 		{
 			Kind: transcript.Request, At: 1234 * time.Microsecond, Conn: 1, Stream: 2, Method: "POST", URL: "http://127.0.0.1/mcp",
-			Header: http.Header{"Accept": {"a", "b"}}, Data: []byte(`{"a":"é"}`), Mark: transcript.Mark{Call: 3, Exotic: true},
+			Header: http.Header{"Accept": {"a", "b"}}, Data: []byte(`{"a":"é"}`), Mark: transcript.Mark{Call: 3, Negative: true},
 		},
 		{Kind: transcript.Response, Conn: 1, Stream: 2, Status: 200},
 		{Kind: transcript.Received, Conn: 1, Stream: 2, Data: []byte("caf\xe9\r\n")},

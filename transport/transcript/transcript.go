@@ -63,9 +63,9 @@ type Entry struct {
 type Mark struct {
 	// Call is the sender's own number for the message, to find it again.
 	Call int
-	// Exotic marks a message that is invalid or unusual on purpose, so that the
+	// Negative marks a message that is invalid or unusual on purpose, so that the
 	// answer is not held to the rules for ordinary traffic.
-	Exotic bool
+	Negative bool
 }
 
 type markKey struct{}

@@ -43,7 +43,7 @@ var _ = Describe("the HTTP tap", func() {
 	DescribeTable("records a body and passes it on unchanged",
 		func(ctx SpecContext, contentType string, received []string) {
 			const body = "data: a\n\ndata: b"
-			mark := transcript.Mark{Call: 3, Exotic: true}
+			mark := transcript.Mark{Call: 3, Negative: true}
 			response, err := post(transcript.WithMark(ctx, mark), dripping(contentType, body))
 			Expect(err).NotTo(HaveOccurred())
 			Expect(io.ReadAll(response.Body)).To(BeEquivalentTo(body))

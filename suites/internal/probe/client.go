@@ -38,7 +38,7 @@ type Client struct {
 	closed sync.Once
 
 	heard    atomic.Bool  // the server has answered once, so it is no longer starting
-	tainted  atomic.Bool  // all later requests are exotic
+	tainted  atomic.Bool  // all later requests are negative
 	answered atomic.Int32 // requests of the server
 	answerer atomic.Pointer[Answerer]
 
@@ -101,7 +101,7 @@ func (c *Client) Close() {
 // Lost reports whether the process or the event stream has ended.
 func (c *Client) Lost() bool { return c.ctx.Err() != nil }
 
-// Taint marks all later requests as exotic. After an invalid probe, what happens on
+// Taint marks all later requests as negative. After an invalid probe, what happens on
 // the connection says nothing about how the server treats ordinary traffic.
 func (c *Client) Taint() { c.tainted.Store(true) }
 

@@ -108,7 +108,7 @@ func (l eventStreamLink) send(p *Pending, body []byte) {
 			}
 		})
 		// An invalid probe is expected to be refused, though not as if its session were gone.
-		if refusal == http.StatusNotFound || refusal != 0 && !p.mark.Exotic {
+		if refusal == http.StatusNotFound || refusal != 0 && !p.mark.Negative {
 			pause(l.client.ctx, streamEndGrace)
 			err = context.Cause(l.client.ctx)
 		}

@@ -33,7 +33,7 @@ func (s *Server) Fetch(ctx context.Context, address *url.URL, revision protocol.
 }
 
 func (s *Server) fetchOnce(ctx context.Context, address *url.URL, revision protocol.Revision) (reply Reply) {
-	mark := transcript.Mark{Call: int(s.numbers.Add(1)), Exotic: true}
+	mark := transcript.Mark{Call: int(s.numbers.Add(1)), Negative: true}
 	ctx, cancel := context.WithTimeout(transcript.WithMark(ctx, mark), s.Timeout)
 	defer cancel()
 	defer s.Log.Inspect(func() { reply.Exchange = s.Log.Marked(mark.Call) })

@@ -51,7 +51,7 @@ func newHTTPLink(c *Client) *httpLink {
 func (l *httpLink) send(p *Pending, body []byte) {
 	verb := cmp.Or(p.Request.Verb, http.MethodPost)
 	header := l.header(p.Request, verb)
-	if verb == http.MethodDelete && !p.Request.Exotic {
+	if verb == http.MethodDelete && !p.Request.Negative {
 		l.deleted.Store(true)
 	}
 	l.posts.start(p, func() {
@@ -180,7 +180,7 @@ func (l *httpLink) resumePoint(p *Pending) (lastEvent string, retry time.Duratio
 }
 
 func (l *httpLink) resume(p *Pending, header http.Header) error {
-	ctx := transcript.WithMark(p.ctx, transcript.Mark{Exotic: p.mark.Exotic})
+	ctx := transcript.WithMark(p.ctx, transcript.Mark{Negative: p.mark.Negative})
 	response, err := l.roundTrip(ctx, http.MethodGet, header, nil)
 	if err == nil && response.StatusCode != http.StatusOK {
 		return fmt.Errorf("%w: the stream closed before the response, and resuming it gave HTTP %d", ErrLost, response.StatusCode)
@@ -191,7 +191,7 @@ func (l *httpLink) resume(p *Pending, header http.Header) error {
 func (l *httpLink) close() {
 	l.posts.finish(lingerLimit)
 	if l.client.SessionID() != "" && !l.deleted.Load() {
-		ctx, cancel := context.WithTimeout(transcript.WithMark(l.client.ctx, transcript.Mark{Exotic: true}), lingerLimit)
+		ctx, cancel := context.WithTimeout(transcript.WithMark(l.client.ctx, transcript.Mark{Negative: true}), lingerLimit)
 		defer cancel()
 		_, _ = l.roundTrip(ctx, http.MethodDelete, l.header(Request{}, http.MethodDelete), nil) // best effort
 	}

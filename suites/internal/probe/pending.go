@@ -124,7 +124,7 @@ func (p *Pending) isOver() (bool, error) {
 
 func (p *Pending) look(done func(*traffic.Exchange) bool) (reply Reply, satisfied bool, stray *traffic.Message) {
 	log := &p.client.server.Log
-	reply.Exotic = p.mark.Exotic
+	reply.Negative = p.mark.Negative
 	log.Inspect(func() {
 		exchange := log.Marked(p.mark.Call)
 		if exchange == nil {

@@ -36,8 +36,8 @@ type Request struct {
 	Header http.Header
 	// LowerCase writes the names of the MCP headers in lower case.
 	LowerCase bool
-	// Exotic marks the request as invalid or unusual on purpose.
-	Exotic bool
+	// Negative marks the request as invalid or unusual on purpose.
+	Negative bool
 	// MayBeSlow is for requests that run the server's own code: their timeout is no finding.
 	MayBeSlow bool
 
@@ -62,8 +62,8 @@ type Reply struct {
 	Body string
 	// Response is the JSON-RPC response. With ErrWrongID, it is the likely one.
 	Response *traffic.Message
-	// Exotic is set for an exotic request, and for any on a tainted connection.
-	Exotic bool
+	// Negative is set for a negative probe, and for any on a tainted connection.
+	Negative bool
 	// Err is set when the reply is incomplete.
 	Err error
 }
@@ -126,7 +126,7 @@ func (c *Client) Do(ctx context.Context, request Request) Reply {
 
 // RequireLife stops the run unless a request gets some reply within two timeouts.
 func (c *Client) RequireLife(ctx context.Context, method string) {
-	if reply := c.Send(ctx, Request{Method: method, Exotic: true}).WaitAtMost(ctx, 2*c.server.Timeout); errors.Is(reply.Err, ErrTimeout) {
+	if reply := c.Send(ctx, Request{Method: method, Negative: true}).WaitAtMost(ctx, 2*c.server.Timeout); errors.Is(reply.Err, ErrTimeout) {
 		c.server.abort(ErrStalled)
 	}
 }
@@ -139,7 +139,7 @@ func (c *Client) Send(ctx context.Context, request Request) *Pending {
 	}
 	p := &Pending{
 		Request: request, client: c, sentAt: time.Now(), finished: make(chan struct{}),
-		mark: transcript.Mark{Call: int(number), Exotic: request.Exotic || c.tainted.Load()},
+		mark: transcript.Mark{Call: int(number), Negative: request.Negative || c.tainted.Load()},
 	}
 	p.ctx, p.hangUp = context.WithCancel(transcript.WithMark(context.WithValue(c.ctx, strangerKey{}, request.stranger), p.mark))
 	if err := context.Cause(ctx); err != nil {

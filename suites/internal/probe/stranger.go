@@ -38,7 +38,7 @@ func (s *Server) Newcomer(ctx context.Context, revision protocol.Revision) *Clie
 
 // Knock sends request as a stranger, within the client's session if it has one.
 func (c *Client) Knock(ctx context.Context, request Request, as Stranger) Reply {
-	request.stranger, request.Exotic = as, true
+	request.stranger, request.Negative = as, true
 	p := c.Send(ctx, request)
 	reply := p.WaitAtMost(ctx, c.server.Timeout)
 	if request.Method == protocol.MethodInitialize {

@@ -39,7 +39,7 @@ var announcedBy = map[string]string{
 // when they came, they are the server's own idea.
 func (w *World) initiated(methods ...string) (messages []*traffic.Message) {
 	for _, m := range w.Traffic.Messages {
-		replayed := m.Frame.Exchange != nil && m.Frame.Exchange.Resumes != nil && m.Frame.Exchange.Exotic()
+		replayed := m.Frame.Exchange != nil && m.Frame.Exchange.Resumes != nil && m.Frame.Exchange.Negative()
 		if _, named := m.Body.LookupText("method"); named && !m.IsResponse() && !replayed && (methods == nil || slices.Contains(methods, m.Method)) {
 			messages = append(messages, m)
 		}

@@ -39,7 +39,7 @@ func (w *World) browserHeaders() []string {
 }
 
 func (w *World) preflight(origin string) error {
-	request := probe.Request{Verb: http.MethodOptions, Exotic: true}
+	request := probe.Request{Verb: http.MethodOptions, Negative: true}
 	setHeader(&request, "Origin", origin)
 	setHeader(&request, "Access-Control-Request-Method", http.MethodPost)
 	setHeader(&request, "Access-Control-Request-Headers", strings.Join(w.browserHeaders(), ","))
@@ -69,7 +69,7 @@ func (w *World) exposesSessionID(origin string) error {
 	}
 	request := client.Initialize()
 	setHeader(&request, "Origin", origin)
-	request.Exotic = true
+	request.Negative = true
 	reply, err := w.askAsNewcomerIfOpening(request)
 	if w.keep(reply); err != nil || reply.Result() == nil {
 		return err

@@ -147,7 +147,7 @@ func builtIn(step features.Step) Action {
 		if err := s.Vocabulary().Execute(s.ctx, []features.Step{step}).Err; err != nil {
 			return err
 		}
-		if s.setup && s.reply.Exchange != before && s.reply.Response != nil && !s.reply.Exotic {
+		if s.setup && s.reply.Exchange != before && s.reply.Response != nil && !s.reply.Negative {
 			return s.expect(completes(s.reply), fmt.Sprintf("success for the Given step (%s)", step.Text))
 		}
 		return nil

@@ -169,7 +169,7 @@ func (w *World) everyRequestAnswered() error {
 	for _, call := range w.Traffic.Calls {
 		exchange := call.Exchange
 		refused := exchange.Status >= http.StatusBadRequest && exchange.Status != http.StatusInternalServerError
-		if !call.IsRequest() || exchange.Exotic() || refused || call.CancelledAt != 0 {
+		if !call.IsRequest() || exchange.Negative() || refused || call.CancelledAt != 0 {
 			continue
 		}
 		closedEarly := w.Server.Transport == features.HTTP && exchange.Ended == transcript.EndedByServer &&

@@ -49,7 +49,7 @@ func (w *World) judgedErrors() (errs []*traffic.Message) {
 			continue
 		}
 		status := m.Answers.Exchange.Status
-		prescribed := w.Revision.Modern() && (status == http.StatusBadRequest || status == http.StatusNotFound) && !m.Answers.Exchange.Exotic()
+		prescribed := w.Revision.Modern() && (status == http.StatusBadRequest || status == http.StatusNotFound) && !m.Answers.Exchange.Negative()
 		if !m.Excused() || prescribed || w.Revision.Modern() && m.ErrorCode() == protocol.CodeUnsupportedVersion {
 			errs = append(errs, m)
 		}
@@ -78,7 +78,7 @@ func reservedCodeApplies(code int, m *traffic.Message) bool {
 	case protocol.CodeMissingCapability:
 		return true
 	case protocol.CodeUnsupportedVersion:
-		return m.Answers.Exchange.Exotic() || m.Answers.Params().Text("_meta", protocol.MetaProtocolVersion) != string(protocol.LatestModern)
+		return m.Answers.Exchange.Negative() || m.Answers.Params().Text("_meta", protocol.MetaProtocolVersion) != string(protocol.LatestModern)
 	}
 	return code != protocol.CodeResourceNotFound && (code > -32020 || code < -32099)
 }

@@ -101,7 +101,7 @@ func (e *Exam) connect(ctx context.Context, capabilities tree.Object) (*probe.Cl
 	}
 	if e.Revision.Modern() && e.Server.Transport == features.Stdio && e.Handshake.Result() != nil {
 		// A process that speaks both eras may settle on one only at the first message after discovery.
-		client.Send(ctx, probe.Request{Method: "mcp-conform/unknown", Exotic: true}).WaitAtMost(ctx, time.Second)
+		client.Send(ctx, probe.Request{Method: "mcp-conform/unknown", Negative: true}).WaitAtMost(ctx, time.Second)
 	}
 	return client, nil
 }

@@ -66,7 +66,7 @@ func (w *World) listFailureInTraffic(method string) error {
 	var failed *traffic.Call
 	for _, call := range w.Traffic.Calls {
 		switch {
-		case call.Method != method, !call.IsRequest(), call.Exchange.Exotic():
+		case call.Method != method, !call.IsRequest(), call.Exchange.Negative():
 		case call.Response.Result() != nil, w.declinesList(call.Response):
 			return nil
 		case w.declaredIn(call.Exchange.Session).Declares(listKinds[method].capability) && (w.isLive() || serverFailed(call)):

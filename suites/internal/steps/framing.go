@@ -148,7 +148,7 @@ func checkEventPlace(t *tally, f *traffic.Frame) {
 func (w *World) everyReplyToRequest(check func(*tally, *traffic.Exchange)) error {
 	var t tally
 	for _, exchange := range w.Traffic.Exchanges {
-		if len(exchange.Requests()) > 0 && exchange.Succeeded() && !exchange.Exotic() {
+		if len(exchange.Requests()) > 0 && exchange.Succeeded() && !exchange.Negative() {
 			t.see()
 			check(&t, exchange)
 		}

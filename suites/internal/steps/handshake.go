@@ -75,7 +75,7 @@ func (w *World) initializeFor(version string) error {
 		}
 		defer client.Close()
 		request := client.Initialize()
-		request.Exotic = true
+		request.Negative = true
 		reply := client.Do(w.ctx, request)
 		if reply.Err != nil || reply.Response == nil {
 			return reply, furtherConnectionFailed(reply)

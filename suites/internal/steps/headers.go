@@ -70,7 +70,7 @@ func (w *World) isMismatchRefusal(reply probe.Reply) bool {
 		return true
 	}
 	usual, err := once(w.Exam, "wrong Mcp-Method", func() (probe.Reply, error) {
-		request := probe.Request{Method: protocol.MethodDiscover, Exotic: true}
+		request := probe.Request{Method: protocol.MethodDiscover, Negative: true}
 		setHeader(&request, protocol.HeaderMethod, protocol.MethodListTools)
 		return w.NewWorld(w.ctx).ask(request)
 	})
@@ -142,7 +142,7 @@ func (w *World) callMirroring(kind string, fits func(argument any) bool, change 
 		for _, param := range headerParamsOf(tool.entry) {
 			request := w.callRequest(tool, tool.full)
 			if value, present := param.Value([]byte(tree.Show(tool.full))); present && fits(tool.full.Get(param.Path...)) {
-				request.Exotic = true
+				request.Negative = true
 				change(&request, param, value)
 				requests = append(requests, namedRequest{name: tool.subject, detail: param.Name, Request: request})
 			}

@@ -36,7 +36,7 @@ func (e *Exam) inventory() *inventory {
 		}
 		for _, call := range e.Traffic.Calls {
 			subject := subjectOf(call)
-			if !call.IsRequest() || call.Exchange.Exotic() || subject == "" && call.Method != methodTaskResult {
+			if !call.IsRequest() || call.Exchange.Negative() || subject == "" && call.Method != methodTaskResult {
 				continue
 			}
 			earlier, again := inv.answered[subject]
@@ -54,7 +54,7 @@ func (e *Exam) shownList(method string) *shownList {
 	l := &shownList{entries: map[string]entry{}, whole: e.capabilities() != nil && !e.capabilities().Declares(kind.capability)}
 	reached := map[any]bool{nil: true} // the cursors that the first page leads to
 	for _, call := range e.Traffic.Calls {
-		if call.Method != method || call.Exchange.Exotic() {
+		if call.Method != method || call.Exchange.Negative() {
 			continue
 		}
 		l.asked = true

@@ -30,7 +30,7 @@ func (w *World) sendingSteps(v *scenario.Vocabulary) {
 
 func (w *World) sendNotification(method, variations string) error {
 	// The handshake's own notification is the only one that every server has to know.
-	return w.sendVaried(probe.Request{Method: method, Notification: true, Exotic: !strings.HasSuffix(method, "/initialized")}, variations)
+	return w.sendVaried(probe.Request{Method: method, Notification: true, Negative: !strings.HasSuffix(method, "/initialized")}, variations)
 }
 
 func (w *World) sendHarmless(variations string) error {

@@ -48,7 +48,7 @@ func (w *World) sessionIDIsConstant() error {
 	var t tally
 	for _, e := range w.Traffic.Exchanges {
 		sent, got := e.Request.Header.Get(protocol.HeaderSessionID), e.Header.Get(protocol.HeaderSessionID)
-		if e.Name() == protocol.MethodInitialize || e.Exotic() || !e.Succeeded() {
+		if e.Name() == protocol.MethodInitialize || e.Negative() || !e.Succeeded() {
 			continue
 		}
 		if t.see(); hasHeader(e.Header, protocol.HeaderSessionID) && got != sent {

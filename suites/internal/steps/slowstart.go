@@ -39,7 +39,7 @@ func (w *World) slowStart() (slowStart, error) {
 		request := client.Initialize()
 		request.Params = request.Params.With("_meta", tree.Object{"com.example/trace": "1"}).With("laterAddition", true).
 			With("clientInfo", request.Params.Object("clientInfo").With("title", "MCP conformance").With("laterAddition", true))
-		request.Exotic = true
+		request.Negative = true
 		if start.initialize = client.Do(w.ctx, request); start.initialize.Result() == nil {
 			// Only a second try, alone, shows that the request is to blame.
 			if !w.retried("slow start") || start.initialize.Response == nil && start.initialize.Status == 0 {
@@ -48,9 +48,9 @@ func (w *World) slowStart() (slowStart, error) {
 			return start, w.blameForRefusal(start.initialize)
 		}
 		if w.Server.Transport == features.HTTP {
-			client.Send(w.ctx, probe.Request{Verb: http.MethodGet, Exotic: true}).WaitAtMost(w.ctx, streamOpeningLimit)
+			client.Send(w.ctx, probe.Request{Verb: http.MethodGet, Negative: true}).WaitAtMost(w.ctx, streamOpeningLimit)
 		}
-		start.ping = client.Do(w.ctx, probe.Request{Method: protocol.MethodPing, Exotic: true})
+		start.ping = client.Do(w.ctx, probe.Request{Method: protocol.MethodPing, Negative: true})
 		start.requests = slices.DeleteFunc(w.messagesOf(start.initialize), func(m *traffic.Message) bool { return !m.IsRequest() })
 		return start, nil
 	})

@@ -41,7 +41,7 @@ func (w *World) streamSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Passive, "no request to the endpoint is redirected", func() error {
 		t := tally{looked: len(w.Traffic.Exchanges)}
 		for _, e := range w.Traffic.Redirects {
-			if !e.Exotic() {
+			if !e.Negative() {
 				t.add(e, flaw.WrongStatus, "no redirect", fmt.Sprintf("HTTP %d to %s", e.Status, e.Header.Get("Location")))
 			}
 		}
@@ -74,7 +74,7 @@ func (w *World) isCrossed(reply probe.Reply) (crossed bool) {
 func (w *World) everyReplyStream(check func(*tally, *traffic.Exchange)) error {
 	var t tally
 	for _, e := range w.Traffic.Exchanges {
-		if len(e.Requests()) > 0 && e.Succeeded() && !e.Exotic() && e.MediaType() == sse.MediaType {
+		if len(e.Requests()) > 0 && e.Succeeded() && !e.Negative() && e.MediaType() == sse.MediaType {
 			check(&t, e)
 		}
 	}
@@ -220,7 +220,7 @@ func (w *World) answerTwice() error {
 }
 
 func (w *World) resumeFirst() error {
-	request := probe.Request{Verb: http.MethodGet, Exotic: true}
+	request := probe.Request{Verb: http.MethodGet, Negative: true}
 	setHeader(&request, protocol.HeaderLastEventID, w.firstEventID(w.replies[0].Reply))
 	resumed := w.client.Send(w.ctx, request).WaitAtMost(w.ctx, streamOpeningLimit)
 	if resumed.Status != http.StatusOK {

@@ -194,7 +194,7 @@ func (w *World) sendForTasks(method string, meta tree.Object) (err error) {
 		t := &w.tasks[i]
 		request := t.request(method)
 		if meta != nil {
-			request.Params["_meta"], request.Exotic = meta, true // a client is not meant to send it
+			request.Params["_meta"], request.Negative = meta, true // a client is not meant to send it
 		}
 		if t.reply, err = w.ask(request); err != nil {
 			return err

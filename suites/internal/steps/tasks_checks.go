@@ -80,7 +80,7 @@ func checkIdentity(t *tally, task task) {
 	if named {
 		key = flaw.WrongValue.At("$.result.taskId")
 	}
-	if task.reply.Exotic {
+	if task.reply.Negative {
 		place.Probe = "other-metadata"
 	}
 	if t.seeAt(place); task.reply.Result() == nil || named && id != task.id {

@@ -16,11 +16,11 @@ func (w *World) taskSupportSteps(v *scenario.Vocabulary) {
 		if err != nil {
 			return err
 		}
-		return w.callForTasks(tools, func(_ int, t tool) probe.Request { return exotically(w.callRequest(t, t.least)) })
+		return w.callForTasks(tools, func(_ int, t tool) probe.Request { return asNegative(w.callRequest(t, t.least)) })
 	})
 	v.Add(scenario.Working, "a tool that works, and is not listed with task support", w.findPlainTool)
 	v.Add(scenario.Working, `the client calls that tool with a "task" param`, func() error {
-		err := w.callForTasks([]tool{w.plainTool}, func(_ int, t tool) probe.Request { return exotically(w.taskRequest(t)) })
+		err := w.callForTasks([]tool{w.plainTool}, func(_ int, t tool) probe.Request { return asNegative(w.taskRequest(t)) })
 		for i := range w.replies {
 			w.replies[i].name = "" // the flaw is the server's: any other tool might have been picked to show it
 		}
@@ -41,8 +41,8 @@ func (w *World) taskSupportSteps(v *scenario.Vocabulary) {
 	})
 }
 
-func exotically(request probe.Request) probe.Request {
-	request.Exotic = true
+func asNegative(request probe.Request) probe.Request {
+	request.Negative = true
 	return request
 }
 

@@ -17,7 +17,7 @@ import (
 // variation changes a request. Its pattern is a phrase that may follow "the client sends …".
 type variation struct {
 	pattern *regexp.Regexp
-	// legal variations leave the request ordinary. The others make it exotic.
+	// legal variations leave the request ordinary. The others make it negative.
 	legal bool
 	apply func(request *probe.Request, argument string) error
 }
@@ -66,7 +66,7 @@ func vary(request *probe.Request, text string) error {
 		if err := variations[i].apply(request, match[1]); err != nil {
 			return err
 		}
-		request.Exotic, text = request.Exotic || !variations[i].legal, text[len(match[0]):]
+		request.Negative, text = request.Negative || !variations[i].legal, text[len(match[0]):]
 	}
 	return nil
 }

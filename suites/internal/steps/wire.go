@@ -22,7 +22,7 @@ import (
 func (w *World) wireSteps(v *scenario.Vocabulary) {
 	v.Add(scenario.Isolated, "the client sends the text {json}", w.sendText)
 	v.Add(scenario.Shared, "the client posts a response to no request", func() error {
-		return w.send(probe.Request{Raw: []byte(`{"jsonrpc":"2.0","id":"never-sent","result":{}}`), Notification: true, Exotic: true})
+		return w.send(probe.Request{Raw: []byte(`{"jsonrpc":"2.0","id":"never-sent","result":{}}`), Notification: true, Negative: true})
 	})
 	v.Add(scenario.Isolated, "the client sends a harmless request with the id {json}, and another behind it", w.sendWithOddID)
 	v.Add(scenario.Isolated, "the client sends a harmless request with the id {string}, cut in two inside a character", w.sendSplit)
@@ -33,14 +33,14 @@ func (w *World) wireSteps(v *scenario.Vocabulary) {
 		if err != nil {
 			return err
 		}
-		return w.sendExpectingSilence(probe.Request{Raw: []byte("[" + strings.Join(lines, ",") + "]"), Exotic: true})
+		return w.sendExpectingSilence(probe.Request{Raw: []byte("[" + strings.Join(lines, ",") + "]"), Negative: true})
 	})
 	v.Add(scenario.Shared, "the client sends {int} harmless requests in one write", func(count int) error {
 		lines, err := w.harmlessLines(count)
 		if err != nil {
 			return err
 		}
-		return w.send(probe.Request{Raw: []byte(strings.Join(lines, "\n")), Exotic: true})
+		return w.send(probe.Request{Raw: []byte(strings.Join(lines, "\n")), Negative: true})
 	})
 	v.Add(scenario.Shared, "every request in it gets a result", w.everyCallAnswered)
 	v.Add(scenario.Isolated, "the client closes the server's stdin", func() {
@@ -60,7 +60,7 @@ func (w *World) exitLimit() time.Duration { return min(w.Server.Timeout, 5*time.
 
 // sendText does not wait for a response: silence is a fine answer to nonsense.
 func (w *World) sendText(text string) error {
-	reply := w.client.Do(w.ctx, probe.Request{Raw: []byte(text), Notification: true, Exotic: true})
+	reply := w.client.Do(w.ctx, probe.Request{Raw: []byte(text), Notification: true, Negative: true})
 	w.cite(reply)
 	return nil
 }
@@ -116,12 +116,12 @@ func (w *World) sendSplit(id string) error {
 	request.ID = protocol.StringID(id)
 	text := w.client.Encode(request)
 	cut := bytes.IndexFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) + 1
-	first := probe.Request{Raw: append([]byte(lines[0]+"\n"), text[:cut]...), Unterminated: true, Exotic: true}
+	first := probe.Request{Raw: append([]byte(lines[0]+"\n"), text[:cut]...), Unterminated: true, Negative: true}
 	// A server may be waiting for the answer to a request of its own, which cannot go out in mid-line.
 	if err := w.send(first); err != nil || w.client.Lost() {
 		return err
 	}
-	return w.send(probe.Request{Raw: text[cut:], Exotic: true})
+	return w.send(probe.Request{Raw: text[cut:], Negative: true})
 }
 
 func (w *World) sendPadded(mebibytes int) error {
@@ -129,7 +129,7 @@ func (w *World) sendPadded(mebibytes int) error {
 	if err != nil {
 		return err
 	}
-	request.Exotic, request.ID = true, w.client.NewID()
+	request.Negative, request.ID = true, w.client.NewID()
 	request.Params = tree.Object{"_meta": tree.Object{"com.example/padding": "PADDING"}}
 	// The padding goes in after encoding, which would copy it several times.
 	head, tail, _ := bytes.Cut(w.client.Encode(request), []byte("PADDING"))

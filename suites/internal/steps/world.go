@@ -125,7 +125,7 @@ func (w *World) SharedHasEnded() bool {
 }
 
 func (w *World) sessionHasEnded(client *probe.Client) bool {
-	return client.SessionID() != "" && client.Do(w.ctx, probe.Request{Method: protocol.MethodPing, Exotic: true}).Status == http.StatusNotFound
+	return client.SessionID() != "" && client.Do(w.ctx, probe.Request{Method: protocol.MethodPing, Negative: true}).Status == http.StatusNotFound
 }
 
 // send sends request for the steps that follow to look at.
@@ -154,7 +154,7 @@ func (w *World) ask(request probe.Request) (probe.Reply, error) {
 	if err != nil {
 		return probe.Reply{}, err
 	}
-	if request.Exotic && w.client != nil {
+	if request.Negative && w.client != nil {
 		client.Taint()
 	}
 	reply := client.Do(w.ctx, request)
@@ -162,32 +162,32 @@ func (w *World) ask(request probe.Request) (probe.Reply, error) {
 }
 
 func (w *World) obstacle(client *probe.Client, request probe.Request, reply probe.Reply) error {
-	exotic := reply.Exotic
+	negative := reply.Negative
 	unanswered := scenario.BlockedError{By: "request-answered", Reason: fmt.Sprintf("%q got %s", request.Method, reply)}
 	switch silent, lost := errors.Is(reply.Err, probe.ErrTimeout), errors.Is(reply.Err, probe.ErrLost); {
 	case errors.Is(reply.Err, probe.ErrWrongID):
-		if request.ID.IsZero() && !exotic {
+		if request.ID.IsZero() && !negative {
 			return scenario.BlockedError{By: "response-id", Reason: "the response could not be told by its id"}
 		}
 	case lost && client.Lost() && w.client == nil:
 		return DisturbedError{unanswered}
-	case (silent || lost) && exotic && w.client == nil:
+	case (silent || lost) && negative && w.client == nil:
 		return w.stillAnswers(client)
 	case silent || lost:
-		if !exotic && request.Verb == "" && !request.Notification && !request.MayBeSlow {
+		if !negative && request.Verb == "" && !request.Notification && !request.MayBeSlow {
 			return unanswered
 		}
 	case reply.Err != nil:
 		return reply.Err
-	case !exotic && w.isCrossed(reply):
+	case !negative && w.isCrossed(reply):
 		return DisturbedError{scenario.BlockedError{By: "response-on-own-stream", Reason: "the responses to concurrent requests changed places"}}
 	case w.Server.Transport == features.HTTP && lacksResponse(request, reply):
 		return unanswered
-	case reply.Status == http.StatusNotFound && (!exotic || w.client == nil) && request.Verb == "" && w.sessionHasEnded(client):
+	case reply.Status == http.StatusNotFound && (!negative || w.client == nil) && request.Verb == "" && w.sessionHasEnded(client):
 		return DisturbedError{scenario.BlockedError{By: "session-id-reusable", Reason: "the server ended the session"}}
 	case refusesCredentials(request, reply):
 		return fmt.Errorf("the server refused the credentials with HTTP %d", reply.Status)
-	case reply.Status == http.StatusUnauthorized && !exotic && len(w.Server.Header) == 0:
+	case reply.Status == http.StatusUnauthorized && !negative && len(w.Server.Header) == 0:
 		return errors.New("the server wants credentials for " + request.Verb)
 	case reply.Status >= http.StatusBadGateway && reply.Status <= http.StatusGatewayTimeout:
 		return fmt.Errorf("the server was unavailable (HTTP %d)", reply.Status)
@@ -197,16 +197,16 @@ func (w *World) obstacle(client *probe.Client, request probe.Request, reply prob
 
 // lacksResponse holds for a request that had to be answered, and that was accepted like a notification.
 func lacksResponse(request probe.Request, reply probe.Reply) bool {
-	owed := !reply.Exotic || request.Method == protocol.MethodCallTool
+	owed := !reply.Negative || request.Method == protocol.MethodCallTool
 	return owed && request.Verb == "" && !request.Notification && request.Method != protocol.MethodListen && reply.Status == http.StatusAccepted && reply.Response == nil
 }
 
 func refusesCredentials(request probe.Request, reply probe.Reply) bool {
 	return (reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden) &&
-		!reply.Exotic && request.Verb == ""
+		!reply.Negative && request.Verb == ""
 }
 
-// stillAnswers tells silence about one exotic request from a server that has stopped altogether.
+// stillAnswers tells silence about one negative request from a server that has stopped altogether.
 func (w *World) stillAnswers(client *probe.Client) error {
 	sentinel := probe.Request{Method: w.sentinelMethod()}
 	return w.obstacle(client, sentinel, client.Do(w.ctx, sentinel))

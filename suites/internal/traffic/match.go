@@ -62,7 +62,7 @@ func (c *Call) Stray() *Message {
 	s := c.Exchange.Session
 	if len(s.strays) == 0 || slices.ContainsFunc(s.Calls, func(other *Call) bool {
 		// An earlier probe with an odd id is the likelier owner.
-		return other.Exchange.Seq < c.Exchange.Seq && other.Exchange.Exotic() && other.IsRequest() && other.Response == nil
+		return other.Exchange.Seq < c.Exchange.Seq && other.Exchange.Negative() && other.IsRequest() && other.Response == nil
 	}) {
 		return nil
 	}
@@ -122,7 +122,7 @@ func (s *Session) settle() {
 				break
 			}
 			// A server that cuts a long or split message into pieces fails to parse each.
-			garbled := call.IsUnreadable() || unparsed && call.Exchange.Exotic() && call.IsRequest()
+			garbled := call.IsUnreadable() || unparsed && call.Exchange.Negative() && call.IsRequest()
 			if garbled || call.IsNotification() && stray.ID.IsZero() && (cause == nil || cause.IsNotification()) {
 				cause = call
 			}

@@ -64,8 +64,8 @@ type Exchange struct {
 // IsHTTP reports whether the exchange is an HTTP request.
 func (e *Exchange) IsHTTP() bool { return e.Request.Kind == transcript.Request }
 
-// Exotic reports whether the request was invalid or unusual on purpose.
-func (e *Exchange) Exotic() bool { return e.Request.Mark.Exotic }
+// Negative reports whether the request was invalid or unusual on purpose.
+func (e *Exchange) Negative() bool { return e.Request.Mark.Negative }
 
 // Succeeded reports whether the HTTP status is 2xx.
 func (e *Exchange) Succeeded() bool { return e.Status/100 == 2 }
@@ -166,9 +166,9 @@ type Frame struct {
 }
 
 // Excused reports whether the frame is outside the rules for ordinary traffic: it answers
-// an exotic probe, or is the body of a redirect or an HTTP error.
+// a negative probe, or is the body of a redirect or an HTTP error.
 func (f *Frame) Excused() bool {
-	return f.Exchange != nil && (f.Exchange.Exotic() || !f.Exchange.Succeeded())
+	return f.Exchange != nil && (f.Exchange.Negative() || !f.Exchange.Succeeded())
 }
 
 // Message is one message from the server.
@@ -224,7 +224,7 @@ func (m *Message) Params() tree.Object { return m.Body.Object("params") }
 
 // Excused reports whether the message is outside the rules for ordinary traffic.
 func (m *Message) Excused() bool {
-	return m.Frame.Excused() || m.Answers != nil && m.Answers.Exchange.Exotic()
+	return m.Frame.Excused() || m.Answers != nil && m.Answers.Exchange.Negative()
 }
 
 // Name says what the message is, in a few words that are the same on every run.
