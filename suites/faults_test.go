@@ -14,7 +14,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
-	"github.com/mcpconform/mcp-conform/internal/demo"
+	"github.com/mcpconform/mcp-conform/internal/faultneeds"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
@@ -46,7 +46,7 @@ func (r faultRun) judge() (*reports.Report, error) {
 	if !r.whole {
 		options.Rules = []string{r.fault.Rule}
 	}
-	demo.Prepare(r.fault.Rule, &target, &options)
+	provide(faultneeds.Of(r.fault.Rule), &target, &options)
 	if *everyFault {
 		return runAndAudit(target, options)
 	}

@@ -122,13 +122,15 @@ type Phrase struct {
 	Text string
 	// Help is empty for the steps that were made for the built-in rules.
 	Help string
+	// Section is the heading under which a list of the steps shows this one.
+	Section string
 }
 
 // Phrases lists the built-in steps, first those for a server's own behaviour.
 func Phrases() (phrases []Phrase) {
 	book, _ := steps.NewPhrasebook(nil) // only extra steps can be wrong
 	for _, phrase := range book.Phrases {
-		phrases = append(phrases, Phrase{phrase.Text, phrase.Help})
+		phrases = append(phrases, Phrase{Text: phrase.Text, Help: phrase.Help})
 	}
 	for _, definition := range book.Protocol {
 		phrases = append(phrases, Phrase{Text: definition.Phrase})

@@ -1,14 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
 
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/specdoc"
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
-	"github.com/mcpconform/mcp-conform/internal/demo"
-	"github.com/mcpconform/mcp-conform/internal/specdoc"
+	"github.com/mcpconform/mcp-conform/internal/faultneeds"
 	"github.com/mcpconform/mcp-conform/internal/spelling"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites"
@@ -43,10 +44,22 @@ func startDemo(faults []string, target *suites.Target, options *suites.Options) 
 			target.URL = server.SSEURL
 		}
 	}
-	for _, rule := range d.rules {
-		demo.Prepare(rule, target, options)
-	}
+	provide(faultneeds.Of(d.rules...), target, options)
 	return stop, err
+}
+
+// provide leaves alone the roles that a config has set, unless a fault needs them.
+func provide(needs faultneeds.Needs, target *suites.Target, options *suites.Options) {
+	if needs.Token {
+		target.Token = fakeserver.Token
+	}
+	if needs.Remote && target.RoundTripper == nil {
+		target.URL, target.RoundTripper = faultneeds.SeemRemote(target.URL)
+	}
+	roles := &options.Roles
+	roles.ChangesList = cmp.Or(needs.ChangesList, roles.ChangesList)
+	roles.ChangesResource = cmp.Or(needs.ChangesResource, roles.ChangesResource)
+	roles.ChangedResource = cmp.Or(needs.ChangedResource, roles.ChangedResource)
 }
 
 func planDemo(faults []string, revisions []protocol.Revision) (demoPlan, error) {

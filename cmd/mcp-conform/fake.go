@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/wirelog"
 	"github.com/mcpconform/mcp-conform/fakeserver"
-	"github.com/mcpconform/mcp-conform/internal/wirelog"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )

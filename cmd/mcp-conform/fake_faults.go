@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/specdoc"
 	"github.com/mcpconform/mcp-conform/fakeserver"
-	"github.com/mcpconform/mcp-conform/internal/specdoc"
 )
 
 func listFaults(out io.Writer) error {

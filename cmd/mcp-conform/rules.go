@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/specdoc"
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/ruleglob"
-	"github.com/mcpconform/mcp-conform/internal/specdoc"
 )
 
 func rulesCommand() *cobra.Command {

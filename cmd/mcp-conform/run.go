@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpconform/mcp-conform/internal/config"
-	"github.com/mcpconform/mcp-conform/internal/hostconfig"
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/config"
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/hostconfig"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
 )

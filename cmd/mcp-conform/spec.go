@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/config"
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/specdoc"
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/atomicfile"
-	"github.com/mcpconform/mcp-conform/internal/config"
-	"github.com/mcpconform/mcp-conform/internal/specdoc"
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/mcpconform/mcp-conform/internal/config"
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/config"
 )
 
 // targetFlags say how to reach one server. Their errors repeat no value, which may be a secret.

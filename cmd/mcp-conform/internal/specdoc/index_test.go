@@ -8,8 +8,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/specdoc"
 	"github.com/mcpconform/mcp-conform/features"
-	"github.com/mcpconform/mcp-conform/internal/specdoc"
 )
 
 var update = flag.Bool("update", false, "write docs/rules.md")
@@ -20,12 +20,12 @@ func TestSpecDoc(t *testing.T) {
 }
 
 var _ = It("keeps docs/rules.md in step with the features", func() {
-	const path = "../../docs/rules.md"
+	const path = "../../../../docs/rules.md"
 	index := specdoc.Index(features.Server())
 	if *update {
 		Expect(os.WriteFile(path, index, 0o666)).To(Succeed())
 	}
 	stored, err := os.ReadFile(path)
 	Expect(err).NotTo(HaveOccurred())
-	Expect(string(stored)).To(Equal(string(index)), "run: go test ./internal/specdoc -update")
+	Expect(string(stored)).To(Equal(string(index)), "run: go test ./cmd/mcp-conform/internal/specdoc -update")
 })

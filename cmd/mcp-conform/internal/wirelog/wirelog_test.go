@@ -11,7 +11,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcp-conform/internal/wirelog"
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/wirelog"
 )
 
 func TestWirelog(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/specdoc"
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/htmlpage/htmltest"
-	"github.com/mcpconform/mcp-conform/internal/specdoc"
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 

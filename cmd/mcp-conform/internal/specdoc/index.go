@@ -18,7 +18,7 @@ func Index(rules []features.Rule) []byte {
 	for _, rule := range rules {
 		levels[rule.Level]++
 	}
-	fmt.Fprintf(&out, `<!-- Generated from features/server by: go test ./internal/specdoc -update -->
+	fmt.Fprintf(&out, `<!-- Generated from features/server by: go test ./cmd/mcp-conform/internal/specdoc -update -->
 # Rules
 
 There are %d server rules: %d must, %d should and %d advice. An id links to its scenario, and a level to the specification.

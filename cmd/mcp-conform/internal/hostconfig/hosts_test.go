@@ -10,7 +10,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcp-conform/internal/hostconfig"
+	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/hostconfig"
 	"github.com/mcpconform/mcp-conform/suites"
 )
 

@@ -1,0 +1,18 @@
+package suites_test
+
+import (
+	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/internal/faultneeds"
+	"github.com/mcpconform/mcp-conform/suites"
+)
+
+// provide sets a run up so that a fault's rule applies.
+func provide(needs faultneeds.Needs, target *suites.Target, options *suites.Options) {
+	if needs.Token {
+		target.Token = fakeserver.Token
+	}
+	if needs.Remote {
+		target.URL, target.RoundTripper = faultneeds.SeemRemote(target.URL)
+	}
+	options.Roles = suites.Roles{ChangesList: needs.ChangesList, ChangesResource: needs.ChangesResource, ChangedResource: needs.ChangedResource}
+}
