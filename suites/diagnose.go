@@ -12,9 +12,9 @@ import (
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/httpwire"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 	"github.com/mcpconform/mcp-conform/transport"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // ToolPolicy says which of a server's tools a run may call.

@@ -9,9 +9,9 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/redact"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites/internal/evidence"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/steps"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 )
 
 const (
@@ -117,20 +117,20 @@ func (e exporter) result(rule *judged, revision protocol.Revision) reports.Resul
 	if result.Findings = e.findings(rule.findings()); result.Findings != nil {
 		result.Message = summary(result.Findings)
 	}
-	for _, evidence := range deciding.evidence[max(0, len(deciding.evidence)-maxExchanges):] {
-		result.Evidence = append(result.Evidence, traffic.Export(evidence, e.detail(result.Verdict), e.redactor))
+	for _, piece := range deciding.evidence[max(0, len(deciding.evidence)-maxExchanges):] {
+		result.Evidence = append(result.Evidence, evidence.Export(piece, e.detail(result.Verdict), e.redactor))
 	}
 	return result
 }
 
-func (e exporter) detail(verdict reports.Verdict) traffic.Detail {
+func (e exporter) detail(verdict reports.Verdict) evidence.Detail {
 	switch {
 	case e.ownServer:
-		return traffic.Verbatim
+		return evidence.Verbatim
 	case verdict.Broken():
-		return traffic.OfFinding
+		return evidence.OfFinding
 	}
-	return traffic.Outlined
+	return evidence.Outlined
 }
 
 func (e exporter) findings(broken scenario.BrokenError) (findings []reports.Finding) {

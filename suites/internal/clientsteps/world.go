@@ -14,10 +14,10 @@ import (
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/replay/mock"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/mcpclient"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 

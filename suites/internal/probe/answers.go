@@ -1,6 +1,6 @@
 package probe
 
-import "github.com/mcpconform/mcp-conform/suites/internal/tree"
+import "github.com/mcpconform/mcp-conform/internal/tree"
 
 // Answerer returns the result for a server's request, or nil to leave it to [AnswerTo].
 type Answerer func(method string, params tree.Object) tree.Object

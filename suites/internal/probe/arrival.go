@@ -1,7 +1,7 @@
 package probe
 
 import (
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 )
 
 // arrivalMeter counts one HTTP body. The tap holds a body until it is whole, so those that

@@ -10,9 +10,9 @@ import (
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/httpwire"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -55,7 +55,7 @@ func (s *Server) Dial(ctx context.Context, revision protocol.Revision) (*Client,
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	c := s.newClient(ctx, revision)
+	c := s.unlinkedClient(ctx, revision)
 	var err error
 	switch s.Transport {
 	case features.Stdio:
@@ -72,7 +72,7 @@ func (s *Server) Dial(ctx context.Context, revision protocol.Revision) (*Client,
 	return c, nil
 }
 
-func (s *Server) newClient(ctx context.Context, revision protocol.Revision) *Client {
+func (s *Server) unlinkedClient(ctx context.Context, revision protocol.Revision) *Client {
 	c := &Client{
 		Capabilities: tree.Object{}, server: s, tap: s.recorder.NewTap(),
 		changed: make(chan struct{}), revision: revision,

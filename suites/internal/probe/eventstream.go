@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcp-conform/internal/httpwire"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 )
 
 // streamEndGrace is how long a refused POST waits for the event stream to end. The refusal for

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 func (c *Client) isModern(request Request) bool {

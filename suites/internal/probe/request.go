@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 	"github.com/mcpconform/mcp-conform/transport/sse"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
@@ -41,7 +41,7 @@ type Request struct {
 	// MayBeSlow is for requests that run the server's own code: their timeout is no finding.
 	MayBeSlow bool
 
-	stranger Stranger // set by Knock
+	credentials Credentials // set by DoWith
 }
 
 // Why a request has no response.
@@ -141,7 +141,7 @@ func (c *Client) Send(ctx context.Context, request Request) *Pending {
 		Request: request, client: c, sentAt: time.Now(), finished: make(chan struct{}),
 		mark: transcript.Mark{Call: int(number), Negative: request.Negative || c.tainted.Load()},
 	}
-	p.ctx, p.hangUp = context.WithCancel(transcript.WithMark(context.WithValue(c.ctx, strangerKey{}, request.stranger), p.mark))
+	p.ctx, p.hangUp = context.WithCancel(transcript.WithMark(context.WithValue(c.ctx, credentialsKey{}, request.credentials), p.mark))
 	if err := context.Cause(ctx); err != nil {
 		p.finish(err)
 	} else {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/proctree"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 

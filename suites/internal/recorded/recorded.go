@@ -9,8 +9,8 @@ import (
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/conversation"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 

@@ -4,7 +4,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 )
 
 func requiring(property string) string {

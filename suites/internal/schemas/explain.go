@@ -12,8 +12,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
 	"github.com/mcpconform/mcp-conform/internal/plaintext"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 )
 
 // MaxProblems is how many problems of one value or schema are reported.
@@ -70,7 +71,7 @@ func word(failures []*jsonschema.ValidationError, root any, prefix []string, sho
 		switch k := failure.ErrorKind.(type) {
 		case *kind.Required:
 			for _, name := range k.Missing {
-				add(flaw.Missing.At(Member(at, name)), "lacks the required "+strconv.Quote(name))
+				add(flaw.Missing.At(jsonmatch.Member(at, name)), "lacks the required "+strconv.Quote(name))
 			}
 		case *kind.AdditionalProperties:
 			for _, name := range k.Properties {
@@ -105,7 +106,7 @@ func keyPath(value any, steps []string, shown func(string) bool) string {
 		case isArray:
 			path += "[*]"
 		case shown(step):
-			path = Member(path, step)
+			path = jsonmatch.Member(path, step)
 		default:
 			path += ".*"
 		}

@@ -3,6 +3,8 @@ package schemas
 import (
 	"net/url"
 	"strings"
+
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
 )
 
 // Ref is a $ref in a schema.
@@ -17,7 +19,7 @@ func (s *Schema) Unresolved() (dangling, external []Ref) {
 		if !ok {
 			continue
 		}
-		ref := Ref{Member(node.Path, "$ref"), target}
+		ref := Ref{jsonmatch.Member(node.Path, "$ref"), target}
 		address, err := index.bases[node].Parse(target)
 		if err != nil {
 			dangling = append(dangling, ref)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
 )
 
 // Node is a schema object within a schema.
@@ -42,26 +44,16 @@ func Walk(schema map[string]any) []*Node {
 			case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
 				named, _ := keywords[keyword].(map[string]any)
 				for _, name := range slices.Sorted(maps.Keys(named)) {
-					visit(named[name], Member(Member(path, keyword), name), node, keyword, depth+1)
+					visit(named[name], jsonmatch.Member(jsonmatch.Member(path, keyword), name), node, keyword, depth+1)
 				}
 			case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "allOf", "anyOf", "oneOf", "not",
 				"if", "then", "else", "additionalProperties", "unevaluatedProperties", "propertyNames", "contentSchema":
-				visit(keywords[keyword], Member(path, keyword), node, keyword, depth+1)
+				visit(keywords[keyword], jsonmatch.Member(path, keyword), node, keyword, depth+1)
 			}
 		}
 	}
 	visit(schema, "$", nil, "", 0)
 	return nodes
-}
-
-var plainName = regexp.MustCompile(`^[A-Za-z_$][\w$-]*$`)
-
-// Member returns the JSON path of a member of the object at path.
-func Member(path, name string) string {
-	if plainName.MatchString(name) {
-		return path + "." + name
-	}
-	return path + "[" + strconv.Quote(name) + "]"
 }
 
 // locate follows the steps of a JSON pointer.
@@ -80,7 +72,7 @@ func locate(value any, steps []string) (path string, _ any, found bool) {
 		if value, found = members[step]; !found {
 			return path, nil, false
 		}
-		path = Member(path, step)
+		path = jsonmatch.Member(path, step)
 	}
 	return path, value, true
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // shape is what a JSON value should be like.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 func (w *World) repeatWith(text string) error {

@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // These steps look at what the server asks of the client.

@@ -16,7 +16,7 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
-var strangers = map[string]probe.Stranger{
+var strangers = map[string]probe.Credentials{
 	"no token":                            probe.NoToken,
 	"a made-up token":                     probe.BadToken,
 	"a made-up token in the query string": probe.BadTokenInQuery,
@@ -61,7 +61,7 @@ func (w *World) usesOAuth() error {
 	return given(p.oauth, "the server shows no sign of OAuth: no Bearer challenge, and no metadata")
 }
 
-func (w *World) knockAtGuarded(as probe.Stranger) (err error) {
+func (w *World) knockAtGuarded(as probe.Credentials) (err error) {
 	p, err := w.protection()
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (w *World) knockAtGuarded(as probe.Stranger) (err error) {
 
 // guardsEntrance is a precondition. A server that lets strangers open a session may let them use it,
 // and a wrong status at the entrance has its own rule.
-func (w *World) guardsEntrance(as probe.Stranger) error {
+func (w *World) guardsEntrance(as probe.Credentials) error {
 	if w.LockedOut {
 		return scenario.Skip("a session takes a valid token: name one with --token-env")
 	}
@@ -90,7 +90,7 @@ func (w *World) guardsEntrance(as probe.Stranger) error {
 	return given(isUnauthorized(bare[0].Reply) && isUnauthorized(replies[0].Reply), "the server does not answer the opening request with 401")
 }
 
-func (w *World) knockInSession(as probe.Stranger) (err error) {
+func (w *World) knockInSession(as probe.Credentials) (err error) {
 	if err := w.guardsEntrance(as); err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (w *World) knockInSession(as probe.Stranger) (err error) {
 	return err
 }
 
-func (w *World) knockWithVerbs(as probe.Stranger) (err error) {
+func (w *World) knockWithVerbs(as probe.Credentials) (err error) {
 	if err := w.guardsEntrance(as); err != nil {
 		return err
 	}

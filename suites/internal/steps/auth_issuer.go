@@ -8,9 +8,9 @@ import (
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/oauthmeta"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // maxIssuers bounds how many hosts one document can send the run to.

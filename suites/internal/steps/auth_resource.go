@@ -9,8 +9,8 @@ import (
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/oauthmeta"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 func (w *World) resourceMetadataSteps(v *scenario.Vocabulary) {

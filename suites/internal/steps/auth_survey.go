@@ -8,10 +8,10 @@ import (
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/oauthmeta"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 var errOpen = scenario.Skip("the server asks for no credentials")
@@ -69,8 +69,8 @@ func (w *World) innerDoors() (doors []door) {
 }
 
 // knock sends each request as a stranger. With an error, it returns the replies to those before it.
-func (w *World) knock(doors []door, as probe.Stranger) (replies []namedReply, err error) {
-	outside := w.Server.Newcomer(w.ctx, w.Revision)
+func (w *World) knock(doors []door, as probe.Credentials) (replies []namedReply, err error) {
+	outside := w.Server.NewClient(w.ctx, w.Revision)
 	defer outside.Close()
 	var inside *probe.Client
 	if !w.hasKeys() && !slices.ContainsFunc(doors, func(d door) bool { return d.request.Verb != "" }) {
@@ -94,7 +94,7 @@ func (w *World) knock(doors []door, as probe.Stranger) (replies []namedReply, er
 			d.request = client.Initialize()
 		}
 		knocking.Go(func() {
-			replies[i] = namedReply{name: d.request.Verb + d.request.Method, Reply: client.Knock(w.ctx, d.request, as)}
+			replies[i] = namedReply{name: d.request.Verb + d.request.Method, Reply: client.DoWith(w.ctx, d.request, as)}
 		})
 		if d.request.Verb != "" {
 			knocking.Wait() // a DELETE may end the session for those that follow
@@ -115,7 +115,7 @@ func (w *World) getInside() (*probe.Client, error) {
 }
 
 // knockOnce shares the replies among scenarios, so that the server sees few failed logins.
-func (w *World) knockOnce(name string, doors []door, as probe.Stranger) ([]namedReply, error) {
+func (w *World) knockOnce(name string, doors []door, as probe.Credentials) ([]namedReply, error) {
 	return once(w.Exam, fmt.Sprint("knock ", name, as), func() ([]namedReply, error) { return w.knock(doors, as) })
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // members are those of an object, as a user wrote them. JSON stays text, so that no number is rounded.

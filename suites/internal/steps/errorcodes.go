@@ -7,11 +7,11 @@ import (
 	"strconv"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/shapes"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 )
 
 func (w *World) errorSteps(v *scenario.Vocabulary) {

@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 )
 
 // declinesList holds for "method not found", which the handshake era allows even for a declared list.

@@ -10,13 +10,13 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // maxCited is how many findings of one rule come with evidence.
@@ -97,7 +97,7 @@ func missingOr(key flaw.Key, root string, object tree.Object, path ...string) fl
 		key = flaw.Missing
 	}
 	for _, name := range path {
-		root = schemas.Member(root, name)
+		root = jsonmatch.Member(root, name)
 	}
 	return key.At(root)
 }

@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 	"github.com/mcpconform/mcp-conform/transport/sse"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )

@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 func (w *World) headerSteps(v *scenario.Vocabulary) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 )
 
 // offerLists are the lists of what a server offers, whose entries are subjects.

@@ -8,10 +8,10 @@ import (
 	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 func (w *World) promptSteps(v *scenario.Vocabulary) {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // The {text} at the end of these phrases is any number of variations: see vary.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/shapes"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 )
 
 func (w *World) shapeSteps(v *scenario.Vocabulary) {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 const inputRequired = "input_required"
@@ -45,7 +45,7 @@ func (w *World) statelessSteps(v *scenario.Vocabulary) {
 		for _, result := range w.shapedResults() {
 			method := result.Answers.Method
 			if t.seeAt(flaw.Place{Probe: method}); !result.Result().Has("_meta", key) && method != protocol.MethodListen {
-				t.add(result.Message, flaw.Missing.At(schemas.Member("$.result._meta", key)).On(method), key+" in _meta", result.Name()+" has none")
+				t.add(result.Message, flaw.Missing.At(jsonmatch.Member("$.result._meta", key)).On(method), key+" in _meta", result.Name()+" has none")
 			}
 		}
 		return w.conclude(t, noResults)

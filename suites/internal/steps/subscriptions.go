@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 

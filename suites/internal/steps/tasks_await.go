@@ -8,10 +8,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // haveAwaitedTasks takes the tasks that all scenarios share. Their client answers any question.

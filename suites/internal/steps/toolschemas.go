@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 const (
@@ -159,7 +160,7 @@ func badPatterns(node *schemas.Node) (flaws []schemas.Problem) {
 	for _, pattern := range slices.Sorted(maps.Keys(keywords.Object("patternProperties"))) {
 		if schemas.BadPattern(pattern) {
 			flaws = append(flaws, schemas.Problem{
-				Key:  flaw.WrongFormat.At(schemas.Member(node.Path+".patternProperties", pattern)),
+				Key:  flaw.WrongFormat.At(jsonmatch.Member(node.Path+".patternProperties", pattern)),
 				Text: fmt.Sprintf("%s.patternProperties has the key %q", node.Path, pattern),
 			})
 		}

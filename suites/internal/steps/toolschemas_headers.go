@@ -6,10 +6,11 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 const headerAnnotation = "x-mcp-header"
@@ -75,7 +76,7 @@ func refusedAnnotations(schema any, annotated []*schemas.Node) (flaws []schemas.
 	for i, node := range annotated[:min(len(annotated), maxSample)] {
 		node.Keywords[headerAnnotation] = values[i]
 		if err := refusal(); err != nil {
-			flaws = append(flaws, schemas.Problem{Key: flaw.WrongValue.At(schemas.Member(node.Path, headerAnnotation)), Text: "$: " + err.Error()})
+			flaws = append(flaws, schemas.Problem{Key: flaw.WrongValue.At(jsonmatch.Member(node.Path, headerAnnotation)), Text: "$: " + err.Error()})
 			delete(node.Keywords, headerAnnotation)
 		}
 	}

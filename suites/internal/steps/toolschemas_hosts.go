@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // portabilitySteps look for what is legal in a tool, and refused by some host.
@@ -58,7 +59,7 @@ func (w *World) argumentNamesMatch(pattern string) error {
 	}
 	return w.eachSchema(fmt.Sprintf("names that match %s, for Claude, OpenAI and Cursor", pattern), func(s toolSchema) (flaws []schemas.Problem) {
 		for _, name := range slices.Sorted(maps.Keys(s.source.Object("properties"))) {
-			flaws = append(flaws, flawIf(!allowed.MatchString(name), problemAt(flaw.WrongFormat, schemas.Member("$.properties", name), ""))...)
+			flaws = append(flaws, flawIf(!allowed.MatchString(name), problemAt(flaw.WrongFormat, jsonmatch.Member("$.properties", name), ""))...)
 		}
 		return flaws
 	}, inputSchema)

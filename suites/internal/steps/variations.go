@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // variation changes a request. Its pattern is a phrase that may follow "the client sends …".

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 )
 
 // tool is a tool that the run may call, with arguments that fit its inputSchema.

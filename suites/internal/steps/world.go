@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/traffic"
 )
 
 // World is the state of one scenario.

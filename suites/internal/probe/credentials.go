@@ -10,35 +10,35 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-// Stranger is what a request presents in the place of the user's credentials.
-type Stranger int
+// Credentials are what an unauthenticated request presents in the place of the user's.
+type Credentials int
 
-// The strangers. None of them can carry a real token, so none can put one in a URL.
+// None of these can carry a real token, so none can put one in a URL.
 const (
-	NoToken Stranger = iota + 1
+	NoToken Credentials = iota + 1
 	BadToken
 	BadTokenInQuery
 )
 
 const madeUpToken = "mcp-conform-made-up-token"
 
-type strangerKey struct{}
+type credentialsKey struct{}
 
 // HasBearerToken reports whether the user's credentials include a bearer token.
 func (s *Server) HasBearerToken() bool {
 	return strings.HasPrefix(strings.ToLower(s.Header.Get("Authorization")), "bearer ")
 }
 
-// Newcomer returns a client that has sent nothing, not even the GET of HTTP+SSE.
-func (s *Server) Newcomer(ctx context.Context, revision protocol.Revision) *Client {
-	c := s.newClient(ctx, revision)
+// NewClient returns a client that has sent nothing, not even the GET of HTTP+SSE.
+func (s *Server) NewClient(ctx context.Context, revision protocol.Revision) *Client {
+	c := s.unlinkedClient(ctx, revision)
 	c.link = newHTTPLink(c)
 	return c
 }
 
-// Knock sends request as a stranger, within the client's session if it has one.
-func (c *Client) Knock(ctx context.Context, request Request, as Stranger) Reply {
-	request.stranger, request.Negative = as, true
+// DoWith sends request with other credentials than the user's, within the client's session if it has one.
+func (c *Client) DoWith(ctx context.Context, request Request, credentials Credentials) Reply {
+	request.credentials, request.Negative = credentials, true
 	p := c.Send(ctx, request)
 	reply := p.WaitAtMost(ctx, c.server.Timeout)
 	if request.Method == protocol.MethodInitialize {
@@ -50,16 +50,16 @@ func (c *Client) Knock(ctx context.Context, request Request, as Stranger) Reply 
 	return reply
 }
 
-// disguise returns request without the user's credentials. Beside a bearer token, the user's
+// withCredentials returns request with these in the place of the user's. Beside a bearer token, the user's
 // other headers are taken to be for a gateway, and stay.
-func (s *Server) disguise(request *http.Request, as Stranger) *http.Request {
+func (s *Server) withCredentials(request *http.Request, credentials Credentials) *http.Request {
 	request = request.Clone(request.Context())
 	for name := range s.Header {
 		if name == "Authorization" || name == "Cookie" || !s.HasBearerToken() {
 			request.Header.Del(name)
 		}
 	}
-	switch as {
+	switch credentials {
 	case BadToken:
 		request.Header.Set("Authorization", "Bearer "+madeUpToken)
 	case BadTokenInQuery:
@@ -69,21 +69,21 @@ func (s *Server) disguise(request *http.Request, as Stranger) *http.Request {
 	return request
 }
 
-// wire keeps cookies and follows redirects on top of base. A stranger follows only those that lead where the
-// user's own requests have been: any other, such as to a login page, is the server's answer.
+// wire keeps cookies and follows redirects on top of base. An unauthenticated request follows only those
+// that lead where the user's own requests have been: any other, such as to a login page, is the server's answer.
 func (s *Server) wire(base http.RoundTripper, jar http.CookieJar) http.RoundTripper {
 	place := func(u *url.URL) string { return u.Scheme + "://" + u.Host + u.Path }
 	forUser := httpwire.FollowRedirects(httpwire.KeepCookies(roundTripFunc(func(request *http.Request) (*http.Response, error) {
 		s.visited.Store(place(request.URL), true)
 		return base.RoundTrip(request)
 	}), jar))
-	forStranger := followOnly(httpwire.KeepCookies(base, unauthenticatedJar{jar, s}), func(to *url.URL) bool {
+	unauthenticated := followOnly(httpwire.KeepCookies(base, unauthenticatedJar{jar, s}), func(to *url.URL) bool {
 		_, visited := s.visited.Load(place(to))
 		return visited
 	})
 	return roundTripFunc(func(request *http.Request) (*http.Response, error) {
-		if as, _ := request.Context().Value(strangerKey{}).(Stranger); as != 0 {
-			return forStranger.RoundTrip(s.disguise(request, as))
+		if credentials, _ := request.Context().Value(credentialsKey{}).(Credentials); credentials != 0 {
+			return unauthenticated.RoundTrip(s.withCredentials(request, credentials))
 		}
 		return forUser.RoundTrip(request)
 	})

@@ -11,7 +11,8 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/loosejson"
 )
 
-const withheldText = "[withheld]"
+// Withheld stands for a text that an outline leaves out.
+const Withheld = "[withheld]"
 
 var (
 	// containers are the members whose own members the protocol defines. "" is a message.
@@ -27,8 +28,11 @@ var (
 	}
 )
 
-// outline returns JSON text, the value of the named member, with its structure and labels and
-// without what it says. Text that is not JSON ends with the reason.
+// Outline returns a message with its structure and labels, and without what it says.
+// Text that is not JSON ends with the reason.
+func Outline(text []byte) string { return outline("", text) }
+
+// outline is Outline for the value of the named member.
 func outline(name string, text []byte) string {
 	o := outliner{in: jsontext.NewDecoder(bytes.NewBuffer(text), loosejson.Syntax)}
 	if syntax, broken := errors.AsType[*jsontext.SyntacticError](o.value("", name)); broken {
@@ -56,9 +60,9 @@ func (o *outliner) value(parent, name string) error {
 	isLabel := slices.Contains(labels, name) && kind != '{' && kind != '[' || parent == "_meta" && strings.HasPrefix(name, "io.modelcontextprotocol/")
 	switch isEmpty := len(value) == 2 && kind != '0'; {
 	case isSubject, isLabel, isEmpty, kind == 'n', kind == 't', kind == 'f':
-		o.out.Write(value[:min(len(value), readAhead)])
+		o.out.Write(value[:min(len(value), ReadAhead)])
 	case kind == '"':
-		o.out.WriteString(`"` + withheldText + `"`)
+		o.out.WriteString(`"` + Withheld + `"`)
 	default:
 		o.out.WriteString(map[jsontext.Kind]string{'{': `"[object withheld]"`, '[': `"[array withheld]"`, '0': `"[number withheld]"`}[kind])
 	}
@@ -67,7 +71,7 @@ func (o *outliner) value(parent, name string) error {
 
 func (o *outliner) container(kind jsontext.Kind, parent, name string) error {
 	for first := true; ; first = false {
-		if o.out.Len() > readAhead {
+		if o.out.Len() > ReadAhead {
 			return errors.New("enough for any report")
 		}
 		if next := o.in.PeekKind(); first || next == '}' || next == ']' {

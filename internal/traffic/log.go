@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 

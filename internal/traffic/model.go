@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 	"github.com/mcpconform/mcp-conform/transport/sse"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )

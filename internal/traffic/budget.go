@@ -96,7 +96,7 @@ func (l *Log) Release(revision protocol.Revision) {
 
 // abridge lets go of the bulk of a request that is oversized on purpose. Evidence shows only its start.
 func (e *Exchange) abridge() {
-	const kept = readAhead
+	const kept = ReadAhead
 	if !e.Negative() || len(e.Request.Data) <= 4*kept || len(e.Calls) != 1 {
 		return
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpconform/mcp-conform/internal/loosejson"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/suites/internal/tree"
 	"github.com/mcpconform/mcp-conform/transport/sse"
 )
 
