@@ -75,13 +75,14 @@ type scope struct {
 }
 
 var (
-	anywhere  = scope{transports: []string{viaHTTP, viaSSE, viaStdio}}
-	onStdio   = scope{transports: []string{viaStdio}}
-	onWeb     = scope{transports: []string{viaHTTP, viaSSE}}
-	onHTTP    = scope{transports: []string{viaHTTP}, since: protocol.Rev20250326}
-	inLegacy  = anywhere.legacy()
-	inModern  = scope{transports: []string{viaHTTP, viaStdio}, since: protocol.Rev20260728}
-	onOldHTTP = onHTTP.legacy()
+	anywhere     = scope{transports: []string{viaHTTP, viaSSE, viaStdio}}
+	onStdio      = scope{transports: []string{viaStdio}}
+	onWeb        = scope{transports: []string{viaHTTP, viaSSE}}
+	onHTTP       = scope{transports: []string{viaHTTP}, since: protocol.Rev20250326}
+	inLegacy     = anywhere.legacy()
+	inModern     = scope{transports: []string{viaHTTP, viaStdio}, since: protocol.Rev20260728}
+	onModernHTTP = onHTTP.from(protocol.Rev20260728)
+	onOldHTTP    = onHTTP.legacy()
 )
 
 func (s scope) from(revision protocol.Revision) scope {

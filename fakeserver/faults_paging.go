@@ -14,6 +14,9 @@ func pagingFaults() []fault {
 			"Answers a cursor that it did not issue with an empty page of prompts.",
 			insteadOfError(promptList.laterPage, protocol.CodeInvalidParams, func(c call) { c.succeed(object{"prompts": []any{}}) })},
 
+		{"cursor-never-valid", "cursor-stable", anywhere,
+			"Refuses a cursor of " + templateList.method + " the first time that it comes, and every time after.",
+			failing(templateList.laterPage, invalidParams("The cursor has expired"))},
 		{"cursor-single-use", "cursor-stable", anywhere,
 			"Refuses a cursor of " + templateList.method + " the second time that it comes.",
 			templateList.atUsedCursor(func(c call) { c.fail(invalidParams("The cursor has expired")) })},

@@ -57,6 +57,14 @@ func requestFaults() []fault {
 		{"one-client-only", "clients-concurrent", onWeb.legacy(),
 			"Refuses initialize while another client has a session.",
 			refusing(otherSessionLives(), failure(protocol.CodeInvalidRequest, "Server already initialized"))},
+		{"ids-shared-by-clients", "clients-concurrent", onWeb.legacy(),
+			"Refuses a request with an id that another client has used.",
+			atSharedID(func(c call, _ *session, _ handler) {
+				c.fail(failure(protocol.CodeInvalidRequest, "Duplicate request id"))
+			})},
+		{"leaving-ends-other-client", "clients-concurrent", onOldHTTP,
+			"When a client leaves, forgets the session of another that has used one of the same request ids.",
+			endingTogether},
 
 		{"batch-refused", "batch-accepted", anywhere.from(protocol.Rev20250326).upTo(protocol.Rev20250326),
 			"Refuses a batch with HTTP 400, and on stdio ignores it.",
@@ -116,4 +124,34 @@ func otherSessionLives() callFilter {
 		}
 		return only != c.session
 	}
+}
+
+// atSharedID calls instead for a request whose id came first, with another method, from a session that still lives.
+func atSharedID(instead func(c call, other *session, next handler)) bend {
+	var firstUse sync.Map // call by id
+	return intercept(func(c call) bool { return c.IsRequest() }, func(c call, next handler) {
+		stored, _ := firstUse.LoadOrStore(c.ID, c)
+		if first := stored.(call); first.session != c.session && first.Method != c.Method && first.session.life.Err() == nil {
+			instead(c, first.session, next)
+		} else {
+			next(c)
+		}
+	})
+}
+
+// endingTogether is narrow on purpose: ending every session at a DELETE would break all other rules too.
+func endingTogether(s *Server) {
+	var partners sync.Map // *session by *session
+	atSharedID(func(c call, other *session, next handler) {
+		partners.Store(c.session, other)
+		partners.Store(other, c.session)
+		next(c)
+	})(s)
+	atEndpoint(verb(http.MethodDelete), func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+		leaving, _ := s.sessionNamedBy(r)
+		if partner, ok := partners.Load(leaving); ok {
+			partner.(*session).end()
+		}
+		next(w, r)
+	})(s)
 }

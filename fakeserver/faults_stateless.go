@@ -25,9 +25,15 @@ func statelessFaults() []fault {
 		{"meta-capabilities-assumed", "meta-capabilities-required", inModern,
 			"Serves a request without client capabilities.",
 			misreading(request(func(c call) bool { return c.meta.Capabilities == nil }), func(c *call) { c.meta.Capabilities = encode(object{}) })},
+		{"meta-capabilities-refused-200", "meta-capabilities-required", onModernHTTP,
+			"Refuses a request without client capabilities, with the status 200.",
+			refusingWithOK(func(r *http.Request) bool { return modernHeader(r) && peekMeta(r).Capabilities == nil })},
 		{"meta-version-assumed", "meta-version-required", inModern,
 			"Has no handshake, and serves a request without a protocol version.",
 			both(modernOnly, misreading(request(func(c call) bool { return c.meta.Version == nil }), assumeVersion))},
+		{"meta-version-refused-200", "meta-version-required", onModernHTTP,
+			"Has no handshake, and refuses a request without a protocol version, with the status 200.",
+			both(modernOnly, refusingWithOK(func(r *http.Request) bool { return modernHeader(r) && peekMeta(r).Version == nil }))},
 		{"client-info-required", "meta-client-info-optional", inModern,
 			"Refuses a request without clientInfo.",
 			refusing(request(func(c call) bool { return member(c.Params, "_meta", protocol.MetaClientInfo) == nil }),
@@ -48,6 +54,14 @@ func statelessFaults() []fault {
 				later := follows(anyCall)
 				return func(c call) bool { return later(c) && isFutureVersion(c) }
 			}()), assumeVersion)},
+		{"version-refused-200", "version-unsupported-error", onModernHTTP,
+			"Sends -32022 with the status 200.",
+			refusingWithOK(func(r *http.Request) bool {
+				return protocol.Revision(versionHeader(r)) > protocol.LatestModern && versionHeader(r) == asText(peekMeta(r).Version)
+			})},
+		{"version-refusal-misquotes", "version-unsupported-error", inModern,
+			"Names its own version as the requested one in the data of -32022.",
+			setting(request(isFutureVersion), protocol.LatestModern, "error", "data", "requested")},
 		{"discovery-required", "first-request-served", onStdio.from(protocol.Rev20260728),
 			"Treats server/discover as a handshake, and refuses every request before it.",
 			refusing(request(func() callFilter {
@@ -76,7 +90,7 @@ func statelessFaults() []fault {
 }
 
 func mirroredHeaderFaults() []fault {
-	where := onHTTP.from(protocol.Rev20260728)
+	where := onModernHTTP
 	post := func(c call) bool { return c.transport == viaHTTP && c.revision.Modern() && c.IsRequest() }
 	stated := func(c call) string { return c.header.Get(protocol.HeaderProtocolVersion) }
 	encoded := func(prefix string) callFilter {
@@ -106,6 +120,12 @@ func mirroredHeaderFaults() []fault {
 			"Refuses a wrong Mcp-Method with -32600.",
 			refusing(func(c call) bool { return post(c) && c.header.Get(protocol.HeaderMethod) != c.Method },
 				failure(protocol.CodeInvalidRequest, "Header mismatch"))},
+		{"method-mismatch-200", "header-method-checked", where,
+			"Refuses a wrong Mcp-Method with the status 200.",
+			refusingWithOK(func(r *http.Request) bool {
+				p := peek(r)
+				return modernHeader(r) && p.hasRequest() && r.Header.Get(protocol.HeaderMethod) != p.method()
+			})},
 		{"name-header-ignored", "header-name-checked", where,
 			"Ignores Mcp-Name.",
 			misreading(post, func(c *call) { c.header.Set(protocol.HeaderName, protocol.EncodeHeaderValue(c.subject())) })},
@@ -137,12 +157,23 @@ func mirroredHeaderFaults() []fault {
 		{"unknown-method-200", "method-unknown-404", where,
 			"Sends -32601 with the status 200.",
 			atEndpoint(modernHeader, swappingStatus(http.StatusNotFound, http.StatusOK))},
+		{"unknown-method-404-wrong-code", "method-unknown-404", where,
+			"Answers an unknown method with the status 404 and -32600.",
+			insteadOfError(post, protocol.CodeMethodNotFound, func(c call) {
+				c.fail(failure(protocol.CodeInvalidRequest, "No such route"))
+			})},
 		{"stateless-get-404", "legacy-verbs-405", where,
 			"Has no handshake, and answers GET and DELETE with 404.",
 			both(modernOnly, atEndpoint(anyRequest, swappingStatus(http.StatusMethodNotAllowed, http.StatusNotFound)))},
 		{"stateless-session-id-refused", "legacy-headers-ignored", where,
 			"Has no handshake, but answers 404 to a request with a session id.",
 			both(modernOnly, atEndpoint(inSession, answering(http.StatusNotFound, "")))},
+		{"stateless-session-id-echoed", "legacy-headers-ignored", where,
+			"Has no handshake, but sends back the session id that a request has.",
+			both(modernOnly, atEndpoint(inSession, func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+				w.Header().Set(protocol.HeaderSessionID, r.Header.Get(protocol.HeaderSessionID))
+				next(w, r)
+			}))},
 	}
 }
 
@@ -152,6 +183,19 @@ func refusing(when callFilter, err *protocol.Error) bend {
 		c.link.setStatus(http.StatusBadRequest)
 		c.fail(err)
 	})
+}
+
+// refusingWithOK sends the right error with the status 200 in place of 400.
+func refusingWithOK(when requestFilter) bend {
+	return atEndpoint(when, swappingStatus(http.StatusBadRequest, http.StatusOK))
+}
+
+// peekMeta returns the _meta of the first message in a request's body.
+func peekMeta(r *http.Request) requestMeta {
+	if messages := peek(r).messages; len(messages) > 0 {
+		return metaOf(messages[0])
+	}
+	return requestMeta{}
 }
 
 // isFutureVersion is false where the header and the body disagree.

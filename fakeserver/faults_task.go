@@ -2,6 +2,7 @@ package fakeserver
 
 import (
 	"bytes"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -40,6 +41,9 @@ func taskFaults() []fault {
 		{"task-result-no-content", "task-shape", where,
 			"Leaves content out of the result of tasks/result.",
 			removing(awaiting, "result", "content")},
+		{"task-id-internal", "task-retrievable", where,
+			"Answers tasks/get with the key under which it stores the task, in place of its id.",
+			editingResult(getting, func(_ call, result object) { result["taskId"] = fmt.Sprint("tasks:", result["taskId"]) })},
 		{"task-found-by-metadata", "task-retrievable", where,
 			"Prefers the related-task metadata of tasks/get to its taskId.",
 			misreading(getting, func(c *call) {
@@ -68,6 +72,12 @@ func taskFaults() []fault {
 				} else {
 					next(c)
 				}
+			})},
+		{"task-result-varies", "task-result-final", where,
+			"Adds a text that is new each time to the result of tasks/result.",
+			editingResult(awaiting, func(_ call, result object) {
+				content, _ := result["content"].([]any)
+				result["content"] = append(content, object{"type": "text", "text": "Run " + rand.Text()})
 			})},
 		{"task-failure-completed", "task-failure-reported", where,
 			`Reports a task whose result has isError as "completed".`,

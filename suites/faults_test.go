@@ -54,19 +54,72 @@ func (r faultRun) judge() (*reports.Report, error) {
 }
 
 // faultRuns has one whole run for each rule. Without -every-fault, the other faults and transports
-// meet only their own rule, unless it is passive: that takes the traffic of a whole run.
+// meet only their own rule, unless it is passive: that takes the traffic of a whole run, so it meets
+// another fault only if it has another Then to prove, and then on one transport.
 func faultRuns() (runs []faultRun) {
 	proven := map[string]bool{}
 	for _, fault := range fakeserver.Faults() {
-		for _, transport := range fault.Transports {
+		for i, transport := range fault.Transports {
 			run := faultRun{fault: fault, transport: features.Transport(transport), whole: !proven[fault.Rule] || *everyFault}
-			if run.whole || !isPassive(fault.Rule) {
+			if run.whole || !isPassive(fault.Rule) || i == 0 && hasSeveralThens(fault.Rule) {
 				proven[fault.Rule], run.report = true, sync.OnceValues(run.judge)
 				runs = append(runs, run)
 			}
 		}
 	}
 	return runs
+}
+
+// thensOf returns the positions of a rule's Thens among its steps, which are the same for each row of its examples.
+func thensOf(rule features.Rule) (positions []int) {
+	for i, step := range rule.Cases[0].Steps {
+		if step.Keyword == "Then" {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}
+
+func hasSeveralThens(id string) bool {
+	return slices.ContainsFunc(features.Server(), func(rule features.Rule) bool { return rule.ID == id && len(thensOf(rule)) > 1 })
+}
+
+// unprovenThens names each Then of a rule that is broken in none of the results.
+func unprovenThens(rule features.Rule, results []reports.Result) (unproven []string) {
+	for _, i := range thensOf(rule) {
+		breaks := func(result reports.Result) bool { return i < len(result.Steps) && result.Steps[i].Verdict.Broken() }
+		if !slices.ContainsFunc(results, breaks) {
+			step := rule.Cases[0].Steps[i]
+			unproven = append(unproven, fmt.Sprintf("%s:%d: Then %s", rule.File, step.Line, step.Text))
+		}
+	}
+	return unproven
+}
+
+// wireOf writes out results, each with its steps and its evidence.
+func wireOf(results ...reports.Result) string {
+	var text strings.Builder
+	for _, result := range results {
+		fmt.Fprintf(&text, "\n%s %s (%s): %s\n", result.Verdict, result.Rule, result.Revision, result.Message)
+		for _, step := range result.Steps {
+			fmt.Fprintf(&text, "  %-6s %s %s\n", step.Verdict, step.Keyword, step.Text)
+		}
+		for _, exchange := range result.Evidence {
+			if exchange.Verbatim != nil {
+				exchange = *exchange.Verbatim
+			}
+			if exchange.Request != "" {
+				fmt.Fprintf(&text, "  > %s %q %s\n", exchange.Request, exchange.RequestHeaders, exchange.Sent)
+			}
+			if exchange.Status != 0 {
+				fmt.Fprintf(&text, "  < %d %q\n", exchange.Status, exchange.ResponseHeaders)
+			}
+			for _, received := range exchange.Received {
+				fmt.Fprintf(&text, "  < %s\n", received)
+			}
+		}
+	}
+	return text.String()
 }
 
 // newestOn returns the newest of revisions that exists on transport, or none.
@@ -85,6 +138,8 @@ func appliesOn(rule features.Rule, transport features.Transport) bool {
 
 const faultsTitle = "the catalogue against the faults"
 
+func thensTitle(rule string) string { return "breaks each Then of " + rule }
+
 // The table comes last and is worked on from the start, so that it overlaps with whatever has to be waited out.
 var allFaultRuns = sync.OnceValue(faultRuns)
 
@@ -93,7 +148,7 @@ var _ = BeforeSuite(func() {
 	config, _ := GinkgoConfiguration()
 	focus := regexp.MustCompile(strings.Join(config.FocusStrings, "|"))
 	for _, run := range allFaultRuns() {
-		if focus.MatchString(faultsTitle + " " + run.title()) {
+		if focus.MatchString(faultsTitle+" "+run.title()) || focus.MatchString(faultsTitle+" "+thensTitle(run.fault.Rule)) {
 			queue <- run
 		}
 	}
@@ -131,12 +186,29 @@ var _ = Describe(faultsTitle, SpecPriority(-1), func() {
 			report, err := run.report()
 			Expect(err).NotTo(HaveOccurred())
 			target := report.Targets[0]
-			broken := brokenRules(target)
-			Expect(broken).To(HaveKey(run.fault.Rule), "problem: %v\nerrors: %v", target.Problem, messagesOf(target, reports.Error))
-			Expect(len(broken)).To(BeNumerically("<=", 3), "%v", broken)
 			result := resultOf(target, run.fault.Rule)
-			Expect(result.Findings).To(HaveEach(HaveField("Code", MatchRegexp(documentedCode()))))
-			Expect(result.Evidence).NotTo(BeEmpty())
+			Expect(result.Verdict.Broken()).To(BeTrue(), "the rule was not tripped\n%s\nproblem: %v\nerrors: %v", wireOf(result), target.Problem, messagesOf(target, reports.Error))
+			broken := slices.DeleteFunc(slices.Clone(target.Results), func(result reports.Result) bool { return !result.Verdict.Broken() })
+			Expect(len(broken)).To(BeNumerically("<=", 3), "too many rules were tripped\n%s", wireOf(broken...))
+			Expect(result.Findings).To(HaveEach(HaveField("Code", MatchRegexp(documentedCode()))), "%s", wireOf(result))
+			Expect(result.Evidence).NotTo(BeEmpty(), "%s", wireOf(result))
+		})
+	}
+
+	for _, rule := range features.Server() {
+		It(thensTitle(rule.ID), func() {
+			var results []reports.Result
+			for _, run := range allFaultRuns() {
+				if run.fault.Rule == rule.ID {
+					report, err := run.report()
+					Expect(err).NotTo(HaveOccurred())
+					results = append(results, resultOf(report.Targets[0], rule.ID))
+				}
+			}
+			Expect(thensOf(rule)).NotTo(BeEmpty(), "%s has no Then", rule.ID)
+			if unproven := unprovenThens(rule, results); unproven != nil {
+				Fail(fmt.Sprintf("no fault of %s breaks\n  %s\nits faults gave:\n%s", rule.ID, strings.Join(unproven, "\n  "), wireOf(results...)))
+			}
 		})
 	}
 })
