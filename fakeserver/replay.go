@@ -8,8 +8,8 @@ import (
 	"io"
 	"reflect"
 
-	"github.com/mcpconform/mcp-conform/internal/conversation"
 	"github.com/mcpconform/mcp-conform/internal/replay"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/transport"
 )
@@ -43,20 +43,20 @@ func (s *Server) installReplay() error {
 }
 
 // framedFor returns out as it was recorded, or on another transport its message alone.
-func framedFor(live conversation.Transport, out replay.Output) []byte {
+func framedFor(live traffic.Transport, out replay.Output) []byte {
 	switch {
 	case out.Transport == live:
 		return out.Raw
 	case out.Message == nil:
 		return nil
-	case live == conversation.Stdio:
+	case live == traffic.Stdio:
 		// JSON has line breaks only as white space.
 		return append(bytes.ReplaceAll(bytes.ReplaceAll(out.Message, []byte("\r"), nil), []byte("\n"), nil), '\n')
 	}
 	return frame(messageEvent(out.Message))
 }
 
-func linkTo(live conversation.Transport, write func([]byte)) replay.Link {
+func linkTo(live traffic.Transport, write func([]byte)) replay.Link {
 	return replay.Link{Transport: live, End: func(bool) {}, Send: func(out replay.Output) {
 		if data := framedFor(live, out); data != nil {
 			write(data)
@@ -79,7 +79,7 @@ func (p *replayer) serveLines(ctx context.Context, in io.Reader, out io.Writer) 
 	defer stop(nil)
 	defer context.AfterFunc(p.server.life, func() { stop(io.EOF) })()
 
-	back := linkTo(conversation.Stdio, func(data []byte) {
+	back := linkTo(traffic.Stdio, func(data []byte) {
 		if err := stream.SendBytes(life, data); err != nil {
 			stop(fmt.Errorf("fakeserver: writing a message: %w", err))
 		}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/mcpconform/mcp-conform/internal/conversation"
 	"github.com/mcpconform/mcp-conform/internal/replay"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/transport/sse"
 )
@@ -70,7 +70,7 @@ func (p *replayer) serveEndpoint(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodGet && (inSession(r) || !p.recording.HasSessions()):
 		out := newResponse(w)
 		out.start(http.StatusOK, sse.MediaType)
-		defer client.Attach(linkTo(conversation.HTTP, out.write))()
+		defer client.Attach(linkTo(traffic.HTTP, out.write))()
 		out.write(nil)
 		p.hold(out, r, client)
 	default:
@@ -119,7 +119,7 @@ func (p *replayer) servePost(w http.ResponseWriter, r *http.Request, client *rep
 		out.setHeader("Content-Type", play.Header.Get("Content-Type"))
 		out.start(cmp.Or(play.Status, http.StatusAccepted), "")
 	}
-	back := linkTo(conversation.HTTP, out.write)
+	back := linkTo(traffic.HTTP, out.write)
 	back.End = func(broken bool) { out.release(nil, broken) }
 	if play.Live.IsRequest() {
 		out.write(nil)
@@ -139,7 +139,7 @@ func (p *replayer) serveSSEEndpoints(w http.ResponseWriter, r *http.Request) {
 		defer client.end()
 		client.events = newResponse(w)
 		client.events.start(http.StatusOK, sse.MediaType)
-		client.Attach(linkTo(conversation.SSE, client.events.write))
+		client.Attach(linkTo(traffic.SSE, client.events.write))
 		client.events.write(frame(sse.Event{Type: "endpoint", Data: []byte(messagePath + "?session=" + p.sessions.add(client))}))
 		p.hold(client.events, r, client)
 	case r.URL.Path == ssePath:
@@ -154,7 +154,7 @@ func (p *replayer) serveSSEEndpoints(w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(http.StatusAccepted)
 			play := client.Match(body)
 			_ = http.NewResponseController(w).Flush() // it fails only if the client has gone
-			play.Start(linkTo(conversation.SSE, client.events.write))
+			play.Start(linkTo(traffic.SSE, client.events.write))
 		}
 	}
 }

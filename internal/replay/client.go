@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/mcpconform/mcp-conform/internal/conversation"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
@@ -19,13 +19,13 @@ type Output struct {
 	Message []byte
 	// Raw is the whole piece as it came on Transport, framing included.
 	Raw       []byte
-	Transport conversation.Transport
+	Transport traffic.Transport
 }
 
 // Link is the way back for one reply.
 type Link struct {
 	// Transport is the live client's.
-	Transport conversation.Transport
+	Transport traffic.Transport
 	Send      func(Output)
 	// End says that the reply is over. broken is set where the recorded connection broke.
 	End func(broken bool)
@@ -34,7 +34,7 @@ type Link struct {
 // Client is how far one live client has come in the recording.
 type Client struct {
 	recording *Recording
-	home      *conversation.Conversation
+	home      int // the recorded session that it stands in for
 	used      map[*turn]bool
 	plays     []*Play // that are not over
 	stream    *Link
@@ -100,7 +100,7 @@ func (c *Client) Match(body []byte) *Play {
 	p := &Play{Live: live, client: c}
 	c.change(func(*writes) { p.turn, p.miss = c.find(key) })
 	if p.turn != nil {
-		if p.cues = p.turn.cues; p.turn.in.Transport == conversation.HTTP {
+		if p.cues = p.turn.cues; p.turn.transport == traffic.HTTP {
 			p.Status, p.Header = p.turn.Status, p.turn.Header
 		}
 	}
@@ -140,14 +140,14 @@ func (p *Play) advance(later *writes) {
 		p.deliver(p.cues[0], later)
 	}
 	t := p.turn
-	closed := t != nil && t.ended != "" && t.ended != transcript.EndedByClient && (t.in.Transport == conversation.HTTP || t.Status >= http.StatusBadRequest)
+	closed := t != nil && t.ended != "" && t.ended != transcript.EndedByClient && (t.transport == traffic.HTTP || t.Status >= http.StatusBadRequest)
 	switch {
 	case !p.Live.IsRequest() || p.responded:
 		p.end(later, false)
 	case t == nil:
 		p.fail(later, p.miss)
 	case !closed || t.answered: // it stays open, as it did; or a later message ends this subscription
-	case p.Status != 0 && p.link.Transport == conversation.HTTP:
+	case p.Status != 0 && p.link.Transport == traffic.HTTP:
 		p.end(later, t.ended != transcript.EndedByServer)
 	default:
 		p.fail(later, &protocol.Error{

@@ -76,7 +76,7 @@ func (c *Client) find(live key) (*turn, *protocol.Error) {
 	var matches, atHome []*turn
 	for _, t := range c.recording.turns {
 		if t.key.accepts(live) {
-			if matches = append(matches, t); t.in == c.home {
+			if matches = append(matches, t); t.session == c.home {
 				atHome = append(atHome, t)
 			}
 		}
@@ -88,7 +88,7 @@ func (c *Client) find(live key) (*turn, *protocol.Error) {
 	case live.method == protocol.MethodInitialize:
 		matches = matches[c.recording.handshakes%len(matches):]
 		c.recording.handshakes++
-		c.home = matches[0].in
+		c.home = matches[0].session
 		clear(c.used)
 	case live.method == protocol.MethodDiscover && !slices.ContainsFunc(matches, unused):
 		clear(c.used) // it takes one more client to ask once more

@@ -2,11 +2,12 @@
 package replay
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"sync"
 
-	"github.com/mcpconform/mcp-conform/internal/conversation"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
@@ -26,16 +27,15 @@ type Recording struct {
 // turn is one message of the client, or one HTTP request without a body.
 type turn struct {
 	Reply
-	in      *conversation.Conversation
-	key     key
-	request protocol.Message
-	token   protocol.ID
-	cues    []cue
+	session   int // a number above zero, which the turns of one recorded session share
+	transport traffic.Transport
+	key       key
+	request   protocol.Message
+	token     protocol.ID
+	cues      []cue
 	// ended is the note on the end of the HTTP reply.
-	ended string
-
-	answered, cancelled bool
-	replied             []protocol.ID // requests of the server that were answered since the latest cue
+	ended    string
+	answered bool
 }
 
 // Reply is what the server did about one request on HTTP.
@@ -62,14 +62,11 @@ type cue struct {
 // invalid probes, and requests that were turned away before they reached the MCP server.
 func New(entries []transcript.Entry) *Recording {
 	r := new(Recording)
-	s := sorter{streams: map[int]*stream{}, conns: map[int]*conn{}}
-	for _, entry := range conversation.Split(entries) {
-		if r.URL == "" {
-			r.URL = entry.URL
-		}
-		s.add(entry)
+	log := traffic.Read(entries)
+	for _, exchange := range log.Exchanges() {
+		r.URL = cmp.Or(r.URL, exchange.Request.URL)
 	}
-	r.turns = slices.DeleteFunc(s.turns, (*turn).turnedAway)
+	r.turns = slices.DeleteFunc(turnsOf(log), (*turn).turnedAway)
 	r.anyClient = r.NewClient()
 	return r
 }
@@ -94,14 +91,14 @@ func (r *Recording) IsEmpty() bool {
 // HasSessions reports whether a handshake on Streamable HTTP should issue a session id.
 func (r *Recording) HasSessions() bool {
 	return slices.ContainsFunc(r.turns, func(t *turn) bool {
-		return t.request.Method == protocol.MethodInitialize && (t.in.Transport != conversation.HTTP || t.Header.Get(protocol.HeaderSessionID) != "")
+		return t.request.Method == protocol.MethodInitialize && (t.transport != traffic.HTTP || t.Header.Get(protocol.HeaderSessionID) != "")
 	})
 }
 
 // Refusal returns the status with which the server always refused an HTTP method, or zero.
 func (r *Recording) Refusal(httpMethod string) (status int) {
 	for _, t := range r.turns {
-		if t.key.method == httpMethod && t.in.Transport == conversation.HTTP {
+		if t.key.method == httpMethod && t.transport == traffic.HTTP {
 			if status = t.Status; status < http.StatusBadRequest {
 				return 0
 			}

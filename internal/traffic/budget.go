@@ -46,14 +46,14 @@ func weigh(data []byte) (bytes, depth int) {
 
 // admit counts output against MaxBytes, and reports whether the log still takes it.
 func (l *Log) admit(session *Session, data []byte) bool {
-	if l.refusal != nil {
-		return false
+	if l.refusal != nil || l.MaxBytes == 0 {
+		return l.refusal == nil
 	}
 	weight, depth := weigh(data)
 	switch {
 	case depth > maxDepth:
 		l.refusal = ErrTooDeep
-	case l.MaxBytes > 0 && l.weight+weight > l.MaxBytes:
+	case l.weight+weight > l.MaxBytes:
 		l.refusal = ErrFlood
 	default:
 		l.weight, session.weight = l.weight+weight, session.weight+weight
@@ -88,10 +88,9 @@ func (l *Log) Release(revision protocol.Revision) {
 	}
 	l.exchanges = slices.DeleteFunc(l.exchanges, func(e *Exchange) bool { return done(e.Session) })
 	l.frames = slices.DeleteFunc(l.frames, func(f *Frame) bool { return done(f.Session) })
-	maps.DeleteFunc(l.conns, func(_ int, c *conn) bool { return done(c.session) })
 	maps.DeleteFunc(l.streams, func(_ int, e *Exchange) bool { return done(e.Session) })
 	maps.DeleteFunc(l.marked, func(_ int, e *Exchange) bool { return done(e.Session) })
-	maps.DeleteFunc(l.sessions, func(_ string, s *Session) bool { return done(s) })
+	l.router.forget(done)
 }
 
 // abridge lets go of the bulk of a request that is oversized on purpose. Evidence shows only its start.

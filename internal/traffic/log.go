@@ -14,7 +14,7 @@ import (
 // Log is the traffic of one target. While entries still arrive, what it holds may be
 // read only inside Inspect. The zero value is ready to use.
 type Log struct {
-	// MaxBytes bounds the memory that the server's output takes. Zero means no bound.
+	// MaxBytes bounds the memory that the server's output takes. Zero means no bound, on its depth either.
 	MaxBytes int
 
 	mu        sync.Mutex
@@ -23,49 +23,76 @@ type Log struct {
 	seq       int
 	exchanges []*Exchange
 	frames    []*Frame
-	conns     map[int]*conn
+	router    router
 	streams   map[int]*Exchange
 	marked    map[int]*Exchange
-	sessions  map[string]*Session
 }
 
-// conn is the state of one client.
-type conn struct {
-	session *Session
-	stdin   []byte // a line that is still being written
-	stdout  stdout
+// Read returns the MCP traffic of a whole recording.
+func Read(recording []transcript.Entry) *Log {
+	l := new(Log)
+	entries := Split(recording)
+	for _, entry := range entries {
+		l.AddSplit(entry)
+	}
+	for _, entry := range entries {
+		if entry.Session.stdout.partial != nil { // the recording ends before its process
+			l.AddSplit(Entry{transcript.Entry{Kind: transcript.Ended}, entry.Session})
+		}
+	}
+	return l
 }
 
-// Add takes the next entry of the transcript, and returns the server's messages in it.
+// Add takes the next entry of a live transcript, and returns the server's messages in it.
 func (l *Log) Add(entry transcript.Entry) (arrived []*Message) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.seq++
-	c, exchange := l.connOf(entry), l.streams[entry.Stream]
+	session := l.router.sessionOf(entry)
+	if session == nil { // such as a request for a token, which evidence shows too
+		session = newSession(HTTP)
+	}
+	return l.add(entry, session)
+}
+
+// AddSplit takes the next of the entries that [Split] has returned. A caller may leave some out.
+func (l *Log) AddSplit(entry Entry) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.add(entry.Entry, entry.Session)
+}
+
+func (l *Log) add(entry transcript.Entry, session *Session) (arrived []*Message) {
+	if l.seq++; l.streams == nil {
+		l.streams, l.marked = map[int]*Exchange{}, map[int]*Exchange{}
+	}
+	exchange := l.streams[entry.Stream]
+	if exchange != nil && entry.Kind != transcript.Request {
+		session = exchange.Session
+	}
 	var frames []*Frame
 	switch kind := entry.Kind; {
 	case kind == transcript.Request:
-		l.streams[entry.Stream] = l.addExchange(c, entry)
+		l.streams[entry.Stream] = l.addExchange(session, entry)
 	case kind == transcript.Sent:
-		l.addStdin(c, entry)
+		l.addStdin(session, entry)
 	case kind == transcript.GaveUp:
 		l.giveUp(entry)
-	case kind == transcript.Received && !l.admit(c.session, entry.Data):
+	case kind == transcript.Received && !l.admit(session, entry.Data):
 	case kind == transcript.Received && entry.Stream == 0:
-		frames = c.stdout.read(entry.Data)
+		frames = session.stdout.read(entry.Data)
 	case kind == transcript.Ended && entry.Stream == 0:
-		frames = c.stdout.flush()
+		frames = session.stdout.flush()
 	case exchange == nil: // a process start, or the rest of an exchange whose request is missing
 	case kind == transcript.Response:
-		l.addResponse(exchange, entry)
+		exchange.Status, exchange.Header = entry.Status, entry.Header
 	case kind == transcript.Received:
 		frames = readBody(exchange, entry.Data)
 	case kind == transcript.Ended:
 		exchange.Ended, exchange.EndedAt = entry.Note, entry.At
 	}
 	for _, frame := range frames {
-		frame.At = entry.At
-		l.addFrame(frame, c, exchange)
+		frame.Seq, frame.At, frame.Session, frame.Exchange = l.seq, entry.At, session, exchange
+		l.addFrame(frame)
 		arrived = append(arrived, frame.Messages...)
 	}
 	return arrived
@@ -84,43 +111,36 @@ func (l *Log) Marked(call int) *Exchange { return l.marked[call] }
 // Output returns the frames of one session so far. Call it inside Inspect.
 func (l *Log) Output(session *Session) []*Frame { return session.frames }
 
-func (l *Log) connOf(entry transcript.Entry) *conn {
-	if l.conns == nil {
-		l.conns, l.streams = map[int]*conn{}, map[int]*Exchange{}
-		l.marked, l.sessions = map[int]*Exchange{}, map[string]*Session{}
-	}
-	if l.conns[entry.Conn] == nil {
-		l.conns[entry.Conn] = &conn{session: newSession()}
-	}
-	return l.conns[entry.Conn]
+// Exchanges returns all that clients have sent so far, in order. Call it inside Inspect.
+func (l *Log) Exchanges() []*Exchange { return l.exchanges }
+
+// Frames returns all of the server's output so far, in order. Call it inside Inspect.
+func (l *Log) Frames() []*Frame { return l.frames }
+
+func newSession(transport Transport) *Session {
+	return &Session{Transport: transport, byID: map[protocol.ID]*Call{}, asked: map[protocol.ID]*Message{}, byEvent: map[string]*Exchange{}}
 }
 
-func newSession() *Session {
-	return &Session{byID: map[protocol.ID]*Call{}, byEvent: map[string]*Exchange{}}
-}
-
-func (l *Log) addStdin(c *conn, entry transcript.Entry) {
+func (l *Log) addStdin(session *Session, entry transcript.Entry) {
 	for piece := range bytes.Lines(entry.Data) {
-		c.stdin = append(c.stdin, piece...)
+		session.stdin = append(session.stdin, piece...)
 		if !bytes.HasSuffix(piece, []byte("\n")) {
 			return
 		}
-		entry.Data, c.stdin = c.stdin, nil
+		entry.Data, session.stdin = session.stdin, nil
 		// The lines of one write are one exchange, as the messages of one POST are.
 		if last := l.marked[entry.Mark.Call]; last != nil && last.Seq == l.seq {
 			last.Request.Data = append(last.Request.Data, entry.Data...)
 			last.addCalls(callsIn(entry.Data))
 		} else if len(bytes.TrimSpace(entry.Data)) > 0 {
-			l.addExchange(c, entry)
+			l.addExchange(session, entry)
 		}
 	}
 }
 
-func (l *Log) addExchange(c *conn, entry transcript.Entry) *Exchange {
-	exchange := &Exchange{Seq: l.seq, Request: entry}
-	calls := callsIn(entry.Data)
-	exchange.Session = l.sessionFor(c, exchange, calls)
-	exchange.addCalls(calls)
+func (l *Log) addExchange(session *Session, entry transcript.Entry) *Exchange {
+	exchange := &Exchange{Seq: l.seq, Session: session, Request: entry}
+	exchange.addCalls(callsIn(entry.Data))
 	exchange.abridge()
 	if resumed := exchange.Session.byEvent[entry.Header.Get(protocol.HeaderLastEventID)]; entry.Method == http.MethodGet {
 		exchange.Resumes = resumed
@@ -132,30 +152,6 @@ func (l *Log) addExchange(c *conn, entry transcript.Entry) *Exchange {
 	return exchange
 }
 
-// sessionFor tells apart the clients that share one HTTP endpoint in a recording.
-func (l *Log) sessionFor(c *conn, exchange *Exchange, calls []*Call) *Session {
-	if !exchange.IsHTTP() || exchange.Request.Mark.Call != 0 {
-		return c.session
-	}
-	if session := l.sessions[exchange.Request.Header.Get(protocol.HeaderSessionID)]; session != nil {
-		return session
-	}
-	if len(calls) > 0 && len(c.session.Calls) > 0 {
-		changesEra := requestedRevision(calls[0]).Modern() && !c.session.Revision.Modern()
-		if changesEra || calls[0].Method == protocol.MethodInitialize {
-			c.session = newSession()
-		}
-	}
-	return c.session
-}
-
-func (l *Log) addResponse(exchange *Exchange, entry transcript.Entry) {
-	exchange.Status, exchange.Header = entry.Status, entry.Header
-	if id := entry.Header.Get(protocol.HeaderSessionID); id != "" && exchange.Name() == protocol.MethodInitialize {
-		l.sessions[id] = exchange.Session
-	}
-}
-
 func (l *Log) giveUp(entry transcript.Entry) {
 	if exchange := l.marked[entry.Mark.Call]; exchange != nil {
 		for _, call := range exchange.Calls {
@@ -164,10 +160,8 @@ func (l *Log) giveUp(entry transcript.Entry) {
 	}
 }
 
-func (l *Log) addFrame(frame *Frame, c *conn, exchange *Exchange) {
-	frame.Seq, frame.Session, frame.Exchange = l.seq, c.session, exchange
-	if exchange != nil {
-		frame.Session = exchange.Session
+func (l *Log) addFrame(frame *Frame) {
+	if exchange := frame.Exchange; exchange != nil {
 		exchange.Frames = append(exchange.Frames, frame)
 		if exchange.Request.Method == http.MethodGet && frame.Event != nil && frame.Event.Type == "endpoint" {
 			frame.Session.EventStream = true
@@ -187,6 +181,8 @@ func (l *Log) addFrame(frame *Frame, c *conn, exchange *Exchange) {
 		message.Frame, frame.Session.FirstMessageAt = frame, cmp.Or(frame.Session.FirstMessageAt, frame.Seq)
 		if message.IsResponse() {
 			frame.Session.match(message)
+		} else if message.IsRequest() {
+			frame.Session.asked[message.ID] = message
 		}
 	}
 }
@@ -211,6 +207,8 @@ func (e *Exchange) addCalls(calls []*Call) {
 		call.Exchange = e
 		if call.IsRequest() {
 			s.byID[call.ID] = call
+		} else if request := s.asked[call.ID]; request != nil && call.IsResponse() {
+			call.Answers, request.Reply = request, cmp.Or(request.Reply, call)
 		}
 		switch call.Method {
 		case protocol.MethodInitialize:

@@ -1,6 +1,6 @@
 // Package traffic makes sense of a transcript: who sent what, and which message answers
 // which. It reads leniently and notes each liberty, so that one flaw does not hide the rest.
-// The probe waits on it while a run is live, and the passive rules read it afterwards.
+// The probe waits on it while a run is live, and the passive rules and a replay read it afterwards.
 package traffic
 
 import (
@@ -15,8 +15,12 @@ import (
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
-// Session is one conversation: a process, an HTTP session, or one client's stateless requests.
+// Session is one conversation: a process, an HTTP session, one client of a run, or a host's
+// request of 2026-07-28 over HTTP, where nothing says which requests have the same sender.
 type Session struct {
+	Transport Transport
+	// Probe is set for a client of a run, which says what it meant by its marks.
+	Probe    bool
 	Revision protocol.Revision
 	// Capabilities are the server's, and nil until it has declared them.
 	Capabilities tree.Object
@@ -30,11 +34,15 @@ type Session struct {
 	// EventStream is set for HTTP+SSE, where one GET carries every message of the server.
 	EventStream bool
 
+	traits
+	stdin   []byte // a line that is still being written
+	stdout  stdout
 	frames  []*Frame
 	weight  int // see weigh
 	byID    map[protocol.ID]*Call
-	byEvent map[string]*Exchange // the stream on which an event id was seen
-	strays  []*Message           // responses with an id that no request has
+	asked   map[protocol.ID]*Message // the server's latest request with each id
+	byEvent map[string]*Exchange     // the stream on which an event id was seen
+	strays  []*Message               // responses with an id that no request has
 }
 
 // Request returns the client's latest request with that id, if any.
@@ -121,6 +129,8 @@ type Call struct {
 	ID       protocol.ID
 	Method   string
 	Response *Message
+	// Answers is the server's request that a response of the client belongs to.
+	Answers *Message
 	// CancelledAt is the Seq of the client's cancellation, or zero.
 	CancelledAt int
 	// GaveUp says why the client stopped waiting, if it did.
@@ -181,6 +191,8 @@ type Message struct {
 	Method string
 	// Answers is the call that a response belongs to, as far as can be told.
 	Answers *Call
+	// Reply is the client's first response to a request of the server.
+	Reply *Call
 	// Repeat is set on a response to a request that already had one.
 	Repeat bool
 }

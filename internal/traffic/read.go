@@ -147,7 +147,7 @@ const maxIndentedBytes = 4 << 20
 func (s *stdout) read(line []byte) (frames []*Frame) {
 	text := bytes.TrimSpace(line)
 	if len(text) == 0 && s.last != nil && s.last.Unterminated {
-		s.last.Unterminated = false // the newline came in a write of its own
+		s.last.Raw, s.last.Unterminated = slices.Concat(s.last.Raw, line), false // the newline came in a write of its own
 		return nil
 	}
 	frame := readMessages(line)

@@ -152,6 +152,7 @@ func (w *World) pipes() transport.Transport {
 
 func (w *World) newTap() *transcript.Tap {
 	return transcript.NewRecorder(func(entry transcript.Entry) {
+		w.wire.Add(entry)
 		w.note(func() { w.entries = append(w.entries, entry) })
 	}).NewTap()
 }

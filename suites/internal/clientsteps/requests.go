@@ -3,6 +3,7 @@ package clientsteps
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -13,8 +14,9 @@ import (
 // request is an HTTP request or a line of stdin, and on HTTP the head of its response.
 type request struct {
 	transcript.Entry
-	message  protocol.Message
-	response transcript.Entry
+	message        protocol.Message
+	status         int
+	responseHeader http.Header
 }
 
 // name is the method of the message, "response" for an answer to the server, or else the HTTP method.
@@ -33,15 +35,12 @@ func (w *World) transcript() []transcript.Entry {
 
 // requests returns all that the client has sent so far.
 func (w *World) requests() (all []request) {
-	for _, entry := range w.transcript() {
-		switch entry.Kind {
-		case transcript.Request, transcript.Sent:
-			message, _ := protocol.Decode(entry.Data) // a GET or a form holds none
-			all = append(all, request{Entry: entry, message: message})
-		case transcript.Response:
-			all[slices.IndexFunc(all, func(r request) bool { return r.Stream == entry.Stream })].response = entry
+	w.wire.Inspect(func() {
+		for _, exchange := range w.wire.Exchanges() {
+			message, _ := protocol.Decode(exchange.Request.Data) // a GET or a form holds none
+			all = append(all, request{exchange.Request, message, exchange.Status, exchange.Header})
 		}
-	}
+	})
 	return all
 }
 

@@ -35,13 +35,13 @@ func (w *World) wireSteps() phrases {
 		},
 		"the {text} {string} got HTTP {int}": func(ordinal, name string, status int) error {
 			return w.expectOf(ordinal, name, func(r request) error {
-				return expectList([]string{strconv.Itoa(r.response.Status)}, strconv.Itoa(status))
+				return expectList([]string{strconv.Itoa(r.status)}, strconv.Itoa(status))
 			})
 		},
 		"every request has the header {string}": func(line string) error { return expectHeaderOnAll(w.requests(), line) },
 		"every request since the last handshake carries the session id that it issued": func() error {
 			return w.sinceHandshake(func(handshake request) string {
-				return protocol.HeaderSessionID + ": " + handshake.response.Header.Get(protocol.HeaderSessionID)
+				return protocol.HeaderSessionID + ": " + handshake.responseHeader.Get(protocol.HeaderSessionID)
 			})
 		},
 		"every request since the last handshake has the header {string}": func(line string) error {
@@ -127,7 +127,7 @@ func (w *World) sinceHandshake(headerLine func(handshake request) string) error 
 func (w *World) expectDistinctIDs() error {
 	used := map[protocol.ID]bool{}
 	for _, r := range w.requests() {
-		if !r.message.IsRequest() || r.response.Status >= http.StatusBadRequest { // a refused transport is not the one in use
+		if !r.message.IsRequest() || r.status >= http.StatusBadRequest { // a refused transport is not the one in use
 			continue
 		}
 		if used[r.message.ID] {

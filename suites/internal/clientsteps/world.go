@@ -43,6 +43,7 @@ type World struct {
 	second *fakeserver.HTTPServer
 	client *mcpclient.Client
 	last   outcome
+	wire   traffic.Log
 
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced at each change of what follows

@@ -7,8 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/mcpconform/mcp-conform/internal/conversation"
 	"github.com/mcpconform/mcp-conform/internal/loosejson"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/transport/sse"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
@@ -16,26 +16,29 @@ import (
 // withoutHostsDoing removes what would look like the server's fault and is not: refusals of
 // credentials, and output that a hang-up, a signal or the end of the recording cut short.
 // A run waits for what it asks and marks what it provokes, so its traffic stays as it is.
-func withoutHostsDoing(entries []conversation.Entry) []conversation.Entry {
-	type channel struct{ conn, stream int }
+func withoutHostsDoing(entries []traffic.Entry) []traffic.Entry {
+	type channel struct {
+		session *traffic.Session
+		stream  int
+	}
 	var (
 		refused    = map[channel]bool{}
-		deleted    = map[int]bool{}
+		deleted    = map[*traffic.Session]bool{}
 		lastOutput = map[channel]int{}
 		ending     = map[channel]string{}
 	)
 	for i, entry := range entries {
-		switch on := (channel{entry.Conn, entry.Stream}); {
+		switch on := (channel{entry.Session, entry.Stream}); {
 		case entry.Kind == transcript.Received:
 			lastOutput[on] = i
 		case entry.Kind == transcript.Ended:
-			if deleted[entry.Conn] && entry.Note == transcript.EndedByServer {
+			if deleted[entry.Session] && entry.Note == transcript.EndedByServer {
 				entries[i].Note = transcript.EndedByClient // it asked for the session to end
 			}
 			ending[on] = entries[i].Note
-		case entry.In.Probe:
+		case entry.Session.Probe:
 		case entry.Method == http.MethodDelete:
-			deleted[entry.Conn] = true
+			deleted[entry.Session] = true
 		case entry.Status == http.StatusUnauthorized || entry.Status == http.StatusForbidden:
 			refused[on] = true
 		}
@@ -43,13 +46,13 @@ func withoutHostsDoing(entries []conversation.Entry) []conversation.Entry {
 	for on, i := range lastOutput {
 		last := &entries[i]
 		switch note := ending[on]; {
-		case note == transcript.EndedByServer, last.In.Probe && note != "":
+		case note == transcript.EndedByServer, last.Session.Probe && note != "":
 		case on.stream != 0 && isPartOfBody(last.Data), on.stream == 0 && isPartOfLine(last.Data, note != ""):
 			last.Data = nil
 		}
 	}
-	return slices.DeleteFunc(entries, func(entry conversation.Entry) bool {
-		return refused[channel{entry.Conn, entry.Stream}] || entry.Kind == transcript.Received && len(entry.Data) == 0
+	return slices.DeleteFunc(entries, func(entry traffic.Entry) bool {
+		return refused[channel{entry.Session, entry.Stream}] || entry.Kind == transcript.Received && len(entry.Data) == 0
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/features"
-	"github.com/mcpconform/mcp-conform/internal/conversation"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
@@ -32,18 +31,18 @@ type Traffic struct {
 // Read returns the traffic of each transport, and an empty one if there is none.
 // A Log that maxBytes does not suffice for ends there, with a Refusal.
 func Read(recording []transcript.Entry, maxBytes int) (all []*Traffic) {
-	byTransport := map[conversation.Transport]*Traffic{}
-	for _, entry := range withoutHostsDoing(conversation.Split(recording)) {
-		t := byTransport[entry.In.Transport]
+	byTransport := map[traffic.Transport]*Traffic{}
+	for _, entry := range withoutHostsDoing(traffic.Split(recording)) {
+		t := byTransport[entry.Session.Transport]
 		if t == nil {
-			t = &Traffic{Transport: features.Transport(entry.In.Transport), Log: traffic.Log{MaxBytes: maxBytes}}
-			byTransport[entry.In.Transport] = t
+			t = &Traffic{Transport: features.Transport(entry.Session.Transport), Log: traffic.Log{MaxBytes: maxBytes}}
+			byTransport[entry.Session.Transport] = t
 		}
 		if bytes.Contains(entry.Data, []byte(transcript.Redacted)) {
 			entry.Data = bytes.ReplaceAll(entry.Data, []byte(transcript.Redacted), []byte(StandIn))
 		}
 		if t.Log.Refusal() == nil {
-			t.Log.Add(entry.Entry)
+			t.Log.AddSplit(entry)
 		}
 	}
 	for _, transport := range slices.Sorted(maps.Keys(byTransport)) {

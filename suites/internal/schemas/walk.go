@@ -1,7 +1,6 @@
 package schemas
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -31,7 +30,7 @@ func Walk(schema map[string]any) []*Node {
 		}
 		list, _ := value.([]any)
 		for i, item := range list {
-			visit(item, fmt.Sprintf("%s[%d]", path, i), parent, under, depth+1)
+			visit(item, jsonmatch.Item(path, i), parent, under, depth+1)
 		}
 		keywords, ok := value.(map[string]any)
 		if !ok {
@@ -65,7 +64,7 @@ func locate(value any, steps []string) (path string, _ any, found bool) {
 			if err != nil || i < 0 || i >= len(items) {
 				return path, nil, false
 			}
-			path, value = path+"["+step+"]", items[i]
+			path, value = jsonmatch.Item(path, i), items[i]
 			continue
 		}
 		members, _ := value.(map[string]any)
