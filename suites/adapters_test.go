@@ -57,13 +57,14 @@ var _ = Describe("the adapters, in a module of a user's", Ordered, ContinueOnFai
 	})
 
 	It("runs the examples of the docs", func() {
-		output, err := test(nil, "-test.skip=TestGate", "-ginkgo.skip=the gate")
+		output, err := test(nil, "-update", "-test.skip=TestGate", "-ginkgo.skip=the gate")
 		Expect(err).NotTo(HaveOccurred(), output)
 		Expect(output).To(And(
 			ContainSubstring("--- PASS: TestConformance/session-ended-404"),
 			ContainSubstring("--- PASS: TestEcho/echo.nothing-is-lost"),
 			MatchRegexp(`SUCCESS! -- \d\d+ Passed`),
 			Not(ContainSubstring("the target is made"))))
+		Expect(filepath.Join(dir, "mcp-baseline.json")).To(BeARegularFile())
 	})
 
 	It("keeps Ginkgo out of conformtest", func() {
@@ -98,6 +99,29 @@ var _ = Describe("the adapters, in a module of a user's", Ordered, ContinueOnFai
 			Entry("fails on a server that cannot be judged", false, `ERROR .*404`, "FAULTS=not-found"),
 			Entry("fails on a wrong selection", false, `no rule matches "absent"`, "RULES=absent"),
 			Entry("fails on a wrong level", false, `"shall" is not a level`, "FAIL_ON=shall"),
+			Entry("fails on an update without a baseline", false, `Options.UpdateBaseline needs Options.Baseline`, ended, "UPDATE=1"),
+			Entry("fails on a baseline that cannot be written", false, `cannot write the baseline`, ended, "UPDATE=1", "BASELINE=absent/new.json"),
 		)
+
+		It(adapter+" creates a baseline, and updates it only from a run that was judged to the end", func() {
+			const fault = "FAULTS=session-400-after-delete"
+			path := filepath.Join(GinkgoT().TempDir(), "new.json")
+			run := func(passes bool, env ...string) string {
+				GinkgoHelper()
+				output, err := test(append(env, ended, "BASELINE="+path), "-test.run="+adapter, "-ginkgo.focus=the gate", "-ginkgo.v")
+				Expect(err == nil).To(Equal(passes), output)
+				return output
+			}
+			Expect(run(false, "UPDATE=1", "FAULTS=not-found")).To(ContainSubstring("not updated"))
+			Expect(path).NotTo(BeAnExistingFile())
+
+			Expect(run(true, "UPDATE=1", fault)).To(ContainSubstring("1 added, 0 removed, 1 in all"))
+			run(false, "UPDATE=1", "FAULTS=not-found")
+			Expect(run(true, fault)).To(ContainSubstring("KNOWN session-ended-404"))
+
+			Expect(run(false)).To(ContainSubstring("STALE session-ended-404"))
+			Expect(run(true, "UPDATE=1")).To(ContainSubstring("0 added, 1 removed, 0 in all"))
+			Expect(run(false, fault)).To(ContainSubstring("FAIL session-ended-404"))
+		})
 	}
 })

@@ -21,6 +21,9 @@ type Options struct {
 	FailOn features.Level
 	// Baseline is the path of a file of known findings, which become report entries. A stale entry fails.
 	Baseline string
+	// UpdateBaseline first writes this run's findings to Baseline, which need not exist yet, and drops its stale
+	// entries. A run that was not judged to the end writes nothing.
+	UpdateBaseline bool
 }
 
 // DescribeServer declares a container with one It for each rule, labelled rule:ID, level:LEVEL and
@@ -35,7 +38,8 @@ func DescribeServer(text string, target func() suites.Target, options Options) b
 		}
 		var report *reports.Report
 		ginkgo.BeforeAll(location, func(ctx ginkgo.SpecContext) {
-			if report, err = gate.Run(ctx, target(), options.Options, options.FailOn, options.Baseline); err != nil {
+			log := func(note string) { ginkgo.AddReportEntry("baseline", note) }
+			if report, err = gate.Run(ctx, target(), gate.Options(options), log); err != nil {
 				ginkgo.Fail(err.Error())
 			}
 			if report.Targets[0].Problem != nil {

@@ -17,13 +17,16 @@ type Options struct {
 	FailOn features.Level
 	// Baseline is the path of a file of known findings, which are logged. A stale entry fails.
 	Baseline string
+	// UpdateBaseline first writes this run's findings to Baseline, which need not exist yet, and drops its stale
+	// entries. A run that was not judged to the end writes nothing.
+	UpdateBaseline bool
 }
 
 // Run judges target once, and reports each rule as a subtest named by its id. A rule that could
 // not be judged fails. A server that could not be judged to the end fails t, with no subtests.
 func Run(t *testing.T, target suites.Target, options Options) *reports.Report {
 	t.Helper()
-	report, err := gate.Run(t.Context(), target, options.Options, options.FailOn, options.Baseline)
+	report, err := gate.Run(t.Context(), target, gate.Options(options), func(note string) { t.Log(note) })
 	if err != nil {
 		t.Fatal(err)
 	}

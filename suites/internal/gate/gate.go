@@ -10,25 +10,38 @@ import (
 	"unicode"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/baselinefile"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
 )
 
-// Run judges target, and applies the baseline file if one is named. The error is for a wrong call.
-func Run(ctx context.Context, target suites.Target, options suites.Options, failOn features.Level, baselineFile string) (*reports.Report, error) {
-	if !slices.Contains([]features.Level{"", features.Must, features.Should, features.Advice}, failOn) {
-		return nil, fmt.Errorf("%q is not a level; use must, should or advice", failOn)
+// Options are those of every adapter, which documents them.
+type Options struct {
+	suites.Options
+	FailOn         features.Level
+	Baseline       string
+	UpdateBaseline bool
+}
+
+// Run judges target, and applies the baseline if one is named. What there is to say of the baseline goes to log.
+// The error is for a wrong call, or a baseline that cannot be read or written.
+func Run(ctx context.Context, target suites.Target, options Options, log func(note string)) (*reports.Report, error) {
+	if !slices.Contains([]features.Level{"", features.Must, features.Should, features.Advice}, options.FailOn) {
+		return nil, fmt.Errorf("%q is not a level; use must, should or advice", options.FailOn)
 	}
-	baseline := new(reports.Baseline)
-	if baselineFile != "" {
-		var err error
-		if baseline, err = reports.ReadBaseline(baselineFile); err != nil {
-			return nil, err
-		}
+	baseline, err := baselinefile.Open(baselinefile.Options{
+		Path: options.Baseline, Update: options.UpdateBaseline, PathName: "Options.Baseline", UpdateName: "Options.UpdateBaseline",
+	})
+	if err != nil {
+		return nil, err
 	}
-	report, err := suites.Run(ctx, target, options)
-	if err == nil {
-		baseline.Apply(report)
+	report, err := suites.Run(ctx, target, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	notes, err := baseline.Apply(report)
+	for _, note := range notes {
+		log(note)
 	}
 	return report, err
 }

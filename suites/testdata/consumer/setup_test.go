@@ -35,7 +35,7 @@ func TestGinkgo(t *testing.T) {
 
 // The rest is set up by the environment, and is the same for both adapters.
 var options = conformtest.Options{
-	FailOn: features.Level(os.Getenv("FAIL_ON")), Baseline: os.Getenv("BASELINE"),
+	FailOn: features.Level(os.Getenv("FAIL_ON")), Baseline: os.Getenv("BASELINE"), UpdateBaseline: os.Getenv("UPDATE") != "",
 	Options: suites.Options{Rules: strings.Fields(os.Getenv("RULES")), FeatureDirs: strings.Fields(os.Getenv("FEATURES"))},
 }
 
