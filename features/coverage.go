@@ -46,6 +46,14 @@ type Mapping struct {
 	Note   string
 }
 
+// specCommit is the version of the specification's source whose lines the map gives.
+const specCommit = "b0f60ba5409db7a6582440a7b473cc0398890f15"
+
+// SourceURL returns the address of one of m's Lines, in the source of its page.
+func (m Mapping) SourceURL(line int) string {
+	return fmt.Sprintf("https://github.com/modelcontextprotocol/modelcontextprotocol/blob/%s/docs/specification/%s/%s.mdx?plain=1#L%d", specCommit, m.Revision, m.Page, line)
+}
+
 // Coverage returns what becomes of every MUST in the newest revision of each era, page by page.
 func Coverage() []Mapping { return slices.Clone(coverage()) }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/atomicfile"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites"
 )
 
 // specFlags is the command line of spec.
@@ -27,7 +28,8 @@ func specCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "spec",
 		Short: "Write the rules as a document to review",
-		Long: `Write every server and client rule with its Gherkin, level, revisions, transports and link,
+		Long: `Write every server and client rule with its Gherkin, level, revisions, transports and link;
+a glossary of the steps; the fields behind each check of a shape;
 and what becomes of each MUST of the specification: the rules that check it, or why none does.`,
 		Example: `  mcp-conform spec -o rules.html
   mcp-conform spec --revision 2026-07-28 -o rules.md
@@ -46,7 +48,7 @@ and what becomes of each MUST of the specification: the rules that check it, or 
 }
 
 func (f *specFlags) run(cmd *cobra.Command, _ []string) error {
-	catalogue := specdoc.Catalogue{Server: features.Server(), Client: features.Client(), Coverage: features.Coverage()}
+	catalogue := specdoc.Catalogue{Server: features.Server(), Client: features.Client(), Coverage: features.Coverage(), Phrases: suites.Phrases()}
 	doc := catalogue.Review(f.revision)
 	if cmd.Flag("diff").Changed {
 		from, to, err := parseRevisionRange(f.diff)

@@ -1,16 +1,16 @@
 package shapes
 
 var (
-	implementation = object(
+	implementation = named("Implementation", object(
 		must("name", str), must("version", str), title, icons,
 		description.since(november2025),
 		may("websiteUrl", uri).since(november2025),
-	)
+	))
 
 	listChanged  = may("listChanged", boolean)
 	experimental = may("experimental", mapOf(anyObject))
 
-	serverCapabilities = object(
+	serverCapabilities = named("Server capabilities", object(
 		experimental, extensions,
 		may("logging", anyObject),
 		may("completions", anyObject).since(march2025),
@@ -22,7 +22,7 @@ var (
 			may("cancel", anyObject),
 			may("requests", object(may("tools", object(may("call", anyObject))))),
 		)).onlyNovember2025(),
-	)
+	))
 
 	// A server sends these only from 2026-07-28, to say which it misses.
 	clientCapabilities = object(

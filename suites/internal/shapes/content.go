@@ -6,18 +6,18 @@ var (
 	role  = enum("user", "assistant")
 	title = may("title", str).since(june2025)
 
-	icons = may("icons", arrayOf(called("an icon",
+	icons = may("icons", arrayOf(named("Icon", called("an icon",
 		must("src", uri),
 		may("mimeType", str),
 		may("sizes", stringArray),
 		may("theme", enum("light", "dark")),
-	))).since(november2025)
+	)))).since(november2025)
 
-	annotations = may("annotations", object(
+	annotations = may("annotations", named("Annotations", object(
 		may("audience", arrayOf(role)),
 		may("priority", fraction),
 		may("lastModified", timestamp).since(june2025),
-	))
+	)))
 )
 
 // Content blocks.
@@ -26,10 +26,10 @@ var (
 	imageBlock = when("image", media("an image"))
 	audioBlock = when("audio", media("audio")).since(march2025)
 
-	contentBlock = union("type", textBlock, imageBlock, audioBlock,
+	contentBlock = named("Content block", union("type", textBlock, imageBlock, audioBlock,
 		when("resource_link", called("a resource link", resourceFields...)).since(june2025),
 		when("resource", called("an embedded resource", must("resource", resourceContents), annotations, meta)),
-	)
+	))
 
 	// toolOutput is what a tool's result has in common with its retelling to a model.
 	toolOutput = object(
@@ -43,10 +43,10 @@ func media(noun string) shape {
 	return called(noun, must("data", base64Text), must("mimeType", mediaType), annotations, meta)
 }
 
-var resourceContents = all(
+var resourceContents = named("Resource contents", all(
 	object(must("uri", uri), may("mimeType", str), meta),
-	typed("an object", textOrBlob),
-)
+	typed("an object", form{members: describeTextOrBlob}, textOrBlob),
+))
 
 // textOrBlob needs only one of the two to be right: the other is then an unknown member.
 func textOrBlob(w *walker, members map[string]any) {
@@ -61,4 +61,9 @@ func textOrBlob(w *walker, members map[string]any) {
 	default:
 		w.report(Structure, flaw.Missing.At(".text"), "text or blob", "has neither text nor blob")
 	}
+}
+
+func describeTextOrBlob(d describer) {
+	d.where("blob", "is absent").member(must("text", str))
+	d.where("text", "is absent").member(must("blob", base64Text))
 }

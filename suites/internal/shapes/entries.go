@@ -4,7 +4,7 @@ package shapes
 var (
 	description = may("description", str)
 
-	tool = object(
+	tool = named("Tool", object(
 		must("name", str), title, description, icons, meta,
 		must("inputSchema", objectSchema),
 		may("outputSchema", objectSchema).since(june2025).until(november2025),
@@ -17,7 +17,7 @@ var (
 			may("openWorldHint", boolean),
 		)).since(march2025),
 		may("execution", object(may("taskSupport", enum("forbidden", "optional", "required")))).onlyNovember2025(),
-	)
+	))
 
 	dialect      = may("$schema", str).since(november2025)
 	objectSchema = object(
@@ -27,10 +27,10 @@ var (
 		may("required", stringArray).until(november2025),
 	)
 
-	prompt = object(
+	prompt = named("Prompt", object(
 		must("name", str), title, description, icons, meta,
 		may("arguments", arrayOf(called("an argument", must("name", str), title, description, may("required", boolean)))),
-	)
+	))
 
 	resourceFields = []field{
 		must("uri", uri), must("name", str), title, description, icons, annotations, meta,
@@ -38,12 +38,12 @@ var (
 		may("size", integer),
 	}
 
-	resourceTemplate = object(
+	resourceTemplate = named("Resource template", object(
 		must("uriTemplate", uriTemplate), must("name", str), title, description, icons, annotations, meta,
 		may("mimeType", str),
-	)
+	))
 
-	task = object(
+	task = named("Task", object(
 		must("taskId", str),
 		must("status", enum("working", "input_required", "completed", "failed", "cancelled")),
 		may("statusMessage", str),
@@ -51,5 +51,5 @@ var (
 		must("lastUpdatedAt", timestamp),
 		must("ttl", scalar("an integer or null", func(v any) bool { return v == nil || isInteger(v) })),
 		may("pollInterval", integer),
-	)
+	))
 )

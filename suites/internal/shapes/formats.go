@@ -26,7 +26,7 @@ var (
 // format is a string with a syntax. For a string that breaks it, fault returns
 // a clause that says how, such as "has no scheme".
 func format(kind Kind, expected string, fault func(string) string) shape {
-	return typed("a string", func(w *walker, text string) {
+	return typed("a string", form{words: "a string: " + expected}, func(w *walker, text string) {
 		if clause := fault(text); clause != "" {
 			w.report(kind, flaw.WrongFormat, expected, "is "+describe(text)+", which "+clause)
 		}

@@ -12,10 +12,10 @@ import (
 
 var (
 	// meta is for what a message holds. The others are for the message itself, which always had one.
-	meta        = may("_meta", metaKeys).since(june2025)
-	requestMeta = may("_meta", all(metaKeys, object(may(protocol.MetaProgressToken, identifier).until(november2025))))
-	noticeMeta  = may("_meta", all(metaKeys, object(may(protocol.MetaSubscriptionID, identifier).since(july2026))))
-	resultMeta  = may("_meta", all(metaKeys, object(may(protocol.MetaServerInfo, implementation).since(july2026))))
+	meta        = may("_meta", named("Metadata", metaKeys)).since(june2025)
+	requestMeta = may("_meta", named("Request metadata", all(metaKeys, object(may(protocol.MetaProgressToken, identifier).until(november2025)))))
+	noticeMeta  = may("_meta", named("Notification metadata", all(metaKeys, object(may(protocol.MetaSubscriptionID, identifier).since(july2026)))))
+	resultMeta  = may("_meta", named("Result metadata", all(metaKeys, object(may(protocol.MetaServerInfo, implementation).since(july2026)))))
 
 	metaKeys   = keys("a name such as trace-id or com.example/trace-id", keyFault)
 	extensions = may("extensions", all(keys("an id such as com.example/my-extension", extensionFault), mapOf(anyObject))).since(july2026)
@@ -23,7 +23,12 @@ var (
 
 // keys is an object whose member names follow the naming rules, in the revisions that have them.
 func keys(expected string, fault func(string) string) shape {
-	return typed("an object", func(w *walker, members map[string]any) {
+	list := func(d describer) {
+		if d.rev >= june2025 {
+			d.member(may("*", shape{expected: "its key is " + expected}))
+		}
+	}
+	return typed("an object", form{members: list}, func(w *walker, members map[string]any) {
 		if w.rev < june2025 {
 			return
 		}

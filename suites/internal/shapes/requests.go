@@ -15,7 +15,7 @@ var requests = []field{
 }
 
 // inputRequest is how a server asks from 2026-07-28: inside a result.
-var inputRequest = union("method", embedded(listRoots), embedded(createMessage), embedded(elicit))
+var inputRequest = named("Input request", union("method", embedded(listRoots), embedded(createMessage), embedded(elicit)))
 
 func embedded(request field) field {
 	params := request
@@ -32,7 +32,7 @@ var (
 
 // Sampling.
 var (
-	createMessage = must(protocol.MethodCreateMessage, object(
+	createMessage = must(protocol.MethodCreateMessage, named("Sampling params", object(
 		requestMeta.until(november2025), asTask,
 		must("messages", arrayOf(called("a message",
 			must("role", role),
@@ -54,23 +54,17 @@ var (
 		)),
 		may("tools", arrayOf(tool)).since(november2025),
 		may("toolChoice", object(may("mode", enum("auto", "required", "none")))).since(november2025),
-	))
+	)))
 
-	samplingBlock = union("type", textBlock, imageBlock, audioBlock,
+	samplingBlock = named("Sampling block", union("type", textBlock, imageBlock, audioBlock,
 		when("tool_use", called("a tool use", must("id", str), must("name", str), must("input", anyObject), meta)).since(november2025),
 		when("tool_result", all(called("a tool result", must("toolUseId", str), meta), toolOutput)).since(november2025),
-	)
+	))
 )
 
 // Elicitation.
 var (
-	elicit = must(protocol.MethodElicit, typed("an object", func(w *walker, params map[string]any) {
-		if w.rev >= november2025 && params["mode"] == "url" {
-			urlElicitation.check(w, params)
-		} else {
-			formElicitation.check(w, params)
-		}
-	}))
+	elicit = must(protocol.MethodElicit, named("Elicitation params", switched("mode", when("url", urlElicitation).since(november2025), formElicitation)))
 
 	urlElicitation = object(
 		requestMeta.until(november2025), asTask,
@@ -92,13 +86,13 @@ var (
 		)),
 	)
 
-	formField = all(object(title, description), union("type",
+	formField = named("Form field", all(object(title, description), union("type",
 		when("string", all(object(may("default", str).since(november2025)), stringField)),
 		when("number", numberField),
 		when("integer", numberField),
 		when("boolean", object(may("default", boolean))),
 		when("array", multiSelectField).since(november2025),
-	))
+	)))
 
 	stringField = either(when("enum", stringArray),
 		either(when("oneOf", titledOptions).since(november2025),
@@ -118,5 +112,5 @@ var (
 		may("default", stringArray),
 	)
 
-	titledOptions = arrayOf(called("an option", must("const", str), must("title", str)))
+	titledOptions = arrayOf(named("Titled option", called("an option", must("const", str), must("title", str))))
 )

@@ -27,12 +27,12 @@ var results = []field{
 		must("messages", arrayOf(called("a message", must("role", role), must("content", contentBlock)))),
 	)),
 
-	when(protocol.MethodListResources, page("resources", listed("resource", "uri", object(resourceFields...)))),
+	when(protocol.MethodListResources, page("resources", listed("resource", "uri", named("Resource", object(resourceFields...))))),
 	when(protocol.MethodListResourceTemplates, page("resourceTemplates", listed("template", "uriTemplate", resourceTemplate))),
 	when(protocol.MethodReadResource, all(cacheable, object(must("contents", arrayOf(resourceContents))))),
 	when(protocol.MethodSubscribe, anyObject).until(november2025),
 	when(protocol.MethodUnsubscribe, anyObject).until(november2025),
-	when(protocol.MethodListen, typed("an object", subscriptionEnd)).since(july2026),
+	when(protocol.MethodListen, typed("an object", subscriptionMeta.form, subscriptionEnd)).since(july2026),
 
 	when(protocol.MethodComplete, object(must("completion", object(
 		must("values", atMost(100, stringArray)),

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/tree"
@@ -15,10 +16,11 @@ import (
 type shape struct {
 	expected string // in words, such as "a string"
 	check    func(w *walker, value any)
+	form     form
 }
 
 var (
-	anything    = shape{"any value", func(*walker, any) {}}
+	anything    = shape{expected: "any value", check: func(*walker, any) {}}
 	str         = scalar("a string", is[string])
 	boolean     = scalar("a boolean", is[bool])
 	number      = scalar("a number", is[float64])
@@ -51,7 +53,7 @@ func limited(expected string, fits func(any) bool) shape {
 }
 
 func leaf(key flaw.Key, expected string, fits func(any) bool) shape {
-	return shape{expected, func(w *walker, value any) {
+	return shape{expected: expected, check: func(w *walker, value any) {
 		if !fits(value) {
 			w.mismatch(key, expected, value)
 		}
@@ -59,8 +61,8 @@ func leaf(key flaw.Key, expected string, fits func(any) bool) shape {
 }
 
 // typed is a shape that looks further only at values of one JSON type.
-func typed[T any](expected string, check func(*walker, T)) shape {
-	return shape{expected, func(w *walker, value any) {
+func typed[T any](expected string, f form, check func(*walker, T)) shape {
+	return shape{expected: expected, form: f, check: func(w *walker, value any) {
 		if value, ok := value.(T); ok {
 			check(w, value)
 			return
@@ -77,7 +79,7 @@ func enum(values ...string) shape {
 }
 
 func arrayOf(item shape) shape {
-	return typed("an array", func(w *walker, items []any) {
+	return typed("an array", form{words: "an array, each item: ", item: &item}, func(w *walker, items []any) {
 		for i, value := range items {
 			members, _ := value.(map[string]any)
 			name, _ := members["name"].(string)
@@ -87,7 +89,8 @@ func arrayOf(item shape) shape {
 }
 
 func atMost(limit int, array shape) shape {
-	return shape{array.expected, func(w *walker, value any) {
+	f := form{words: fmt.Sprintf("an array of at most %d, each item: ", limit), item: array.form.item}
+	return shape{expected: array.expected, form: f, check: func(w *walker, value any) {
 		if items, _ := value.([]any); len(items) > limit {
 			w.report(Structure, flaw.WrongValue, fmt.Sprintf("at most %d items", limit), fmt.Sprintf("has %d items", len(items)))
 		}
@@ -97,7 +100,8 @@ func atMost(limit int, array shape) shape {
 
 // mapOf is an object whose member names are the server's to choose.
 func mapOf(member shape) shape {
-	return typed("an object", func(w *walker, members map[string]any) {
+	list := func(d describer) { d.member(may("*", member)) }
+	return typed("an object", form{members: list}, func(w *walker, members map[string]any) {
 		for _, name := range slices.Sorted(maps.Keys(members)) {
 			w.at(step{member: name, index: -1, chosen: true}, func() { member.check(w, members[name]) })
 		}
@@ -144,7 +148,12 @@ func object(fields ...field) shape { return called("", fields...) }
 
 // called is an object that goes by a noun when it lacks a member: "an image without mimeType".
 func called(noun string, fields ...field) shape {
-	return typed("an object", func(w *walker, members map[string]any) {
+	list := func(d describer) {
+		for _, f := range fields {
+			d.member(f)
+		}
+	}
+	return typed("an object", form{members: list}, func(w *walker, members map[string]any) {
 		for i := range fields {
 			if f := &fields[i]; f.has(w.rev) {
 				f.checkIn(w, noun, members)
@@ -172,7 +181,8 @@ func (f *field) checkIn(w *walker, noun string, members map[string]any) {
 
 // all is an object that has every one of the given object shapes.
 func all(parts ...shape) shape {
-	return typed("an object", func(w *walker, members map[string]any) {
+	list := func(d describer) { d.inline(parts...) }
+	return typed("an object", form{members: list}, func(w *walker, members map[string]any) {
 		for _, part := range parts {
 			part.check(w, members)
 		}
@@ -181,7 +191,7 @@ func all(parts ...shape) shape {
 
 // listed is a list entry that goes by its key member, since its position changes with paging.
 func listed(noun, key string, s shape) shape {
-	return typed(s.expected, func(w *walker, members map[string]any) {
+	return typed(s.expected, s.form, func(w *walker, members map[string]any) {
 		name, _ := members[key].(string)
 		if name == "" {
 			w.as(fingerprint(members), s, members)
@@ -211,7 +221,15 @@ func union(tag string, variants ...field) shape {
 		}
 		return alternatives(names)
 	}
-	return typed("an object", func(w *walker, members map[string]any) {
+	list := func(d describer) {
+		d.member(must(tag, shape{expected: expected(d.rev)}))
+		for _, v := range variants {
+			if v.has(d.rev) {
+				d.where(tag, "is "+strconv.Quote(v.name)).inline(v.shape)
+			}
+		}
+	}
+	return typed("an object", form{members: list}, func(w *walker, members map[string]any) {
 		value, present := members[tag]
 		name, _ := value.(string)
 		if variant, ok := find(variants, w.rev, name); ok {
@@ -234,7 +252,14 @@ func union(tag string, variants ...field) shape {
 // either is an object that has the marker member, or else the other shape. If it fits
 // neither, the marker's presence tells which one the server meant.
 func either(marker field, otherwise shape) shape {
-	return typed("an object", func(w *walker, members map[string]any) {
+	list := func(d describer) {
+		if marker.has(d.rev) {
+			d.where(marker.name, "stands in for the fields below").member(marker)
+			d = d.where(marker.name, "is absent or wrong")
+		}
+		d.inline(otherwise)
+	}
+	return typed("an object", form{members: list}, func(w *walker, members map[string]any) {
 		if _, present := members[marker.name]; !present || !marker.has(w.rev) {
 			otherwise.check(w, members)
 		} else if len(flawsOf(w.rev, w.root, otherwise, members)) > 0 {
@@ -243,9 +268,28 @@ func either(marker field, otherwise shape) shape {
 	})
 }
 
+// switched is an object that has the variant's shape if its tag member names the variant, or else the other shape.
+func switched(tag string, variant field, otherwise shape) shape {
+	list := func(d describer) {
+		if variant.has(d.rev) {
+			d.where(tag, "is "+strconv.Quote(variant.name)).inline(variant.shape)
+			d = d.where(tag, "is not "+strconv.Quote(variant.name))
+		}
+		d.inline(otherwise)
+	}
+	return typed("an object", form{members: list}, func(w *walker, members map[string]any) {
+		if variant.has(w.rev) && members[tag] == variant.name {
+			variant.shape.check(w, members)
+		} else {
+			otherwise.check(w, members)
+		}
+	})
+}
+
 func oneOrMany(item shape) shape {
 	many := arrayOf(item)
-	return shape{item.expected, func(w *walker, value any) {
+	f := form{words: "one, or an array, of: ", item: &item}
+	return shape{expected: item.expected, form: f, check: func(w *walker, value any) {
 		if is[[]any](value) {
 			many.check(w, value)
 		} else {

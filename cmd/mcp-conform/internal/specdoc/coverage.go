@@ -2,13 +2,15 @@ package specdoc
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-const coverageIntro = "Every MUST of the revision is in an entry below: a section, or the statements at some lines of its source. " +
+const coverageIntro = "Every MUST of the revision is in an entry below: a whole section, or some of its statements. " +
+	"The section links to the specification's site, and each statement to its very line in the source. " +
 	"The counts are of entries. A statement that is checked only in part has two."
 
 // coverage is what becomes of one revision's MUST statements.
@@ -27,6 +29,8 @@ type outcome struct {
 type statement struct {
 	features.Mapping
 	Section link
+	// Sources has a link for each line, and none for a whole section.
+	Sources []link
 }
 
 var outcomes = []outcome{
@@ -45,7 +49,7 @@ func coverageOf(mappings []features.Mapping, revisions []protocol.Revision) (all
 		for _, o := range outcomes {
 			for _, m := range mappings {
 				if m.Revision == revision && m.Reason == o.Reason {
-					o.Statements = append(o.Statements, statement{m, sectionOf(m)})
+					o.Statements = append(o.Statements, statement{m, sectionOf(m), sourcesOf(m)})
 				}
 			}
 			if len(o.Statements) > 0 {
@@ -66,4 +70,11 @@ func sectionOf(m features.Mapping) link {
 		location += "#" + m.Anchor
 	}
 	return link{location, "https://modelcontextprotocol.io/specification/" + string(m.Revision) + "/" + location}
+}
+
+func sourcesOf(m features.Mapping) (links []link) {
+	for _, line := range m.Lines {
+		links = append(links, link{"L" + strconv.Itoa(line), m.SourceURL(line)})
+	}
+	return links
 }

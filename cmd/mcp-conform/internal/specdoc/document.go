@@ -7,12 +7,14 @@ import (
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites"
 )
 
 // Catalogue is what a document is made from.
 type Catalogue struct {
 	Server, Client []features.Rule
 	Coverage       []features.Mapping
+	Phrases        []suites.Phrase
 }
 
 // Document is a catalogue, or a difference, ready to be written in either format.
@@ -20,6 +22,8 @@ type Document struct {
 	Title, Intro string
 	Revisions    []protocol.Revision
 	Parts        []part
+	Glossary     []glossarySection
+	Shapes       []shape
 	Coverage     []coverage
 }
 
@@ -40,6 +44,8 @@ type entry struct {
 	Anchor   string
 	Links    []link
 	Listings []listing
+	// Shapes names those that the steps check.
+	Shapes []string
 }
 
 type link struct{ Text, URL string }
@@ -57,16 +63,20 @@ func (c Catalogue) Review(revision protocol.Revision) Document {
 	if revision != "" {
 		doc.Title, doc.Revisions = doc.Title+" for "+string(revision), []protocol.Revision{revision}
 	}
+	shapes := shapeSet{}
 	for _, side := range c.sides() {
 		rules := part{Title: side.name + " rules", Intro: side.intro}
 		for _, rule := range side.rules {
 			if revision == "" || slices.Contains(rule.Revisions, revision) {
-				rules.add(entry{Rule: rule, Anchor: rule.ID, Links: linksOf(rule, doc.Revisions), Listings: []listing{{Text: Source(rule)}}})
+				rules.add(entry{
+					Rule: rule, Anchor: rule.ID, Links: linksOf(rule, doc.Revisions), Listings: []listing{{Text: Source(rule)}},
+					Shapes: shapes.addRule(rule, doc.Revisions),
+				})
 			}
 		}
 		doc.Parts = append(doc.Parts, rules)
 	}
-	doc.Coverage = coverageOf(c.Coverage, doc.Revisions)
+	doc.Glossary, doc.Shapes, doc.Coverage = glossaryOf(c.Phrases), shapes.tables(), coverageOf(c.Coverage, doc.Revisions)
 	if len(doc.Coverage) == 0 {
 		doc.Intro += " Statement coverage is kept only for the newest revision of each era."
 	}

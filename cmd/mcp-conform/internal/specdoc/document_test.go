@@ -11,10 +11,11 @@ import (
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/htmlpage/htmltest"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites"
 )
 
 func builtIn() specdoc.Catalogue {
-	return specdoc.Catalogue{Server: features.Server(), Client: features.Client(), Coverage: features.Coverage()}
+	return specdoc.Catalogue{Server: features.Server(), Client: features.Client(), Coverage: features.Coverage(), Phrases: suites.Phrases()}
 }
 
 func pageOf(doc specdoc.Document) htmltest.Elements {
@@ -45,8 +46,8 @@ var _ = Describe("The review", func() {
 			ids = append(ids, rule.ID)
 			Expect(markdown).To(ContainSubstring(rule.Gherkin+"\n````\n"), rule.ID)
 		}
-		Expect(page.Find("details").Having("data-item").Values("id")).To(Equal(ids))
-		Expect(page.Find("tr").Having("data-item")).To(HaveLen(len(catalogue.Coverage)))
+		Expect(page.Find("details").Having("data-level").Values("id")).To(Equal(ids))
+		Expect(page.Find(".outcome", "tr").Having("data-item")).To(HaveLen(len(catalogue.Coverage)))
 		Expect(regexp.MustCompile(`(?m)^\| \[`).FindAllString(markdown, -1)).To(HaveLen(len(catalogue.Coverage)))
 		Expect(page.BrokenLinks()).To(BeEmpty())
 	})
@@ -63,9 +64,25 @@ var _ = Describe("The review", func() {
 		doc := specdoc.Catalogue{Coverage: []features.Mapping{
 			{Revision: protocol.Rev20251125, Page: "basic/index", Anchor: "meta", Lines: []int{3, 5}, Reason: features.Gap, Note: "<b> | _meta"},
 		}}.Review("")
-		Expect(pageOf(doc).Find(".outcome").Text()).To(Equal("1 Left out: could be checked, and is not Section Lines What basic#meta 3 5 <b> | _meta"))
-		Expect(markdownOf(doc)).To(HaveSuffix(
-			`| [basic#meta](https://modelcontextprotocol.io/specification/2025-11-25/basic#meta) | 3 5 | \<b> \| \_meta |` + "\n"))
+		Expect(pageOf(doc).Find(".outcome").Text()).To(Equal("1 Left out: could be checked, and is not Section Statements What basic#meta L3 L5 <b> | _meta"))
+		sources := pageOf(doc).Find(".outcome", "td", "a").Values("href")
+		const source = `^https://github\.com/modelcontextprotocol/modelcontextprotocol/blob/[0-9a-f]{40}/docs/specification/2025-11-25/basic/index\.mdx\?plain=1`
+		Expect(sources).To(HaveExactElements(MatchRegexp(source+"#L3$"), MatchRegexp(source+"#L5$")))
+		Expect(markdownOf(doc)).To(HaveSuffix(`| [basic#meta](https://modelcontextprotocol.io/specification/2025-11-25/basic#meta) | ` +
+			`[L3](` + sources[0] + `), [L5](` + sources[1] + `) | \<b> \| \_meta |` + "\n"))
+	})
+
+	It("has a glossary of the phrases with help, by section", func() {
+		doc := specdoc.Catalogue{Phrases: []suites.Phrase{
+			{Section: "When", Text: "it {a|b}", Help: "Does <a>."},
+			{Section: "Then", Text: "done", Help: "Is done."},
+			{Section: "Given", Text: "without help"},
+			{Section: "When", Text: "again", Help: "Repeats."},
+		}}.Review("")
+		Expect(pageOf(doc).Find(".glossary").Texts()).To(Equal([]string{
+			"2 When Phrase Meaning it {a|b} Does <a>. again Repeats.", "1 Then Phrase Meaning done Is done.",
+		}))
+		Expect(markdownOf(doc)).To(ContainSubstring("### When\n\n| Phrase | Meaning |\n|---|---|\n| `it {a\\|b}` | Does \\<a>. |\n| `again` | Repeats. |\n\n### Then\n"))
 	})
 
 	It("shows a scenario after its background", func() {

@@ -39,12 +39,15 @@ A passive rule sends nothing, and reads the traffic of all the others.
 	return out.Bytes()
 }
 
-// RevisionSpan words a run of consecutive revisions.
+// RevisionSpan words some revisions, oldest first: as a range if they follow each other.
 func RevisionSpan(revisions []protocol.Revision) string {
 	switch len(revisions) {
 	case len(protocol.Revisions()):
 		return "all"
 	case 0, 1:
+		return words(revisions)
+	}
+	if all := protocol.Revisions(); slices.Index(all, revisions[len(revisions)-1])-slices.Index(all, revisions[0]) >= len(revisions) {
 		return words(revisions)
 	}
 	return fmt.Sprintf("%s..%s", revisions[0], revisions[len(revisions)-1])

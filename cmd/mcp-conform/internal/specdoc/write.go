@@ -22,7 +22,12 @@ var (
 )
 
 func funcsWith(own template.FuncMap) template.FuncMap {
-	maps.Copy(own, template.FuncMap{"span": RevisionSpan, "words": words, "coverageIntro": func() string { return coverageIntro }})
+	maps.Copy(own, template.FuncMap{
+		"span": RevisionSpan, "words": words, "shapeAnchor": shapeAnchor,
+		"glossaryIntro": func() string { return glossaryIntro },
+		"shapesIntro":   func() string { return shapesIntro },
+		"coverageIntro": func() string { return coverageIntro },
+	})
 	return own
 }
 
@@ -33,13 +38,22 @@ func (d Document) HTML() ([]byte, error) {
 
 // Markdown returns d in GitHub's Markdown.
 func (d Document) Markdown() ([]byte, error) {
-	parsed, err := template.New("").Funcs(funcsWith(template.FuncMap{"text": markdownText, "slug": htmlpage.Slug})).Parse(markdownTemplate)
+	parsed, err := template.New("").Funcs(funcsWith(template.FuncMap{"text": markdownText, "code": markdownCode, "slug": htmlpage.Slug})).Parse(markdownTemplate)
 	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
 	err = parsed.Execute(&out, d)
 	return out.Bytes(), err
+}
+
+// markdownCode returns text as code in a cell of a table.
+func markdownCode(text string) string {
+	text = strings.ReplaceAll(text, "|", `\|`)
+	if strings.Contains(text, "`") {
+		return "`` " + text + " ``"
+	}
+	return "`" + text + "`"
 }
 
 // words writes a slice with spaces between its items.
