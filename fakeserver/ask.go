@@ -9,13 +9,11 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpconform/mcp-conform/fakeserver/internal/server"
+	"github.com/mcpconform/mcp-conform/fakeserver/internal/wire"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
 	"github.com/mcpconform/mcp-conform/protocol"
 )
-
-// takesInput reports whether a method may have an input-required result.
-func takesInput(method string) bool {
-	return method == protocol.MethodCallTool || method == protocol.MethodGetPrompt || method == protocol.MethodReadResource
-}
 
 // canAskNext fails the call if the client cannot answer the next round among steps. It looks
 // ahead because the failure has an HTTP status, which cannot follow a notification.
@@ -28,9 +26,9 @@ func (r *run) canAskNext(steps []Step) bool {
 	if len(missing) == 0 {
 		return true
 	}
-	err := failure(protocol.CodeMissingCapability, "This needs the client capabilities %s", encode(missing))
-	err.Data = encode(object{"requiredCapabilities": missing})
-	if r.revision.Modern() {
+	err := server.Failure(protocol.CodeMissingCapability, "This needs the client capabilities %s", wire.Encode(missing))
+	err.Data = wire.Encode(object{"requiredCapabilities": missing})
+	if r.Revision.Modern() {
 		r.refuse(err)
 	} else {
 		r.giveUp(err.Message)
@@ -39,10 +37,10 @@ func (r *run) canAskNext(steps []Step) bool {
 }
 
 func (r *run) missingCapabilities(asks []Ask) map[string]object {
-	declared := r.clientCapabilities()
+	declared := r.ClientCapabilities()
 	missing := map[string]object{}
 	need := func(since protocol.Revision, path ...string) {
-		if r.revision >= since && member(declared, path...).Kind() == '{' {
+		if r.Revision >= since && jsonmatch.Lookup(declared, path...).Kind() == '{' {
 			return
 		}
 		if missing[path[0]] == nil {
@@ -59,16 +57,16 @@ func (r *run) missingCapabilities(asks []Ask) map[string]object {
 			need("", "roots")
 		case ask.Method == protocol.MethodCreateMessage:
 			need("", "sampling")
-			if member(ask.Params, "tools") != nil || member(ask.Params, "toolChoice") != nil {
+			if jsonmatch.Lookup(ask.Params, "tools") != nil || jsonmatch.Lookup(ask.Params, "toolChoice") != nil {
 				need(protocol.Rev20251125, "sampling", "tools")
 			}
-			included := asText(member(ask.Params, "includeContext"))
-			if included != "" && included != "none" && r.revision >= protocol.Rev20251125 {
+			included := wire.Text(jsonmatch.Lookup(ask.Params, "includeContext"))
+			if included != "" && included != "none" && r.Revision >= protocol.Rev20251125 {
 				need("", "sampling", "context")
 			}
 		case ask.elicitsByURL():
 			need(protocol.Rev20251125, "elicitation", "url")
-		case ask.Method == protocol.MethodElicit && member(declared, "elicitation", "url") != nil:
+		case ask.Method == protocol.MethodElicit && jsonmatch.Lookup(declared, "elicitation", "url") != nil:
 			need(protocol.Rev20250618, "elicitation", "form")
 		case ask.Method == protocol.MethodElicit: // with no mode declared, a client takes forms
 			need(protocol.Rev20250618, "elicitation")
@@ -78,13 +76,13 @@ func (r *run) missingCapabilities(asks []Ask) map[string]object {
 }
 
 func (a Ask) elicitsByURL() bool {
-	return a.Method == protocol.MethodElicit && asText(member(a.Params, "mode")) == "url"
+	return a.Method == protocol.MethodElicit && wire.Text(jsonmatch.Lookup(a.Params, "mode")) == "url"
 }
 
 // giveUp ends a call that cannot get its input. A tool says so in a result, for the model to read.
 func (r *run) giveUp(why string) {
 	if r.Method == protocol.MethodCallTool {
-		r.answer(toolError(why))
+		r.answer(server.ToolError(why))
 	} else {
 		r.refuse(errors.New(why))
 	}
@@ -94,7 +92,7 @@ func (r *run) giveUp(why string) {
 func (r *run) ask(scripted []Ask) bool {
 	var asks []Ask
 	for _, ask := range scripted {
-		if ask.Method != protocol.MethodPing || !r.revision.Modern() {
+		if ask.Method != protocol.MethodPing || !r.Revision.Modern() {
 			asks = append(asks, r.worded(ask))
 		}
 	}
@@ -102,7 +100,7 @@ func (r *run) ask(scripted []Ask) bool {
 		return true
 	}
 	collect := r.askByRequest
-	if r.revision.Modern() {
+	if r.Revision.Modern() {
 		collect = r.askByResult
 	}
 	round, complete := collect(asks)
@@ -113,9 +111,9 @@ func (r *run) ask(scripted []Ask) bool {
 		r.Answers = members{}
 	}
 	maps.Copy(r.Answers, round)
-	if next := r.server.reactionTo(r.call, round); next != noReaction {
+	if next := r.script.reactionTo(r.Call, round); next != noReaction {
 		r.Reaction, r.Step = next, 0
-		r.perform(r.server.reactions[next].Steps)
+		r.perform(r.script.reactions[next].Steps)
 		return false
 	}
 	for _, ask := range asks {
@@ -123,8 +121,8 @@ func (r *run) ask(scripted []Ask) bool {
 		if err == nil {
 			continue
 		}
-		if why := fmt.Sprintf("No usable answer to %s: %v", ask.Method, err); r.revision.Modern() {
-			r.refuse(invalidParams("%s", why))
+		if why := fmt.Sprintf("No usable answer to %s: %v", ask.Method, err); r.Revision.Modern() {
+			r.refuse(server.InvalidParams("%s", why))
 		} else {
 			r.giveUp(why)
 		}
@@ -136,55 +134,55 @@ func (r *run) ask(scripted []Ask) bool {
 // worded fills in the quotes, and the elicitationId that only 2025-11-25 has.
 func (r *run) worded(ask Ask) Ask {
 	ask.Params = r.quotable().inJSON(ask.Params)
-	if ask.Params == nil && r.revision.Modern() && !ask.Unchecked {
+	if ask.Params == nil && r.Revision.Modern() && !ask.Unchecked {
 		ask.Params = jsontext.Value("{}") // optional for roots/list, but go-sdk 1.8 fails without
 	}
 	var params members
 	if ask.elicitsByURL() && protocol.Unmarshal(ask.Params, &params) == nil {
-		if r.revision.Modern() {
+		if r.Revision.Modern() {
 			delete(params, "elicitationId")
 		} else if params["elicitationId"] == nil {
-			params["elicitationId"] = encode(rand.Text())
+			params["elicitationId"] = wire.Encode(rand.Text())
 		}
-		ask.Params = encode(params)
+		ask.Params = wire.Encode(params)
 	}
 	return ask
 }
 
 func (r *run) askByRequest(asks []Ask) (round members, complete bool) {
-	if !r.session.ready.Load() && slices.ContainsFunc(asks, func(a Ask) bool { return !a.Unchecked && a.Method != protocol.MethodPing }) {
+	if !r.Session.Ready.Load() && slices.ContainsFunc(asks, func(a Ask) bool { return !a.Unchecked && a.Method != protocol.MethodPing }) {
 		r.giveUp("The client has not sent " + protocol.NotifyInitialized)
 		return nil, false
 	}
-	pending := make([]question, len(asks))
+	pending := make([]server.Question, len(asks))
 	for i, ask := range asks {
-		pending[i] = r.session.newQuestion()
-		defer r.session.questions.Delete(pending[i].id)
-		r.tell(protocol.Message{ID: pending[i].id, Method: ask.Method, Params: ask.Params}.Encode())
+		pending[i] = r.Session.NewQuestion()
+		defer r.Session.Forget(pending[i])
+		r.tell(protocol.Message{ID: pending[i].ID, Method: ask.Method, Params: ask.Params}.Encode())
 	}
 	round = members{}
 	for i, asked := range pending {
 		select {
-		case response := <-asked.response:
+		case response := <-asked.Response:
 			round[asks[i].Key] = response.Result
 			if response.Error != nil {
-				round[asks[i].Key] = encode(object{"error": response.Error})
+				round[asks[i].Key] = wire.Encode(object{"error": response.Error})
 			}
-		case <-r.life.Done():
-			if len(asked.response) == 0 && r.session.life.Err() == nil {
-				r.server.push(r.session, notification(protocol.NotifyCancelled, encode(object{"requestId": asked.id})))
+		case <-r.Life.Done():
+			if len(asked.Response) == 0 && r.Session.Life.Err() == nil {
+				r.server.Push(r.Session, server.Notification(protocol.NotifyCancelled, wire.Encode(object{"requestId": asked.ID})))
 			}
-		case <-r.session.input.Done():
-			r.abandon()
+		case <-r.Session.Input.Done():
+			r.Abandon()
 		}
 	}
-	return round, r.life.Err() == nil
+	return round, r.Life.Err() == nil
 }
 
 // askByResult takes the answers from the request, or ends it with a result that asks for the rest.
 func (r *run) askByResult(asks []Ask) (round members, complete bool) {
-	if !takesInput(r.Method) {
-		r.refuse(fmt.Errorf("%s cannot ask for input in %s", r.Method, r.revision))
+	if !server.TakesInput(r.Method) {
+		r.refuse(fmt.Errorf("%s cannot ask for input in %s", r.Method, r.Revision))
 		return nil, false
 	}
 	type inputRequest struct {
@@ -204,7 +202,7 @@ func (r *run) askByResult(asks []Ask) (round members, complete bool) {
 		return round, true
 	}
 	r.Given = round
-	r.answer(object{"resultType": "input_required", "inputRequests": requests, "requestState": r.server.states.seal(r.call, r.position)})
+	r.answer(object{"resultType": "input_required", "inputRequests": requests, "requestState": r.script.states.seal(r.Call, r.position)})
 	return nil, false
 }
 
@@ -212,28 +210,28 @@ func (a Ask) checkAnswer(answer jsontext.Value) error {
 	if a.Unchecked {
 		return nil
 	}
-	if refusal := member(answer, "error", "message"); refusal != nil {
-		return fmt.Errorf("the client refused: %s", asText(refusal))
+	if refusal := jsonmatch.Lookup(answer, "error", "message"); refusal != nil {
+		return fmt.Errorf("the client refused: %s", wire.Text(refusal))
 	}
-	action, schema := asText(member(answer, "action")), member(a.Params, "requestedSchema")
+	action, schema := wire.Text(jsonmatch.Lookup(answer, "action")), jsonmatch.Lookup(a.Params, "requestedSchema")
 	switch {
-	case a.Method == protocol.MethodListRoots && member(answer, "roots").Kind() != '[':
+	case a.Method == protocol.MethodListRoots && jsonmatch.Lookup(answer, "roots").Kind() != '[':
 		return errors.New("it has no roots")
 	case a.Method == protocol.MethodCreateMessage &&
-		(member(answer, "role") == nil || member(answer, "content") == nil || member(answer, "model") == nil):
+		(jsonmatch.Lookup(answer, "role") == nil || jsonmatch.Lookup(answer, "content") == nil || jsonmatch.Lookup(answer, "model") == nil):
 		return errors.New("it needs role, content and model")
 	case a.Method != protocol.MethodElicit, action == "decline", action == "cancel", action == "accept" && schema == nil:
 		return nil
 	case action != "accept":
 		return errors.New("its action is not accept, decline or cancel")
 	}
-	form, err := compileSchema(schema)
+	form, err := server.CompileSchema(schema)
 	if err != nil {
 		return err
 	}
-	filled := member(answer, "content")
+	filled := jsonmatch.Lookup(answer, "content")
 	if filled == nil {
 		filled = jsontext.Value("{}")
 	}
-	return validate(form, filled)
+	return server.Validate(form, filled)
 }

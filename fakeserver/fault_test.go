@@ -23,7 +23,7 @@ var _ = Describe("Faults", func() {
 		Expect(seen).To(HaveKey("no-origin-check"))
 	})
 
-	It("combine, and bend nothing else", func() {
+	It("combine, and change nothing else", func() {
 		client := overHTTP(fakeserver.Options{
 			Replies: fakeserver.JSON,
 			Faults:  []string{"no-origin-check", "session-400-after-delete", "jsonrpc-missing"},

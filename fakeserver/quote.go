@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpconform/mcp-conform/fakeserver/internal/wire"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
 	"github.com/mcpconform/mcp-conform/internal/loosejson"
-	"github.com/mcpconform/mcp-conform/protocol"
 )
 
 const escapedQuote = "$${"
@@ -20,7 +20,11 @@ var quotePattern = regexp.MustCompile(`\$\$\{|\$\{[^}]*\}`)
 // members is a JSON object whose values stay as they were written.
 type members = map[string]jsontext.Value
 
-// quotable holds what steps can quote, under the first word of a quote.
+// object is a JSON object as a tree.
+type object = map[string]any
+
+// quotable holds what steps can quote, under the first word of a quote. Unlike jsonmatch.Variables,
+// a quote has a fallback and an escape, may be of something absent, and keeps its value as it was written.
 type quotable members
 
 func parseQuote(quote string) (path []string, fallback string, hasFallback bool) {
@@ -31,9 +35,9 @@ func parseQuote(quote string) (path []string, fallback string, hasFallback bool)
 // lookup returns nil for what is absent.
 func (q quotable) lookup(quote string) jsontext.Value {
 	path, fallback, hasFallback := parseQuote(quote)
-	value := member(q[path[0]], path[1:]...)
+	value := jsonmatch.Lookup(q[path[0]], path[1:]...)
 	if value == nil && hasFallback {
-		return encode(fallback)
+		return wire.Encode(fallback)
 	}
 	return value
 }
@@ -47,7 +51,7 @@ func (q quotable) replace(text string, spell func(jsontext.Value) string) string
 	})
 }
 
-func (q quotable) inText(text string) string { return q.replace(text, asText) }
+func (q quotable) inText(text string) string { return q.replace(text, wire.Text) }
 
 func (q quotable) inRaw(text string) string {
 	return q.replace(text, func(value jsontext.Value) string { return cmp.Or(string(value), "null") })
@@ -57,9 +61,9 @@ func (q quotable) inRaw(text string) string {
 func (q quotable) inJSON(value jsontext.Value) jsontext.Value {
 	return mapStrings(value, func(text string) jsontext.Value {
 		if text != "" && text != escapedQuote && quotePattern.FindString(text) == text {
-			return encode(q.lookup(text))
+			return wire.Encode(q.lookup(text))
 		}
-		return encode(q.inText(text))
+		return wire.Encode(q.inText(text))
 	})
 }
 
@@ -68,7 +72,7 @@ func mapStrings(value jsontext.Value, replace func(string) jsontext.Value) jsont
 	if len(value) == 0 {
 		return nil
 	}
-	value = encode(value)
+	value = wire.Encode(value)
 	decoder := jsontext.NewDecoder(bytes.NewReader(value), loosejson.Syntax)
 	var out jsontext.Value
 	for copied := 0; ; {
@@ -87,29 +91,7 @@ func mapStrings(value jsontext.Value, replace func(string) jsontext.Value) jsont
 	}
 }
 
-// member follows names, and positions in arrays. It returns nil for what is absent.
-func member(value jsontext.Value, path ...string) jsontext.Value {
-	for _, name := range path {
-		var object members
-		var items []jsontext.Value
-		position, err := strconv.Atoi(name)
-		switch {
-		case protocol.Unmarshal(value, &object) == nil:
-			value = object[name]
-		case err == nil && protocol.Unmarshal(value, &items) == nil && position >= 0 && position < len(items):
-			value = items[position]
-		default:
-			return nil
-		}
-	}
-	return value
-}
-
-// asText is a string without its quotation marks, and any other value as JSON.
-func asText(value jsontext.Value) string {
-	var text string
-	if protocol.Unmarshal(value, &text) != nil {
-		return string(value)
-	}
-	return text
+// textAt is the text of the resource at uri, which has these variables of the template.
+func (t Template) textAt(uri string, variables map[string]string) string {
+	return quotable{"arguments": wire.Encode(variables), "params": wire.Encode(object{"uri": uri})}.inText(t.Text)
 }

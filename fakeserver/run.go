@@ -8,15 +8,19 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpconform/mcp-conform/fakeserver/internal/server"
+	"github.com/mcpconform/mcp-conform/fakeserver/internal/wire"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
 // run is one call on its way through the script.
 type run struct {
-	call
+	server.Call
 	position
-	server     *Server
-	unscripted method
+	server     *server.Server
+	script     *interpreter
+	unscripted server.Method
 	answered   bool // the server need not proceed
 	expired    bool
 }
@@ -34,71 +38,38 @@ type position struct {
 // performance is what a method returns when steps make its result.
 type performance struct{ steps []Step }
 
-// react deals with a call by the script, and by unscripted where that gives no answer.
-func (s *Server) react(c call, unscripted method) {
-	r := &run{call: c, server: s, unscripted: unscripted}
-	resumed, err := r.restore()
-	if err != nil {
-		c.fail(err)
-		return
-	}
-	if !resumed {
-		r.Reaction = noReaction
-		if len(r.Given) > 0 {
-			r.Reaction = s.reactionTo(c, r.Given)
-		}
-		if r.Reaction != noReaction {
-			r.Answers, r.Given = r.Given, nil
-		} else {
-			r.Reaction = s.reactionTo(c, nil)
-		}
-	}
-	if r.Reaction == noReaction {
-		r.proceed()
-		r.conclude()
-		return
-	}
-	steps := s.reactions[r.Reaction].Steps
-	follow := func() {
-		r.perform(steps)
-		r.conclude()
-	}
-	// A notification is dealt with before the next message is read, which may be what these await.
-	if c.isNotification() && slices.ContainsFunc(steps, Step.awaitsClient) {
-		go follow()
-	} else {
-		follow()
-	}
+func performing(steps []Step) server.Method {
+	return func(*server.Server, server.Call) (any, error) { return performance{steps}, nil }
 }
 
 func (r *run) conclude() {
 	switch {
 	case r.expired:
-		r.session.end()
-	case r.answered || r.life.Err() != nil:
+		r.Session.End()
+	case r.answered || r.Life.Err() != nil:
 	case !r.Proceeded:
 		r.Step = 0
 		r.proceed()
 		r.conclude()
 	case r.IsRequest():
-		r.succeed(emptyResult(r.Method))
+		r.Succeed(server.EmptyResult(r.Method))
 	}
 }
 
 // proceed does what the server does without a reaction, from r.Step if that takes steps.
 func (r *run) proceed() {
 	r.Reaction, r.Proceeded = noReaction, true
-	result, err := r.unscripted(r.server, r.call)
+	result, err := r.unscripted(r.server, r.Call)
 	if p, scripted := result.(performance); scripted {
 		r.perform(p.steps)
 		return
 	}
 	r.answered = true
-	switch _, sent := result.(alreadySent); {
+	switch _, sent := result.(server.AlreadySent); {
 	case err != nil:
-		r.fail(err)
+		r.Fail(err)
 	case r.IsRequest() && !sent:
-		r.succeed(result)
+		r.Succeed(result)
 	}
 }
 
@@ -107,14 +78,14 @@ func (r *run) perform(steps []Step) {
 	if r.Step < len(steps) && !r.canAskNext(steps[r.Step:]) {
 		return
 	}
-	for ; r.Step < len(steps) && r.life.Err() == nil; r.Step++ {
+	for ; r.Step < len(steps) && r.Life.Err() == nil; r.Step++ {
 		step := steps[r.Step]
 		if r.Method == protocol.MethodInitialize && step.writes() {
-			_, _ = r.server.initialize(r.call) // the session id has to go out with the first bytes
+			_, _ = r.server.Initialize(r.Call) // the session id has to go out with the first bytes
 		}
-		if (step.Delay > 0 || step.Wait) && r.Method != protocol.MethodInitialize && !r.isNotification() &&
+		if (step.Delay > 0 || step.Wait) && r.Method != protocol.MethodInitialize && !r.IsClientNotification() &&
 			!slices.ContainsFunc(steps[r.Step:], Step.shapesResponse) {
-			r.link.begin()
+			r.Link.Begin()
 		}
 		if step.Ask == nil {
 			r.do(step)
@@ -139,11 +110,11 @@ func (s Step) shapesResponse() bool {
 }
 
 func (r *run) quotable() quotable {
-	arguments := member(r.Params, "arguments")
+	arguments := jsonmatch.Lookup(r.Params, "arguments")
 	if arguments == nil {
 		arguments = jsontext.Value("{}")
 	}
-	return quotable{"id": encode(r.ID), "params": r.Params, "arguments": arguments, "answers": encode(r.Answers)}
+	return quotable{"id": wire.Encode(r.ID), "params": r.Params, "arguments": arguments, "answers": wire.Encode(r.Answers)}
 }
 
 func (r *run) do(step Step) {
@@ -151,12 +122,12 @@ func (r *run) do(step Step) {
 	switch {
 	case step.Reply != nil:
 		result := q.inJSON(step.Reply)
-		r.server.states.allow(member(result, "requestState"))
+		r.script.states.allow(jsonmatch.Lookup(result, "requestState"))
 		r.answer(result)
 	case step.Text != "":
-		r.answer(r.server.textResult(r.call, q.inText(step.Text)))
+		r.answer(r.server.TextResult(r.Call, q.inText(step.Text)))
 	case step.Structured != nil:
-		r.answer(structuredResult(q.inJSON(step.Structured), r.revision))
+		r.answer(server.StructuredResult(q.inJSON(step.Structured), r.Revision))
 	case step.Fail != nil:
 		r.refuse(&protocol.Error{Code: step.Fail.Code, Message: q.inText(step.Fail.Message), Data: q.inJSON(step.Fail.Data)})
 	case step.Proceed:
@@ -168,24 +139,24 @@ func (r *run) do(step Step) {
 		r.pause(step.Delay)
 	case step.Wait:
 		select {
-		case <-r.life.Done():
-		case <-r.session.input.Done():
-			r.abandon()
+		case <-r.Life.Done():
+		case <-r.Session.Input.Done():
+			r.Abandon()
 		}
 	case step.Progress != nil:
 		r.progress(*step.Progress, q)
 	case step.Log != nil:
-		if r.wantsLog(step.Log.Level) {
-			r.tell(notification(protocol.NotifyLog, q.inJSON(encode(step.Log))))
+		if r.WantsLog(step.Log.Level) {
+			r.tell(server.Notification(protocol.NotifyLog, q.inJSON(wire.Encode(step.Log))))
 		}
 	case step.Notify != nil && step.Notify.Standalone:
-		r.server.push(r.session, notification(step.Notify.Method, q.inJSON(step.Notify.Params)))
+		r.server.Push(r.Session, server.Notification(step.Notify.Method, q.inJSON(step.Notify.Params)))
 	case step.Notify != nil:
-		r.tell(notification(step.Notify.Method, q.inJSON(step.Notify.Params)))
+		r.tell(server.Notification(step.Notify.Method, q.inJSON(step.Notify.Params)))
 	case step.Change != nil:
-		r.server.change(step.Change)
+		r.server.Change(r.script.changes[step.Change], step.Change.Remove)
 	case step.Update != nil:
-		r.server.update(q.inText(step.Update.URI), q.inText(step.Update.Text))
+		r.server.Update(q.inText(step.Update.URI), q.inText(step.Update.Text))
 	default:
 		r.doOnWire(step, q)
 	}
@@ -193,70 +164,70 @@ func (r *run) do(step Step) {
 
 func (r *run) doOnWire(step Step, q quotable) {
 	switch {
-	case step.ExpireSession && r.revision.Modern():
-		r.server.audience.endSubscriptions()
+	case step.ExpireSession && r.Revision.Modern():
+		r.server.EndSubscriptions()
 	case step.ExpireSession:
 		r.expired = true
-		r.session.expired.Store(true)
+		r.Session.Expired.Store(true)
 	case step.Status != 0:
-		r.link.setStatus(step.Status)
-		r.answered = r.answered || r.header != nil && step.Status >= http.StatusMultipleChoices
+		r.Link.SetStatus(step.Status)
+		r.answered = r.answered || r.Header != nil && step.Status >= http.StatusMultipleChoices
 	case step.Header != nil:
 		for name, value := range step.Header {
-			r.link.setHeader(name, q.inText(value))
+			r.Link.SetHeader(name, q.inText(value))
 		}
 	case step.Raw != nil:
 		r.writeRaw(*step.Raw, q)
 	case step.CloseStream != nil:
-		r.link.closeStream(time.Duration(step.CloseStream.Retry))
+		r.Link.CloseStream(time.Duration(step.CloseStream.Retry))
 	case step.Cut:
-		r.link.cut()
+		r.Link.Cut()
 	case step.Exit != nil:
-		r.server.stop(&ExitError{Code: *step.Exit})
+		r.server.Exit(&ExitError{Code: *step.Exit})
 	}
 }
 
 func (r *run) answer(result any) {
 	r.answered = true
-	r.succeed(result)
+	r.Succeed(result)
 }
 
 // refuse fails a request. Nothing answers any other call.
 func (r *run) refuse(err error) {
 	if r.IsRequest() {
 		r.answered = true
-		r.fail(err)
+		r.Fail(err)
 	}
 }
 
 // tell sends a message with the reply, or by itself if the call has none.
 func (r *run) tell(message []byte) {
-	if r.isNotification() {
-		r.server.push(r.session, message)
+	if r.IsClientNotification() {
+		r.server.Push(r.Session, message)
 	} else {
-		r.send(message)
+		r.Send(message)
 	}
 }
 
 func (r *run) pause(d Duration) {
 	select {
 	case <-time.After(time.Duration(d)):
-	case <-r.life.Done():
+	case <-r.Life.Done():
 	}
 }
 
 func (r *run) progress(p Progress, q quotable) {
-	if r.meta.ProgressToken.IsZero() {
+	if r.Meta.ProgressToken.IsZero() {
 		return
 	}
 	p.Message = q.inText(p.Message)
-	if r.revision == protocol.Rev20241105 {
+	if r.Revision == protocol.Rev20241105 {
 		p.Message = ""
 	}
-	r.tell(notification(protocol.NotifyProgress, encode(struct {
+	r.tell(server.Notification(protocol.NotifyProgress, wire.Encode(struct {
 		Token protocol.ID `json:"progressToken"`
 		Progress
-	}{r.meta.ProgressToken, p})))
+	}{r.Meta.ProgressToken, p})))
 }
 
 func (r *run) writeRaw(raw Raw, q quotable) {
@@ -277,8 +248,8 @@ func (r *run) writeRaw(raw Raw, q quotable) {
 		if i > 0 && raw.Pause > 0 {
 			r.pause(raw.Pause)
 		}
-		if r.life.Err() == nil {
-			r.link.raw(piece)
+		if r.Life.Err() == nil {
+			r.Link.Raw(piece)
 		}
 	}
 }

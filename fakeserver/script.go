@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpconform/mcp-conform/fakeserver/internal/wire"
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
@@ -227,7 +228,7 @@ func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d)
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (d *Duration) UnmarshalJSON(value []byte) error {
-	parsed, err := time.ParseDuration(asText(value))
+	parsed, err := time.ParseDuration(wire.Text(value))
 	if err != nil {
 		return errors.New("expected a time with its unit, such as 250ms or 2s")
 	}

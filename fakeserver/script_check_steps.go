@@ -11,6 +11,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpconform/mcp-conform/fakeserver/internal/server"
+	"github.com/mcpconform/mcp-conform/fakeserver/internal/wire"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
@@ -65,20 +68,20 @@ func (k *compiler) step(at, method string, s Step) {
 	}
 	mapStrings(encoded, func(text string) jsontext.Value {
 		k.quotes(at, text)
-		return encode(text)
+		return wire.Encode(text)
 	})
 	oneWay := strings.HasPrefix(method, "notifications/") || method == http.MethodGet || method == http.MethodDelete
 	switch {
 	case s.Reply != nil, s.Fail != nil:
 		k.require(!oneWay, at, "%s has no response", method)
 		k.object(at, s.Reply)
-		k.expectAnswers(member(s.Reply, "inputRequests"))
+		k.expectAnswers(jsonmatch.Lookup(s.Reply, "inputRequests"))
 	case s.Text != "":
-		k.require(takesInput(method), at, "text cannot answer %s", method)
+		k.require(server.TakesInput(method), at, "text cannot answer %s", method)
 	case s.Structured != nil:
 		k.require(method == protocol.MethodCallTool, at, "structured content cannot answer %s", method)
 	case s.Log != nil:
-		k.require(slices.Contains(logLevels, s.Log.Level), at+".level", "%q is not one of %v", s.Log.Level, logLevels)
+		k.require(slices.Contains(server.LogLevels, s.Log.Level), at+".level", "%q is not one of %v", s.Log.Level, server.LogLevels)
 	case s.Notify != nil:
 		k.require(s.Notify.Method != "", at, "it has no method")
 		k.object(at+".params", s.Notify.Params)

@@ -54,7 +54,8 @@ func decodeScript(name string, text []byte) (Script, error) {
 	if err := file.Decode(&stored); err != nil {
 		return Script{}, err
 	}
-	if found, wrong := errors.AsType[mistakes](new(Server).load(stored.Script)); wrong {
+	_, err = compile(stored.Script)
+	if found, wrong := errors.AsType[mistakes](err); wrong {
 		return Script{}, found.in(file)
 	}
 	return stored.Script, nil

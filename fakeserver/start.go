@@ -6,6 +6,9 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/mcpconform/mcp-conform/fakeserver/internal/server"
+	"github.com/mcpconform/mcp-conform/fakeserver/internal/wire"
 )
 
 // HTTPServer is a Server that listens on a loopback port.
@@ -32,8 +35,8 @@ func Start(options Options) *HTTPServer {
 		panic(fmt.Errorf("fakeserver: %w", err))
 	}
 	h := &HTTPServer{
-		URL:     "http://" + listener.Addr().String() + endpointPath,
-		SSEURL:  "http://" + listener.Addr().String() + ssePath,
+		URL:     "http://" + listener.Addr().String() + wire.EndpointPath,
+		SSEURL:  "http://" + listener.Addr().String() + wire.SSEPath,
 		Server:  fake,
 		web:     &http.Server{Handler: fake, ReadHeaderTimeout: time.Minute},
 		stopped: make(chan struct{}),
@@ -42,9 +45,9 @@ func Start(options Options) *HTTPServer {
 		defer close(h.stopped)
 		_ = h.web.Serve(listener) // ends with ErrServerClosed
 	}()
-	context.AfterFunc(fake.life, func() {
-		if fake.exited() {
-			ctx, cancel := context.WithTimeout(context.Background(), closingGrace)
+	context.AfterFunc(fake.core.Life, func() {
+		if fake.core.ExitCause() != nil {
+			ctx, cancel := context.WithTimeout(context.Background(), server.ClosingGrace)
 			defer cancel()
 			_ = h.web.Shutdown(ctx) // so that a reply from before the exit arrives
 			_ = h.web.Close()

@@ -33,8 +33,8 @@ func fakeCommand() *cobra.Command {
 	var f fakeFlags
 	cmd := &cobra.Command{
 		Use:   "fake",
-		Short: "Serve a correct MCP server, or one that a script or a fault bends",
-		Long: `Serve a correct MCP server, or one that a script or a fault bends.
+		Short: "Serve a correct MCP server, or one that follows a script or has a fault",
+		Long: `Serve a correct MCP server, or one that follows a script or has a fault.
 On HTTP it prints its URL, then the one for HTTP+SSE, and serves until it is interrupted
 or the script exits. It logs each message on stderr.`,
 		Example: `  mcp-conform fake --listen 127.0.0.1:3000

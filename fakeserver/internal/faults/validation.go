@@ -1,0 +1,33 @@
+package faults
+
+import (
+	"github.com/mcpconform/mcp-conform/fakeserver/internal/server"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// validationFaults serve a request that lacks what it has to name.
+func validationFaults() []Fault {
+	assuming := func(method, name string, value any) mutator {
+		lacks := func(c server.Call) bool { return c.Method == method && jsonmatch.Lookup(c.Params, name) == nil }
+		return misreading(lacks, func(c *server.Call) {
+			if setParam(c, name, value); c.Header != nil {
+				c.Header.Set(protocol.HeaderName, c.Subject())
+			}
+		})
+	}
+	return []Fault{
+		{"resource-uri-assumed", "resource-uri-validated", anywhere,
+			"Reads its first resource when the request has no URI.",
+			assuming(protocol.MethodReadResource, "uri", "fake://docs/readme")},
+		{"prompt-name-assumed", "prompt-name-validated", anywhere,
+			"Gets a prompt of its own choice when the request has no name.",
+			assuming(protocol.MethodGetPrompt, "name", "greet")},
+		{"completion-of-nothing", "completion-input-validated", anywhere.from(protocol.Rev20250326),
+			"Answers a completion without a reference with no values.",
+			intercept(func(c server.Call) bool {
+				return c.Method == protocol.MethodComplete && jsonmatch.Lookup(c.Params, "ref") == nil
+			},
+				func(c server.Call, _ server.Handler) { c.Succeed(object{"completion": object{"values": []any{}}}) })},
+	}
+}
