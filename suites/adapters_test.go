@@ -41,6 +41,9 @@ var _ = Describe("the adapters, in a module of a user's", Ordered, ContinueOnFai
 	}
 
 	BeforeAll(func() {
+		if raceDetector {
+			Skip("the module is built without the race detector, so these would only repeat the plain tests")
+		}
 		dir = GinkgoT().TempDir()
 		Expect(os.CopyFS(dir, os.DirFS("testdata/consumer"))).To(Succeed())
 		root, err := filepath.Abs("..")

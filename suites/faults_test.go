@@ -53,15 +53,18 @@ func (r faultRun) judge() (*reports.Report, error) {
 	return suites.Run(context.Background(), target, options)
 }
 
-// faultRuns has one whole run for each rule. Without -every-fault, the other faults and transports
-// meet only their own rule, unless it is passive: that takes the traffic of a whole run, so it meets
-// another fault only if it has another Then to prove, and then on one transport.
+// faultRuns has a whole run for each fault on each transport with -every-fault. Without it, a fault meets
+// only its own rule, except that the race detector needs one whole run for each rule, to see it fail beside the others.
+// A passive rule takes the traffic of a whole run anyway, so it meets a second fault only if it has
+// another Then to prove, and then on one transport.
 func faultRuns() (runs []faultRun) {
 	proven := map[string]bool{}
 	for _, fault := range fakeserver.Faults() {
 		for i, transport := range fault.Transports {
-			run := faultRun{fault: fault, transport: features.Transport(transport), whole: !proven[fault.Rule] || *everyFault}
-			if run.whole || !isPassive(fault.Rule) || i == 0 && hasSeveralThens(fault.Rule) {
+			passive := isPassive(fault.Rule)
+			whole := *everyFault || !proven[fault.Rule] && (passive || raceDetector)
+			run := faultRun{fault: fault, transport: features.Transport(transport), whole: whole}
+			if whole || !passive || i == 0 && hasSeveralThens(fault.Rule) {
 				proven[fault.Rule], run.report = true, sync.OnceValues(run.judge)
 				runs = append(runs, run)
 			}

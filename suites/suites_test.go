@@ -43,10 +43,15 @@ func TestSuites(t *testing.T) {
 	RunSpecs(t, "suites")
 }
 
+var raceDetector = func() bool {
+	build, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}()
+
 // testTimeout is short because some faults are silence, and long enough for a busy machine.
 // faultWorkers is how many runs of the table of faults go on at once. The race detector slows each tenfold.
 var testTimeout, faultWorkers = func() (time.Duration, int) {
-	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if raceDetector {
 		return 16 * time.Second, 2
 	}
 	return 4 * time.Second, 4
