@@ -21,7 +21,7 @@ func fakeOverHTTP(replies fakeserver.ReplyStyle) reach {
 }
 
 func fakeOverStdio(SpecContext) suites.Target {
-	return suites.Target{Command: []string{binary, "fake", "--stdio", "--quiet"}}
+	return suites.Target{Command: []string{all.Binary, "fake", "--stdio", "--quiet"}}
 }
 
 var _ = DescribeTableSubtree("The unscripted fake, with the client of", Label("fake"),

@@ -133,7 +133,7 @@ func undergo(dir, name, transport string) (o ordeal, err error) {
 	return o, json.Unmarshal(stdout, &o.report)
 }
 
-var _ = Describe("Against a hostile server", Ordered, ContinueOnFailure, Label("hostile"), func() {
+var _ = Describe("Against a hostile server", Ordered, ContinueOnFailure, Label("hostile"), longestFirst, func() {
 	var dir string
 	var ordeals []func() (ordeal, error)
 

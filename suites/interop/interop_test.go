@@ -1,8 +1,6 @@
 package interop_test
 
 import (
-	"os/exec"
-	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -17,20 +15,16 @@ func TestInterop(t *testing.T) {
 	RunSpecs(t, "interop")
 }
 
-var (
-	all    peers.Set
-	binary string // the path of mcp-conform
-)
+var all peers.Set
 
 var _ = BeforeSuite(func(ctx SpecContext) {
 	var err error
 	all, err = peers.Build(ctx, GinkgoT().TempDir())
 	Expect(err).NotTo(HaveOccurred())
-
-	binary = filepath.Join(GinkgoT().TempDir(), "mcp-conform")
-	output, err := exec.CommandContext(ctx, "go", "build", "-C", "../..", "-buildvcs=false", "-o", binary, "./cmd/mcp-conform").CombinedOutput()
-	Expect(err).NotTo(HaveOccurred(), "%s", output)
 })
+
+// longestFirst starts a long spec early, so that parallel processes end at about the same time.
+const longestFirst = SpecPriority(1)
 
 // started starts a peer on HTTP for one spec, and returns its URL.
 func started(ctx SpecContext, peer peers.Peer) string {

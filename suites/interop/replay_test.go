@@ -21,7 +21,7 @@ import (
 // serving runs a command of mcp-conform that prints a URL, until stop.
 func serving(ctx SpecContext, args ...string) (target suites.Target, stop func()) {
 	GinkgoHelper()
-	cmd := exec.CommandContext(ctx, binary, args...)
+	cmd := exec.CommandContext(ctx, all.Binary, args...)
 	cmd.Stderr = GinkgoWriter
 	stdout, err := cmd.StdoutPipe()
 	Expect(err).NotTo(HaveOccurred())
@@ -38,7 +38,7 @@ func throughRecorder(ctx SpecContext, server suites.Target, path string) (target
 	if server.URL != "" {
 		return serving(ctx, "record", "-o", path, server.URL)
 	}
-	return suites.Target{Command: append([]string{binary, "record", "-o", path, "--"}, server.Command...)}, func() {}
+	return suites.Target{Command: append([]string{all.Binary, "record", "-o", path, "--"}, server.Command...)}, func() {}
 }
 
 func auditOf(ctx SpecContext, path string) reports.Target {
@@ -90,7 +90,7 @@ var _ = DescribeTableSubtree("A conversation that was recorded with the client o
 				onHTTP, stop := serving(ctx, "fake", "--replay", path)
 				defer stop()
 				Expect(drive(ctx, onHTTP, revision, plan)).To(Equal(seen))
-				Expect(drive(ctx, suites.Target{Command: []string{binary, "fake", "--stdio", "--replay", path}}, revision, plan)).To(Equal(seen))
+				Expect(drive(ctx, suites.Target{Command: []string{all.Binary, "fake", "--stdio", "--replay", path}}, revision, plan)).To(Equal(seen))
 			},
 			Entry("server-everything on HTTP", SpecTimeout(time.Minute), overHTTP(&all.Everything), protocol.LatestLegacy, everythingPlan),
 			Entry("the TypeScript SDK on stdio", SpecTimeout(time.Minute), overStdio(&all.TypeScript), protocol.LatestLegacy, smallPlan),

@@ -113,7 +113,7 @@ var _ = DescribeTable("The findings on a real server, in every revision that it 
 	),
 )
 
-var _ = DescribeTable("Twenty runs in a row give the same verdicts", Label("stability"),
+var _ = DescribeTable("Twenty runs in a row give the same verdicts", Label("stability"), longestFirst,
 	func(ctx SpecContext, to reach) {
 		target := to(ctx)
 		verdicts := func() map[string]reports.Verdict {

@@ -73,6 +73,7 @@ func Build(ctx context.Context, dir string) (Set, error) {
 	}, nil
 }
 
+// nodeCommand returns the start of a command for [isolated].
 func nodeCommand() ([]string, error) {
 	node, err := exec.LookPath("node")
 	if err != nil {
@@ -81,11 +82,15 @@ func nodeCommand() ([]string, error) {
 	if _, err := os.Stat(inModule("node_modules")); err != nil {
 		return nil, fmt.Errorf("run npm ci in suites/interop: %w", err)
 	}
-	return []string{node, "-r", inModule("internal/peers/loopback.cjs")}, nil
+	// A run on stdio launches its server many times. Cached code and fewer collections make each launch cheaper.
+	return []string{
+		"NODE_COMPILE_CACHE=" + inModule("node_modules/.cache/compiled"),
+		node, "--min-semi-space-size=32", "-r", inModule("internal/peers/loopback.cjs"),
+	}, nil
 }
 
-// isolated runs command with an empty environment: server-everything has a tool that
-// returns all of its own.
+// isolated runs command with no variables but those that it starts with: server-everything has
+// a tool that returns its whole environment.
 func isolated(command []string, args ...string) []string {
 	return append(append([]string{"env", "-i"}, command...), args...)
 }
