@@ -133,7 +133,17 @@ func undergo(dir, name, transport string) (o ordeal, err error) {
 	return o, json.Unmarshal(stdout, &o.report)
 }
 
-var _ = Describe("Against a hostile server", Ordered, ContinueOnFailure, Label("hostile"), longestFirst, func() {
+// bulky cases have to deliver many MiB before a timeout, which a busy machine does not let them.
+func (h hostility) bulky() bool {
+	return strings.Contains(h.says, flooded) || h.name == "large-result" || h.name == "endless-pages"
+}
+
+var (
+	_ = Describe("Against a hostile server", Ordered, ContinueOnFailure, Label("hostile"), longestFirst, func() { describeOrdeals(false) })
+	_ = Describe("Against a hostile server that sends much", Ordered, ContinueOnFailure, Label("hostile", "timed"), Serial, func() { describeOrdeals(true) })
+)
+
+func describeOrdeals(bulky bool) {
 	var dir string
 	var ordeals []func() (ordeal, error)
 
@@ -153,6 +163,9 @@ var _ = Describe("Against a hostile server", Ordered, ContinueOnFailure, Label("
 	})
 
 	for _, h := range hostilities {
+		if h.bulky() != bulky {
+			continue
+		}
 		for transport := range strings.FieldsSeq(h.transports) {
 			run := sync.OnceValues(func() (ordeal, error) { return undergo(dir, h.name, transport) })
 			ordeals = append(ordeals, run)
@@ -177,7 +190,7 @@ var _ = Describe("Against a hostile server", Ordered, ContinueOnFailure, Label("
 			})
 		}
 	}
-})
+}
 
 var _ = Describe("The client, against a hostile server", Label("hostile-client"), func() {
 	for _, h := range hostilities {
