@@ -1,36 +1,26 @@
-// Package spelling finds the word that someone meant to type.
+// Package spelling compares words, such as to find the one that someone meant to type.
 package spelling
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
 
 // Nearest returns the candidate that is the fewest edits from word, whatever the case,
 // or "" if none is near enough to be what was meant.
 func Nearest(word string, candidates []string) string {
-	typed := []rune(strings.ToLower(word))
-	nearest, fewest := "", max(2, len(typed)/3)+1
+	nearest, fewest := "", max(2, utf8.RuneCountInString(word)/3)+1
 	for _, candidate := range candidates {
-		if edits := distance(typed, []rune(strings.ToLower(candidate))); edits < fewest {
+		if edits := Distance(word, candidate); edits < fewest {
 			nearest, fewest = candidate, edits
 		}
 	}
 	return nearest
 }
 
-// distance is the Levenshtein distance.
-func distance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range b {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
+// Distance counts the edits between two texts, whatever the case.
+func Distance(a, b string) int {
+	return levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b))
 }
