@@ -70,6 +70,29 @@ func (p Path) Nearest(root any) Node {
 	return Node{"$", root}
 }
 
+// FindsEmpty reports whether p leads to nothing because an array or an object has nothing for its
+// wildcard, slice or filter. A name that is not there, as after a typo, is no such reason.
+func (p Path) FindsEmpty(root any) bool {
+	segments, before := p.query.Segments(), []Node{{"$", root}}
+	for i, segment := range segments {
+		nodes := Path{spec.Query(true, segments[:i+1]...)}.Select(root)
+		if nodes != nil {
+			before = nodes
+			continue
+		}
+		switch segment.Selectors()[0].(type) {
+		case spec.Name, spec.Index:
+			return false
+		}
+		return slices.ContainsFunc(before, func(node Node) bool {
+			_, isArray := node.Value.([]any)
+			_, isObject := node.Value.(map[string]any)
+			return isArray || isObject
+		})
+	}
+	return false
+}
+
 // String returns p as [Member] and [Item] write paths, with [*] for a selector of several values.
 func (p Path) String() string {
 	path := "$"

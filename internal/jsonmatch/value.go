@@ -3,6 +3,7 @@
 package jsonmatch
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"math/big"
@@ -40,23 +41,8 @@ func Parse(text []byte) (value any, err error) {
 }
 
 func sameNumber(a, b Number) bool {
-	if a == b {
-		return true
-	}
-	const precision = 512 // bits, which is 154 digits
-	x, _, errA := big.ParseFloat(string(a), 10, precision, big.ToNearestEven)
-	y, _, errB := big.ParseFloat(string(b), 10, precision, big.ToNearestEven)
-	return errA == nil && errB == nil && x.Cmp(y) == 0
-}
-
-// Float returns a number of either type, rounded if need be.
-func Float(value any) (_ float64, isNumber bool) {
-	if number, ok := value.(Number); ok {
-		rounded, _ := strconv.ParseFloat(string(number), 64) // what is out of range becomes an infinity
-		return rounded, true
-	}
-	number, ok := value.(float64)
-	return number, ok
+	order, ordered := Order(a, b)
+	return a == b || ordered && order == 0
 }
 
 // Equal reports whether two values are the same. 1 and 1.0 are.
@@ -73,4 +59,28 @@ func Equal(a, b any) bool {
 		return ok && sameNumber(a, b)
 	}
 	return a == b
+}
+
+// Order compares two numbers or two strings, as [cmp.Compare] does.
+func Order(a, b any) (order int, ordered bool) {
+	if a, isText := a.(string); isText {
+		b, isText := b.(string)
+		return cmp.Compare(a, b), isText
+	}
+	x, y := exact(a), exact(b)
+	if x == nil || y == nil {
+		return 0, false
+	}
+	return x.Cmp(y), true
+}
+
+// exact is nil for what is no number.
+func exact(value any) *big.Float {
+	if number, ok := value.(float64); ok {
+		value = Number(strconv.FormatFloat(number, 'g', -1, 64))
+	}
+	const precision = 512 // bits, which is 154 digits
+	number, _ := value.(Number)
+	parsed, _, _ := big.ParseFloat(string(number), 10, precision, big.ToNearestEven)
+	return parsed
 }

@@ -16,6 +16,12 @@ import (
 // ${name:filter} changes its text. A reference to a name that is not here stays as it is.
 type Variables map[string]any
 
+// IsName reports whether ${name} would be a reference.
+func IsName(name string) bool {
+	parts := reference.FindStringSubmatch("${" + name + "}")
+	return parts != nil && parts[1] == name
+}
+
 const referencePattern = `\$\{([\pL\pN_-]+)([.\[][^{}:]*)?(?::(\w+))?\}`
 
 var (
