@@ -50,10 +50,11 @@ func (e *Error) Error() string { return e.Cause }
 
 // Server is a started command.
 type Server struct {
-	cmd    *exec.Cmd
-	tree   *proctree.Tree
-	family proctree.Family
-	output proctree.Tail
+	address string
+	cmd     *exec.Cmd
+	tree    *proctree.Tree
+	family  proctree.Family
+	output  proctree.Tail
 	// The pipes are ours, because exec would close its own when the command exits, under a server that it left.
 	stdin, stdout *os.File
 	drained       chan struct{}
@@ -72,12 +73,12 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 			Try:   "Stop it, or choose another port. To judge the server that is running, give --start ''.",
 		}
 	}
-	s := &Server{cmd: shell(config.Command), family: proctree.NewFamily(), drained: make(chan struct{})}
+	s := &Server{address: address, cmd: shell(config.Command), family: proctree.NewFamily(), drained: make(chan struct{})}
 	s.cmd.Env, s.cmd.Dir = proctree.Environ(config.Env), config.Dir
 	if err := s.start(); err != nil {
 		return nil, &Error{Cause: "the start command could not be run: " + err.Error(), Try: "Check that its working directory exists."}
 	}
-	if err := s.await(ctx, config, address); err != nil {
+	if err := s.await(ctx, config); err != nil {
 		s.Stop(ctx)
 		return nil, err
 	}
@@ -118,10 +119,10 @@ func (s *Server) ended() bool {
 	}
 }
 
-func (s *Server) await(ctx context.Context, config Config, address string) error {
+func (s *Server) await(ctx context.Context, config Config) error {
 	waiting, cancel := context.WithTimeout(ctx, config.Timeout)
 	defer cancel()
-	for !listens(waiting, address) || !answers(waiting, config) {
+	for !s.Listens(waiting) || !answers(waiting, config) {
 		if s.ended() {
 			s.Stop(ctx) // which reads the rest of its output
 			return &Error{
@@ -136,7 +137,7 @@ func (s *Server) await(ctx context.Context, config Config, address string) error
 				return context.Cause(ctx)
 			}
 			return &Error{
-				Cause:  fmt.Sprintf("nothing answered at %s within %s of the start command", address, config.Timeout),
+				Cause:  fmt.Sprintf("nothing answered at %s within %s of the start command", s.address, config.Timeout),
 				Try:    "Check that the URL has the host and port that the server listens on. If it is slow to start, raise --start-timeout.",
 				Output: s.Output(),
 			}
@@ -145,6 +146,9 @@ func (s *Server) await(ctx context.Context, config Config, address string) error
 	}
 	return nil
 }
+
+// Listens reports whether the server accepts connections.
+func (s *Server) Listens(ctx context.Context) bool { return listens(ctx, s.address) }
 
 func listens(ctx context.Context, address string) bool {
 	conn, err := (&net.Dialer{Timeout: pollTimeout}).DialContext(ctx, "tcp", address)
