@@ -97,16 +97,16 @@ func (c anyEra) converse(answers map[string]string) string {
 
 var _ = DescribeTableSubtree("A script in YAML", func(revision protocol.Revision) {
 	var (
-		server   *fakeserver.HTTPServer
-		stranger webClient
-		client   anyEra
+		server      *fakeserver.HTTPServer
+		sessionless webClient
+		client      anyEra
 	)
 	says := func(text string) OmegaMatcher { return HaveField("Body", ContainSubstring(text)) }
 	BeforeEach(func() {
 		script, err := fakeserver.ReadScript("testdata/abilities.yaml")
 		Expect(err).NotTo(HaveOccurred())
-		server, stranger = listening(fakeserver.Options{Script: script})
-		client = stranger.inEra(revision, everyCapability)
+		server, sessionless = listening(fakeserver.Options{Script: script})
+		client = sessionless.inEra(revision, everyCapability)
 	})
 
 	It("declares tools, resources, templates, prompts and completions", func() {
@@ -122,7 +122,7 @@ var _ = DescribeTableSubtree("A script in YAML", func(revision protocol.Revision
 		Expect(client.send("prompts/get", `"name":"greet",`)).To(says("by method"))
 		Expect(client.send("resources/read", `"uri":"day://off",`)).To(says("by name"))
 		Expect(client.do("capable")).To(says("by capability"))
-		Expect(stranger.inEra(revision, "{}").do("capable")).To(says("unscripted"))
+		Expect(sessionless.inEra(revision, "{}").do("capable")).To(says("unscripted"))
 		Expect([]webReply{client.do("again"), client.do("again"), client.do("again")}).
 			To(HaveExactElements(says("unscripted"), says("the second time"), says("unscripted")))
 	})

@@ -14,10 +14,10 @@ import (
 )
 
 var _ = Describe("Streamable HTTP", func() {
-	var stranger, client webClient
+	var sessionless, client webClient
 	BeforeEach(func() {
-		stranger = overHTTP(fakeserver.Options{})
-		client = stranger.inSession(protocol.LatestLegacy)
+		sessionless = overHTTP(fakeserver.Options{})
+		client = sessionless.inSession(protocol.LatestLegacy)
 	})
 
 	It("primes each stream, and never repeats an event id", func() {
@@ -35,7 +35,7 @@ var _ = Describe("Streamable HTTP", func() {
 	})
 
 	It("does not prime a client of an earlier revision", func() {
-		Expect(stranger.inSession("2025-06-18").post(ping).events()).To(HaveExactElements(HaveField("Data", MatchJSON(pong))))
+		Expect(sessionless.inSession("2025-06-18").post(ping).events()).To(HaveExactElements(HaveField("Data", MatchJSON(pong))))
 	})
 
 	It("replies with JSON on request", func() {
@@ -51,14 +51,14 @@ var _ = Describe("Streamable HTTP", func() {
 	})
 
 	It("issues a long, new session id for each handshake that succeeds", func() {
-		id := stranger.post(initialize(protocol.LatestLegacy)).Header.Get(protocol.HeaderSessionID)
+		id := sessionless.post(initialize(protocol.LatestLegacy)).Header.Get(protocol.HeaderSessionID)
 		Expect(id).To(MatchRegexp(`^[!-~]{26,}$`))
 		Expect(id).NotTo(Equal(client.header.Get(protocol.HeaderSessionID)))
-		Expect(stranger.post(request("initialize", "{}")).Header).NotTo(HaveKey(protocol.HeaderSessionID))
+		Expect(sessionless.post(request("initialize", "{}")).Header).NotTo(HaveKey(protocol.HeaderSessionID))
 	})
 
 	It("ends a session and its GET stream at DELETE, and leaves other sessions alone", func() {
-		other := stranger.inSession(protocol.LatestLegacy)
+		other := sessionless.inSession(protocol.LatestLegacy)
 		listening, stream := client.open(http.MethodGet, "")
 		Expect(listening.Header.Get("Content-Type")).To(Equal("text/event-stream"))
 		Expect(client.do(http.MethodDelete, "").Status).To(Equal(204))
@@ -75,7 +75,7 @@ var _ = Describe("Streamable HTTP", func() {
 				Expect(client.with("Origin", origin).do(method, ping).Status).To(Equal(403), method)
 			}
 			Expect(client.with(protocol.HeaderProtocolVersion, "1999-01-01").do(method, ping).Status).To(Equal(400), method)
-			Expect(stranger.do(method, ping).Status).To(Equal(400), method)
+			Expect(sessionless.do(method, ping).Status).To(Equal(400), method)
 		}
 		Expect(client.with("Origin", "http://localhost:6274").post(ping).Status).To(Equal(200))
 	})

@@ -143,8 +143,8 @@ var _ = Describe("A script", func() {
 
 var _ = Describe("What was received", func() {
 	It("is in order, with headers and statuses, refused requests too", func() {
-		server, stranger := listening(fakeserver.Options{})
-		client := stranger.inSession("2025-03-26").with("X-Trace", "t")
+		server, sessionless := listening(fakeserver.Options{})
+		client := sessionless.inSession("2025-03-26").with("X-Trace", "t")
 		client.post("[" + initialized + "," + pong + "]")
 		client.post("{")
 		client.do(http.MethodDelete, "")

@@ -23,8 +23,8 @@ var _ = Describe("A session", func() {
 	})
 
 	It("keeps its own log level", func() {
-		stranger := overHTTP(fakeserver.Options{})
-		quiet, other := stranger.inSession("2025-06-18"), stranger.inSession("2025-06-18")
+		sessionless := overHTTP(fakeserver.Options{})
+		quiet, other := sessionless.inSession("2025-06-18"), sessionless.inSession("2025-06-18")
 		Expect(quiet.post(request("logging/setLevel", `{"level":"loud"}`)).message().Error).To(HaveField("Code", -32602))
 		quiet.post(request("logging/setLevel", `{"level":"error"}`))
 		Expect(quiet.post(request("tools/call", `{"name":"log"}`)).events()).To(HaveLen(2))

@@ -74,7 +74,7 @@ func Write(path string, data []byte) error {
 // Check returns the error with which Write would fail to start. It changes nothing.
 func Check(path string) error {
 	if IsStream(path) {
-		return nil // the reader of a pipe would take a trial for all that there is
+		return nil // the reader of a pipe would take a test write for all that there is
 	}
 	draft, err := NewDraft(path, 0o666)
 	if err == nil {

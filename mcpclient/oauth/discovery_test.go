@@ -48,8 +48,8 @@ var _ = Describe("Discovery", func() {
 		Expect(post(w.connect(oauth.Options{Login: w, Issuer: issuer}))).To(Equal(200))
 	})
 
-	DescribeTable("stops before registering", func(bend func(), message string) {
-		bend()
+	DescribeTable("stops before registering", func(mutate func(), message string) {
+		mutate()
 		_, err := post(w.asUser())
 		Expect(err).To(And(MatchError(oauth.ErrUntrusted), MatchError(ContainSubstring(message))))
 		Expect(w.registrations).To(BeEmpty())
@@ -69,8 +69,8 @@ var _ = Describe("Discovery", func() {
 		}, "neither https"),
 	)
 
-	DescribeTable("fails without guessing endpoints", func(bend func(), message string) {
-		bend()
+	DescribeTable("fails without guessing endpoints", func(mutate func(), message string) {
+		mutate()
 		Expect(post(w.asUser())).Error().To(MatchError(ContainSubstring(message)))
 		Expect(w.seen).NotTo(ContainElement(HaveSuffix("/register")))
 	},

@@ -41,7 +41,7 @@ const (
 type object = map[string]any
 
 // world is an MCP server, its authorization server and a user who agrees, all in memory.
-// A spec bends it through its fields, or by replacing a responder.
+// A spec changes it through its fields, or by replacing a responder.
 type world struct {
 	*httpmock.MockTransport
 	resource, server, token object
