@@ -31,11 +31,12 @@ linters:
         - github.com/onsi/ginkgo/v2
         - github.com/onsi/gomega
         - github.com/onsi/gomega/gstruct
+        - github.com/mcpconform/mcp-conform/suites/internal/testbed
   exclusions:
     presets:
       - std-error-handling # Close, Flush and printing
     rules:
-      - path: _test\.go$
+      - path: (_test|/testbed|/checktest)\.go$
         linters: [revive]
         text: "^dot-imports:"
     paths:

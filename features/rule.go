@@ -57,6 +57,8 @@ type Rule struct {
 	Fix   string
 	// Passive rules send nothing: they read the traffic of the others.
 	Passive bool
+	// Once is set on a scenario that runs in the first revision that it applies to, and in no other.
+	Once bool
 	// Custom rules come from [Load], and not from the catalogue.
 	Custom bool
 	// File and Line locate the scenario.

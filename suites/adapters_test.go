@@ -5,24 +5,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-)
 
-// codeIn returns the code blocks of one language in a page of the docs.
-func codeIn(page, language string) (blocks []string) {
-	GinkgoHelper()
-	text, err := os.ReadFile(filepath.Join("..", "docs", page))
-	Expect(err).NotTo(HaveOccurred())
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-		blocks = append(blocks, match[1])
-	}
-	Expect(blocks).NotTo(BeEmpty())
-	return blocks
-}
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
+)
 
 // A failing test can be watched only from outside, so these build one, with the examples of docs/library.md.
 var _ = Describe("the adapters, in a module of a user's", Ordered, ContinueOnFailure, func() {
@@ -41,7 +30,7 @@ var _ = Describe("the adapters, in a module of a user's", Ordered, ContinueOnFai
 	}
 
 	BeforeAll(func() {
-		if raceDetector {
+		if RaceDetector {
 			Skip("the module is built without the race detector, so these would only repeat the plain tests")
 		}
 		dir = GinkgoT().TempDir()
@@ -50,11 +39,11 @@ var _ = Describe("the adapters, in a module of a user's", Ordered, ContinueOnFai
 		Expect(err).NotTo(HaveOccurred())
 		write("go.mod", "module notes.invalid/notes\n\ngo 1.26.0\n")
 		write("go.work", fmt.Sprintf("go 1.26.0\n\nuse .\nuse %q\n", root))
-		for i, example := range codeIn("library.md", "go") {
+		for i, example := range CodeIn("library.md", "go") {
 			write(fmt.Sprintf("example%d_test.go", i), example)
 		}
 		write("known.json", `{"baselineVersion": 1, "entries": [{"rule": "session-ended-404", "revision": "2025-11-25"}]}`)
-		write("idle.feature", "Feature: Odd (a/b), c\nScenario: Too early\nThen the call succeeds\n")
+		write("idle.feature", "Feature: Odd (a/b), c\nScenario: No such part\n"+`When the client sends "ping" for each tool with the params {"a": "${tool.absent}"}`)
 		output, err := inModule(nil, "go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", "notes.exe")
 		Expect(err).NotTo(HaveOccurred(), output)
 	})
@@ -98,7 +87,7 @@ var _ = Describe("the adapters, in a module of a user's", Ordered, ContinueOnFai
 			Entry("fails without its baseline", false, `absent.json`, ended, "BASELINE=absent.json"),
 			Entry("skips with the reason", true, `(?s)SKIP.*does not apply to Streamable HTTP|does not apply to Streamable HTTP.*SKIP`, "RULES=stdout-only-messages ping-answered"),
 			Entry("fails if nothing was judged", false, `nothing was judged`, "RULES=stdout-only-messages"),
-			Entry("fails on an error verdict", false, `ERROR idle.too-early`, "FEATURES=.", "RULES=idle.*"),
+			Entry("fails on an error verdict", false, `ERROR idle.no-such-part`, "FEATURES=.", "RULES=idle.*"),
 			Entry("fails on a server that cannot be judged", false, `ERROR .*404`, "FAULTS=not-found"),
 			Entry("fails on a wrong selection", false, `no rule matches "absent"`, "RULES=absent"),
 			Entry("fails on a wrong level", false, `"shall" is not a level`, "FAIL_ON=shall"),

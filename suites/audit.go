@@ -10,9 +10,11 @@ import (
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites/internal/conns"
+	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/recorded"
-	"github.com/mcpconform/mcp-conform/suites/internal/steps"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -49,12 +51,14 @@ func audit(ctx context.Context, traffic *recorded.Traffic, selection selection, 
 		if len(options.Revisions) > 0 && !slices.Contains(options.Revisions, revision) {
 			continue
 		}
-		exam := &steps.Exam{Server: server, Revision: revision, Traffic: traffic.Log.View(revision)}
-		s := newSitting(revision, selection.plan(revision, traffic.Transport), options, func(ctx context.Context) world { return exam.Recycle(ctx) })
-		s.runPassive(ctx)
+		pool := &conns.Pool{Server: server, Revision: revision}
+		state := judge.NewRun(pool, inventory.New(pool, inventory.Hints{}, nil))
+		state.Observe(traffic.Log.View(revision))
+		p := newPlan(revision, selection.rulesFor(revision, traffic.Transport), options, prepareServer(state, nil))
+		p.runPassive(ctx)
 		report.Revisions = append(report.Revisions, revision)
-		report.Results = append(report.Results, export.results(s, exam, false)...)
-		for _, message := range exam.Traffic.Messages {
+		report.Results = append(report.Results, export.results(p, state.Coverage, false)...)
+		for _, message := range state.Traffic.Messages {
 			report.Server = cmp.Or(report.Server, export.text(serverName(probe.Reply{Response: message})))
 		}
 	}

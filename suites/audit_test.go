@@ -16,6 +16,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -87,7 +88,7 @@ var _ = Describe("the audit of a run's recording", func() {
 	recordedRun := func(transport features.Transport, server fakeserver.Options, options suites.Options) (reports.Target, []transcript.Entry) {
 		GinkgoHelper()
 		options.Record = filepath.Join(GinkgoT().TempDir(), "run.jsonl")
-		run := judgeFake(transport, server, options)
+		run := JudgeFake(transport, server, options)
 		recording, err := readRecording(options.Record)
 		Expect(err).NotTo(HaveOccurred())
 		return run, recording
@@ -95,11 +96,11 @@ var _ = Describe("the audit of a run's recording", func() {
 
 	// With -every-fault, the table of faults does this for them all.
 	DescribeTable("has the run's passive findings", func(transport features.Transport, fault string) {
-		target, stop := fake(transport, fakeserver.Options{Faults: []string{fault}})
+		target, stop := Fake(transport, fakeserver.Options{Faults: []string{fault}})
 		defer stop()
-		report, err := runAndAudit(target, suites.Options{Timeout: testTimeout})
+		report, err := runAndAudit(target, suites.Options{Timeout: RunTimeout})
 		Expect(err).NotTo(HaveOccurred())
-		Expect(brokenRules(report.Targets[0])).NotTo(BeEmpty())
+		Expect(BrokenRules(report.Targets[0])).NotTo(BeEmpty())
 	},
 		Entry(nil, features.HTTP, "response-twice"), Entry(nil, features.SSE, "windows-code-page"), Entry(nil, features.Stdio, "stdout-farewell"),
 	)
@@ -112,7 +113,7 @@ var _ = Describe("the audit of a run's recording", func() {
 			Expect(audit.Server).To(Equal(run.Server))
 			Expect(passiveResults(audit)).To(Equal(passiveResults(run)))
 			for end := 1; end < len(recording); end += 1 + len(recording)/3 {
-				Expect(brokenRules(audited(recording[:end]))).To(BeEmpty(), "after %d entries", end)
+				Expect(BrokenRules(audited(recording[:end]))).To(BeEmpty(), "after %d entries", end)
 			}
 		},
 		Entry("on HTTP", features.HTTP, fakeserver.Options{}),
@@ -123,10 +124,10 @@ var _ = Describe("the audit of a run's recording", func() {
 
 	It("holds no secret of the run", func() {
 		path := filepath.Join(GinkgoT().TempDir(), "run.jsonl")
-		target, stop := fake(features.HTTP, fakeserver.Options{Protected: true})
+		target, stop := Fake(features.HTTP, fakeserver.Options{Protected: true})
 		defer stop()
 		target.GetToken = func(context.Context) (string, error) { return fakeserver.Token, nil }
-		judge(target, suites.Options{Record: path, Rules: []string{"auth-*"}})
+		Judge(target, suites.Options{Record: path, Rules: []string{"auth-*"}})
 		Expect(os.ReadFile(path)).To(And(ContainSubstring(`"Authorization":["[redacted]"]`), Not(ContainSubstring(fakeserver.Token))))
 	})
 
@@ -188,7 +189,7 @@ var _ = Describe("the audit of a host's traffic", func() {
 		audit := audited(recording)
 		Expect(audit.Problem).To(BeNil())
 		Expect(audit.Revisions).To(Equal([]protocol.Revision{"2025-06-18"}))
-		Expect(messagesOf(audit, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
+		Expect(MessagesOf(audit, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
 	}
 	asking := exchange{"GET", "/mcp", "a", "", 200, asEvents, []string{"id: 1\ndata: " + `{"jsonrpc":"2.0","id":1,"method":"ping"}` + "\n\n"}, transcript.EndedByClient}
 	askingAnother := asking
@@ -217,7 +218,7 @@ var _ = Describe("the audit of a host's traffic", func() {
 	It("blames the server for a reply that ends empty, unless the host ended the session", func() {
 		empty := exchange{"POST", "/mcp", "a", call, 200, asEvents, nil, byServer}
 		recording := recordingOf(opening("a"), empty)
-		Expect(brokenRules(audited(recording))).To(HaveKey("request-answered"))
+		Expect(BrokenRules(audited(recording))).To(HaveKey("request-answered"))
 		expectClean(slices.Insert(recording, len(recording)-1, exchange{"DELETE", "/mcp", "a", "", 200, nil, nil, byServer}.entries(9)...))
 	})
 
@@ -229,7 +230,7 @@ var _ = Describe("the audit of a host's traffic", func() {
 			}
 		}
 		expectClean(ending(`{"jsonrpc":"2.0","id":1,"res`))
-		Expect(brokenRules(audited(ending("the key is [redacted]\n")))).To(HaveKeyWithValue("stdout-only-messages", ContainSubstring("the key is [redacted]")))
+		Expect(BrokenRules(audited(ending("the key is [redacted]\n")))).To(HaveKeyWithValue("stdout-only-messages", ContainSubstring("the key is [redacted]")))
 	})
 
 	It("keeps apart two clients of 2026-07-28 that use the same id", func() {
@@ -250,7 +251,7 @@ var _ = Describe("the audit of a host's traffic", func() {
 	DescribeTable("says what it could not judge", func(cause string, exchanges ...exchange) {
 		audit := audited(recordingOf(exchanges...))
 		Expect(audit.Problem).To(HaveField("Cause", ContainSubstring(cause)))
-		Expect(brokenRules(audit)).To(BeEmpty())
+		Expect(BrokenRules(audit)).To(BeEmpty())
 	},
 		Entry("nothing", "no MCP request"),
 		Entry("only refusals", "no MCP request", exchange{"POST", "/mcp", "", initialize, 401, nil, nil, byServer}),

@@ -21,6 +21,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 const (
@@ -96,7 +97,7 @@ func listing(issuers ...string) map[string]any {
 
 func judgeAuth(target suites.Target, revisions ...protocol.Revision) reports.Target {
 	GinkgoHelper()
-	return judge(target, suites.Options{Rules: []string{"auth-*"}, Revisions: revisions})
+	return Judge(target, suites.Options{Rules: []string{"auth-*"}, Revisions: revisions})
 }
 
 func outcomeOf(target reports.Target) reports.Outcome {
@@ -104,7 +105,7 @@ func outcomeOf(target reports.Target) reports.Outcome {
 }
 
 func objections(target reports.Target) map[string]string {
-	return messagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)
+	return MessagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)
 }
 
 // watchedWire records requests, and sends only those for the given host, to a loopback address.
@@ -137,21 +138,21 @@ func watch(target *suites.Target) *watchedWire {
 
 var _ = Describe("authorization", func() {
 	DescribeTable("finds nothing wrong with the protected fake", func(transport features.Transport) {
-		target, stop := fake(transport, fakeserver.Options{Protected: true})
+		target, stop := Fake(transport, fakeserver.Options{Protected: true})
 		defer stop()
-		locked := judge(target, suites.Options{})
+		locked := Judge(target, suites.Options{})
 		Expect(locked.Problem.Cause).To(ContainSubstring("wants credentials"))
 		Expect(locked.Results).To(HaveEach(HaveField("Rule", HavePrefix("auth-"))))
 		Expect(objections(locked)).To(BeEmpty())
-		Expect(messagesOf(locked, reports.Pass)).To(And(HaveKey("auth-bad-token-401"), HaveKey("auth-server-pkce")))
+		Expect(MessagesOf(locked, reports.Pass)).To(And(HaveKey("auth-bad-token-401"), HaveKey("auth-server-pkce")))
 		Expect(outcomeOf(locked)).To(Equal(reports.Incomplete))
 
 		target.Token = fakeserver.Token
-		Expect(objections(judge(target, suites.Options{}))).To(BeEmpty())
+		Expect(objections(Judge(target, suites.Options{}))).To(BeEmpty())
 		admitted := judgeAuth(target, protocol.Revisions()...)
 		Expect(admitted.Problem).To(BeNil())
 		Expect(objections(admitted)).To(BeEmpty())
-		Expect(messagesOf(admitted, reports.Skip)).NotTo(ContainElement(Not(HavePrefix("does not apply"))))
+		Expect(MessagesOf(admitted, reports.Skip)).NotTo(ContainElement(Not(HavePrefix("does not apply"))))
 	}, Entry(nil, features.HTTP), Entry(nil, features.SSE))
 
 	DescribeTable("passes a legal server, with a token and without", func(site oauthSite) {
@@ -159,7 +160,7 @@ var _ = Describe("authorization", func() {
 		for _, target.Token = range []string{fakeserver.Token, ""} {
 			report := judgeAuth(target)
 			Expect(objections(report)).To(BeEmpty())
-			Expect(messagesOf(report, reports.Pass)).To(And(HaveKey("auth-bad-token-401"), HaveKey("auth-metadata-resource"), HaveKey("auth-server-issuer")))
+			Expect(MessagesOf(report, reports.Pass)).To(And(HaveKey("auth-bad-token-401"), HaveKey("auth-metadata-resource"), HaveKey("auth-server-issuer")))
 		}
 	},
 		Entry("metadata only at the well-known path", oauthSite{challenges: []string{plainChallenge}}),
@@ -207,7 +208,7 @@ var _ = Describe("authorization", func() {
 	DescribeTable("finds a fault without a token", func(site oauthSite, rule string) {
 		target := site.target()
 		target.Token = ""
-		report := judge(target, suites.Options{})
+		report := Judge(target, suites.Options{})
 		Expect(objections(report)).To(And(HaveLen(1), HaveKey(rule)))
 		Expect(report.Problem).NotTo(BeNil())
 		Expect(outcomeOf(report)).To(Equal(reports.Findings))
@@ -225,19 +226,19 @@ var _ = Describe("authorization", func() {
 	It("fails no rule of a server that lets a run without a token begin, but not go on", func() {
 		target := oauthSite{open: func(_ *http.Request, body []byte) bool { return bytes.Contains(body, []byte(`initialize`)) }}.target()
 		target.Token = ""
-		report := judge(target, suites.Options{})
-		Expect(messagesOf(report, reports.Fail)).To(BeEmpty())
+		report := Judge(target, suites.Options{})
+		Expect(MessagesOf(report, reports.Fail)).To(BeEmpty())
 		Expect(outcomeOf(report)).To(Equal(reports.Incomplete))
 	})
 
 	It("judges a server of 2025-03-26 without resource metadata", func() {
 		report := judgeAuth(oauthSite{challenges: []string{plainChallenge}, resourceAt: "/hidden"}.target(), protocol.Rev20250326)
 		Expect(objections(report)).To(BeEmpty())
-		Expect(messagesOf(report, reports.Pass)).To(HaveKey("auth-server-metadata-at-origin"))
+		Expect(MessagesOf(report, reports.Pass)).To(HaveKey("auth-server-metadata-at-origin"))
 	})
 
 	DescribeTable("skips every rule for an open server", func(token string) {
-		target, stop := fake(features.HTTP, fakeserver.Options{})
+		target, stop := Fake(features.HTTP, fakeserver.Options{})
 		defer stop()
 		target.Token = token
 		Expect(judgeAuth(target).Results).To(HaveEach(HaveField("Verdict", reports.Skip)))
@@ -255,12 +256,12 @@ var _ = Describe("authorization", func() {
 			}
 		}, fakeserver.Options{}, "/mcp")
 		locked := judgeAuth(target)
-		Expect(messagesOf(locked, reports.Fail, reports.Error)).To(BeEmpty())
+		Expect(MessagesOf(locked, reports.Fail, reports.Error)).To(BeEmpty())
 		Expect(outcomeOf(locked)).To(Equal(reports.Incomplete))
 
 		target.Header = http.Header{name: {value}}
 		// Every authorization rule may skip, and a run has to judge something.
-		Expect(outcomeOf(judge(target, suites.Options{Rules: []string{"auth-*", "ping-answered"}}))).To(Equal(reports.Clean))
+		Expect(outcomeOf(Judge(target, suites.Options{Rules: []string{"auth-*", "ping-answered"}}))).To(Equal(reports.Clean))
 	},
 		Entry("an API key", "X-Api-Key", "key-secret", "", http.StatusUnauthorized),
 		Entry("an API key, and 403", "X-Api-Key", "key-secret", "", http.StatusForbidden),
@@ -289,7 +290,7 @@ var _ = Describe("authorization", func() {
 	DescribeTable("contacts no other host", func(site oauthSite, rule string, verdict reports.Verdict) {
 		target := site.target()
 		wire := watch(&target)
-		Expect(messagesOf(judgeAuth(target), verdict)).To(HaveKey(rule))
+		Expect(MessagesOf(judgeAuth(target), verdict)).To(HaveKey(rule))
 		Expect(wire.requests).To(HaveEach(HaveField("URL.Host", "mcp.invalid")))
 	},
 		Entry("over plain http", oauthSite{resource: listing("http://auth.invalid")}, "auth-server-https", reports.Fail),
@@ -314,6 +315,6 @@ var _ = Describe("authorization", func() {
 		watch(&target)
 		report := judgeAuth(target)
 		Expect(objections(report)).To(BeEmpty())
-		Expect(messagesOf(report, reports.Skip)).To(HaveKeyWithValue("auth-server-pkce", ContainSubstring("could not be read from here")))
+		Expect(MessagesOf(report, reports.Skip)).To(HaveKeyWithValue("auth-server-pkce", ContainSubstring("could not be read from here")))
 	})
 })

@@ -15,6 +15,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 func baselineFrom(target reports.Target) *reports.Baseline {
@@ -40,7 +41,7 @@ func against(baseline *reports.Baseline, target reports.Target) (fresh []reports
 // afterChange takes a baseline of one server, and holds another to it.
 func afterChange(options suites.Options, before, after fakeserver.Options) ([]reports.Finding, []reports.BaselineEntry) {
 	GinkgoHelper()
-	return against(baselineFrom(judgeFake(features.HTTP, before, options)), judgeFake(features.HTTP, after, options))
+	return against(baselineFrom(JudgeFake(features.HTTP, before, options)), JudgeFake(features.HTTP, after, options))
 }
 
 func answeringList(method, member string, entries ...string) fakeserver.Options {
@@ -48,7 +49,7 @@ func answeringList(method, member string, entries ...string) fakeserver.Options 
 }
 
 func offering(tools ...string) fakeserver.Options {
-	return scripted(`{"tools": [` + strings.Join(tools, ",") + `]}`)
+	return Scripted(`{"tools": [` + strings.Join(tools, ",") + `]}`)
 }
 
 // readOnly returns a tool that a run may call, and that takes one step.
@@ -85,14 +86,14 @@ var _ = Describe("a baseline", func() {
 		for i, when := range conditions {
 			conditions[i] = `{"when": ` + when + `, "steps": [{"fail": {"code": -32500, "message": "no"}}]}`
 		}
-		return scripted(`{"reactions": [` + strings.Join(conditions, ",") + `]}`)
+		return Scripted(`{"reactions": [` + strings.Join(conditions, ",") + `]}`)
 	}
 	level := func(name string) string { return `{"method": "logging/setLevel", "params": {"level": "` + name + `"}}` }
-	twoChecks := oneScenario(`When the client calls the tool "t"
+	twoChecks := OneScenario(`When the client calls the tool "t"
 		Then the value at "$.structuredContent.a" is "right"
 		And the value at "$.structuredContent.b" is "right"`)
 	twoChecks.Revisions = []protocol.Revision{legacy}
-	twoCalls := oneScenario(`When the client calls the tool "a"
+	twoCalls := OneScenario(`When the client calls the tool "a"
 		Then the call succeeds
 		When the client calls the tool "b"
 		Then the call succeeds`)
@@ -139,7 +140,7 @@ var _ = Describe("a baseline", func() {
 
 	plain := func(name string) string { return readOnly(name, fine) }
 	ignoringTasks := func(tools ...string) fakeserver.Options {
-		return scripted(`{"tools": [` + strings.Join(tools, ",") + `], "reactions": [
+		return Scripted(`{"tools": [` + strings.Join(tools, ",") + `], "reactions": [
 			{"when": {"method": "tools/call", "params": {"task": {}}}, "steps": [{"fail": {"code": -32603, "message": "no"}}]}]}`)
 	}
 	DescribeTable("still matches", func(options suites.Options, before, after fakeserver.Options) {
@@ -159,7 +160,7 @@ var _ = Describe("a baseline", func() {
 	)
 
 	It("holds nothing that a tool gave", func() {
-		target := judgeFake(features.HTTP, structured(`{"planted": 1, "map": {"planted": 1}, "a": ["planted"]}`), only(legacy, "tool-output-matches-schema"))
+		target := JudgeFake(features.HTTP, structured(`{"planted": 1, "map": {"planted": 1}, "a": ["planted"]}`), only(legacy, "tool-output-matches-schema"))
 		Expect(fmt.Sprint(baselineFrom(target))).NotTo(ContainSubstring("planted"))
 	})
 
@@ -169,10 +170,10 @@ var _ = Describe("a baseline", func() {
 		It("for a tool that times out, in any rule, or for what it would have logged", func() {
 			options := only(legacy, "tool-callable", "tool-result-shape", "server-message-shape")
 			disowned := readOnly("u", `{"fail": {"code": -32601, "message": "no"}}`)
-			baseline := baselineFrom(judgeFake(features.HTTP, offering(other, readOnly("t", logs+","+noText), disowned), options))
+			baseline := baselineFrom(JudgeFake(features.HTTP, offering(other, readOnly("t", logs+","+noText), disowned), options))
 			Expect(baseline.Entries).To(HaveLen(3))
-			options.Timeout = testTimeout / 2
-			_, stale := against(baseline, judgeFake(features.HTTP, offering(other, readOnly("t", hangs), readOnly("u", hangs)), options))
+			options.Timeout = RunTimeout / 2
+			_, stale := against(baseline, JudgeFake(features.HTTP, offering(other, readOnly("t", hangs), readOnly("u", hangs)), options))
 			Expect(stale).To(BeEmpty())
 		})
 
@@ -191,7 +192,7 @@ var _ = Describe("a baseline", func() {
 		})
 
 		It("for a tool on a page that failed", func() {
-			_, stale := afterChange(only(legacy, "tool-name-portable"), offering(plain("a"), plain("b"), plain("c.d")), scripted(`{
+			_, stale := afterChange(only(legacy, "tool-name-portable"), offering(plain("a"), plain("b"), plain("c.d")), Scripted(`{
 				"tools": [{"name": "a"}, {"name": "b"}, {"name": "c.d"}],
 				"reactions": [{"when": {"method": "tools/list", "nth": 2}, "steps": [{"fail": {"code": -32603, "message": "no"}}]}]}`))
 			Expect(stale).To(BeEmpty())
@@ -200,8 +201,8 @@ var _ = Describe("a baseline", func() {
 		It("for the resource of a template, if the templates cannot be listed", func() {
 			const offer = `"resources": [{"uri": "note://today", "name": "n", "text": ""}], "templates": [{"uriTemplate": "note://days/{day}", "name": "d", "text": ""}]`
 			_, stale := afterChange(only(legacy, "resource-contents-shape"),
-				scripted(`{`+offer+`, "reactions": [{"when": {"method": "resources/read", "name": "note://days/1"}, "steps": [{"reply": {}}]}]}`),
-				scripted(`{`+offer+`, "reactions": [{"when": {"method": "resources/templates/list"}, "steps": [{"fail": {"code": -32603, "message": "no"}}]}]}`))
+				Scripted(`{`+offer+`, "reactions": [{"when": {"method": "resources/read", "name": "note://days/1"}, "steps": [{"reply": {}}]}]}`),
+				Scripted(`{`+offer+`, "reactions": [{"when": {"method": "resources/templates/list"}, "steps": [{"fail": {"code": -32603, "message": "no"}}]}]}`))
 			Expect(stale).To(BeEmpty())
 		})
 
@@ -222,9 +223,9 @@ var _ = Describe("a baseline", func() {
 
 	It("judges an audit by what the recording holds", func() {
 		audit := func(server fakeserver.Options, steps string) reports.Target {
-			options := oneScenario(steps)
+			options := OneScenario(steps)
 			options.Revisions, options.Record = []protocol.Revision{legacy}, filepath.Join(GinkgoT().TempDir(), "run.jsonl")
-			judgeFake(features.HTTP, server, options)
+			JudgeFake(features.HTTP, server, options)
 			recording, err := readRecording(options.Record)
 			Expect(err).NotTo(HaveOccurred())
 			report, err := suites.Audit(context.Background(), "run.jsonl", recording, suites.Options{})

@@ -7,6 +7,7 @@ import (
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 // BenchmarkRun is for profiling: it includes the fake server's work.
@@ -15,7 +16,7 @@ func BenchmarkRun(b *testing.B) {
 		b.Run(string(revision), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				target, stop := fake(features.HTTP, fakeserver.Options{})
+				target, stop := Fake(features.HTTP, fakeserver.Options{})
 				if _, err := suites.Run(b.Context(), target, suites.Options{Revisions: []protocol.Revision{revision}}); err != nil {
 					b.Fatal(err)
 				}

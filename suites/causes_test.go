@@ -12,6 +12,7 @@ import (
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 func replacing(old, replacement string) middleware {
@@ -25,8 +26,8 @@ func unchanged(next http.Handler) http.HandlerFunc { return next.ServeHTTP }
 
 var _ = DescribeTable("one cause gives one finding",
 	func(revision protocol.Revision, wrap middleware, server string, rules []string, broken string) {
-		target := judge(behind(wrap, fakeserver.Options{Script: script(server)}, "/mcp"), suites.Options{Revisions: []protocol.Revision{revision}, Rules: rules})
-		Expect(brokenRules(target)).To(SatisfyAll(HaveLen(1), HaveKey(broken)))
+		target := Judge(behind(wrap, fakeserver.Options{Script: script(server)}, "/mcp"), suites.Options{Revisions: []protocol.Revision{revision}, Rules: rules})
+		Expect(BrokenRules(target)).To(SatisfyAll(HaveLen(1), HaveKey(broken)))
 	},
 	Entry("the wrong code for every header mismatch", protocol.Rev20260728, replacing("-32020", "-32600"), `{}`,
 		[]string{"header-*"}, "header-method-checked"),

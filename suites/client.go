@@ -2,6 +2,7 @@ package suites
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites/internal/clientsteps"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
 // RunClient judges mcpclient by the client features, each scenario against a fake server of its
@@ -46,17 +48,30 @@ func judgeClient(ctx context.Context, selection selection, transport features.Tr
 		if len(rules) == 0 {
 			continue
 		}
-		s := newSitting(revision, rules, options, func(ctx context.Context) world {
-			return clientsteps.NewWorld(ctx, revision, transport, options.Timeout)
+		p := newPlan(revision, rules, options, func(t *testCase) {
+			prepare(t, clientsteps.Registry(), func(ctx context.Context, script *scenario.Plan[*clientsteps.World]) {
+				t.runOnClient(ctx, script, clientsteps.NewWorld(ctx, revision, transport, options.Timeout))
+			})
 		})
-		s.runActive(ctx, nothingShared{})
+		p.runActive(ctx, nothingShared{})
 		target.Revisions = append(target.Revisions, revision)
-		target.Results = append(target.Results, export.results(s, nil, len(options.Revisions) > 0)...)
+		target.Results = append(target.Results, export.results(p, nil, len(options.Revisions) > 0)...)
 	}
 	if ctx.Err() != nil {
 		target.Problem = export.problem(diagnoseStop(context.Cause(ctx), options))
 	}
 	return target
+}
+
+// runOnClient gives a finding the probe of its step, since the client's steps have no codes of their own.
+func (t *testCase) runOnClient(ctx context.Context, script *scenario.Plan[*clientsteps.World], world *clientsteps.World) {
+	t.outcome = script.Execute(ctx, world, func(i int, err error) error {
+		if broken, ok := errors.AsType[scenario.BrokenError](err); ok {
+			return broken.On(scenario.ProbeOf(t.steps, i))
+		}
+		return err
+	})
+	t.exhaustive, t.evidence = t.outcome.Finished(len(t.steps)), world.Finish()
 }
 
 // nothingShared holds for client scenarios, since each has a server of its own.
@@ -66,11 +81,11 @@ func (nothingShared) Reset(context.Context)  {}
 func (nothingShared) OneSessionForAll() bool { return false }
 
 // planClient leaves out the rules of other transports, which are not skipped but run there.
-func planClient(selection selection, revision protocol.Revision, transport features.Transport, wanted []protocol.Revision) []*judged {
+func planClient(selection selection, revision protocol.Revision, transport features.Transport, wanted []protocol.Revision) []*plannedRule {
 	if transport == features.SSE && revision.Modern() || transport == features.HTTP && revision == protocol.Rev20241105 {
 		return nil
 	}
-	rules := slices.DeleteFunc(selection.plan(revision, transport), func(rule *judged) bool {
+	rules := slices.DeleteFunc(selection.rulesFor(revision, transport), func(rule *plannedRule) bool {
 		if !slices.ContainsFunc(rule.Cases, func(c features.Case) bool { return c.Covers(revision, transport) }) {
 			return true
 		}
@@ -80,7 +95,7 @@ func planClient(selection selection, revision protocol.Revision, transport featu
 		return slices.ContainsFunc(rule.Revisions, func(r protocol.Revision) bool { return r > revision && r.Modern() == revision.Modern() })
 	})
 	for _, rule := range rules {
-		for _, t := range rule.trials {
+		for _, t := range rule.cases {
 			t.steps = clientsteps.WithClosing(t.steps)
 		}
 	}

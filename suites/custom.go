@@ -1,14 +1,16 @@
 package suites
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/mcpconform/mcp-conform/features"
-	"github.com/mcpconform/mcp-conform/suites/internal/steps"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
 // Rules returns the rules that a run with these options reports on, as far as the server's
@@ -17,7 +19,7 @@ func Rules(options Options) ([]features.Rule, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	selection, _, err := selectServerRules(options)
+	selection, _, err := selectServerRules(options, nil)
 	var rules []features.Rule
 	for _, c := range selection {
 		if !c.unreported {
@@ -27,34 +29,35 @@ func Rules(options Options) ([]features.Rule, error) {
 	return rules, err
 }
 
-// selectServerRules selects among the catalogue and the user's own scenarios, whose steps are in book.
-func selectServerRules(options Options) (_ selection, book *steps.Phrasebook, err error) {
+// selectServerRules selects among the catalogue and the user's own scenarios, whose steps are in users.
+// target is nil if there is none yet.
+func selectServerRules(options Options, target *Target) (_ selection, users *scenario.Registry[*judge.Case], err error) {
 	rules := features.Server()
 	if options.Features != nil || len(options.FeatureDirs) > 0 {
-		if book, err = phrasebook(options.Steps); err != nil {
+		if users, err = registryWith(options.Steps); err != nil {
 			return nil, nil, err
 		}
-		custom, err := options.loadFeatures(book)
+		custom, err := options.loadFeatures(users.Defines)
 		if err != nil {
 			return nil, nil, err
 		}
-		rules = append(rules, custom...)
-		if err := errors.Join(checkIDs(rules), checkSteps(custom, book)); err != nil {
+		if err := errors.Join(checkIDs(slices.Concat(rules, custom)), checkSteps(custom, users, target)); err != nil {
 			return nil, nil, err
 		}
+		rules = append(rules, custom...)
 	}
 	selection, err := selectRules(rules, options)
-	return selection, book, err
+	return selection, users, err
 }
 
-func (o Options) loadFeatures(book *steps.Phrasebook) (rules []features.Rule, err error) {
+func (o Options) loadFeatures(isStep func(string) bool) (rules []features.Rule, err error) {
 	if o.Features != nil {
-		if rules, err = features.LoadFor(o.Features, "", book.Defines); err != nil {
+		if rules, err = features.LoadFor(o.Features, "", isStep); err != nil {
 			return nil, err
 		}
 	}
 	for _, dir := range o.FeatureDirs {
-		more, err := features.LoadFor(os.DirFS(dir), filepath.ToSlash(dir), book.Defines)
+		more, err := features.LoadFor(os.DirFS(dir), filepath.ToSlash(dir), isStep)
 		if err != nil {
 			return nil, err
 		}
@@ -78,61 +81,59 @@ func checkIDs(rules []features.Rule) error {
 	return nil
 }
 
-// checkSteps returns the first few mistakes, one for each line.
-func checkSteps(rules []features.Rule, book *steps.Phrasebook) error {
+// checkSteps returns the first few mistakes, one for each line. It marks the rules that only read traffic.
+func checkSteps(rules []features.Rule, registry *scenario.Registry[*judge.Case], target *Target) error {
 	const most = 10
-	var mistakes []error
+	var errs []error
 	seen := map[string]bool{}
-	note := func(rule features.Rule, line int, err error) {
-		if place := fmt.Sprintf("%s:%d", rule.File, line); err != nil && !seen[place] {
-			seen[place], mistakes = true, append(mistakes, fmt.Errorf("%s: %w", place, err))
-		}
-	}
-	for _, rule := range rules {
+	for i, rule := range rules {
 		for _, c := range rule.Cases {
-			for _, step := range c.Steps {
-				_, err := book.Compile(step)
-				if note(rule, step.Line, err); len(mistakes) >= most {
-					return errors.Join(mistakes...)
+			script, mistakes := registry.Plan(c.Steps, target.facts(c.Scope)...)
+			rules[i].Passive = mistakes == nil && script.Phase == scenario.Passive
+			for _, mistake := range mistakes {
+				if place := fmt.Sprintf("%s:%d", rule.File, mistake.Line); !seen[place] {
+					seen[place], errs = true, append(errs, fmt.Errorf("%s: %w", place, mistake.Err))
+				}
+				if len(errs) == most {
+					return errors.Join(append(errs, errors.New("there may be more"))...)
 				}
 			}
 		}
 	}
-	return errors.Join(mistakes...)
+	return errors.Join(errs...)
 }
 
-// runCustom runs the user's own scenarios. They may change state, so none runs beside another, or twice.
-func (s sitting) runCustom(ctx context.Context, stage *steps.Stage, book *steps.Phrasebook) {
-	for _, rule := range s.rules {
-		if !rule.Custom {
-			continue
-		}
-		for _, t := range rule.trials {
-			if ctx.Err() == nil {
-				var scene *steps.Scene
-				scene, t.outcome = stage.Play(ctx, book, t.steps)
-				t.evidence, t.remark = scene.Finish()
-			}
-			if ctx.Err() != nil {
-				t.outcome.Err, t.evidence = errStopped, nil
-			}
-			s.progress.finished(t)
+// facts returns what the steps of a scenario may rely on. All is granted where it will not run, and with no target.
+func (t *Target) facts(scope features.Scope) (facts []scenario.Fact) {
+	onStdio := t != nil && len(t.Command) > 0
+	runs := t != nil && slices.ContainsFunc(scope.Transports, func(transport features.Transport) bool { return onStdio == (transport == features.Stdio) })
+	if !runs || !onStdio {
+		facts = append(facts, judge.OnHTTP)
+	}
+	if !runs || onStdio {
+		facts = append(facts, judge.OnStdio)
+	}
+	if !runs || onStdio || t.Start != "" {
+		facts = append(facts, judge.StartedByRun)
+	}
+	return facts
+}
+
+// passOver skips the scenarios that run once and have had their run. ran holds the revision of that, by rule.
+func passOver(rules []*plannedRule, revision protocol.Revision, ran map[string]protocol.Revision) {
+	for _, rule := range rules {
+		if earlier, done := ran[rule.ID]; done {
+			rule.cases, rule.skipped = nil, "it runs once, and ran in "+string(earlier)
+		} else if rule.Once && rule.cases != nil {
+			ran[rule.ID] = revision
 		}
 	}
 }
 
 // rerun returns the command that judges rule again, if a command can.
-func (e exporter) rerun(rule *judged, flags []string) string {
+func (e exporter) rerun(rule *plannedRule, flags []string) string {
 	if e.target.Handler != nil || rule.Custom && e.goOnly {
 		return ""
 	}
 	return e.redactor.Text(e.target.rerun(flags...))
-}
-
-// line is that of the step that did not pass, or else the scenario's.
-func (t *trial) line() int {
-	if t.outcome.Passed < len(t.steps) {
-		return t.steps[t.outcome.Passed].Line
-	}
-	return t.rule.Line
 }

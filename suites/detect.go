@@ -41,15 +41,15 @@ func (r *run) wants(revision protocol.Revision) bool {
 	return len(r.options.Revisions) == 0 || slices.Contains(r.options.Revisions, revision)
 }
 
-// eachRevision calls sit for each wanted revision that the server speaks, well or badly.
+// eachRevision calls judgeIn for each wanted revision that the server speaks, well or badly.
 // If there is none, it says why.
-func (r *run) eachRevision(ctx context.Context, sit func(opened, handshake attempt)) *reports.Problem {
+func (r *run) eachRevision(ctx context.Context, judgeIn func(opened, handshake attempt)) *reports.Problem {
 	handshake := r.firstHandshake(ctx)
 	var spoken []protocol.Revision
 	judged := false
 	visit := func(a attempt) {
 		if spoken = append(spoken, a.revision); r.wants(a.revision) {
-			sit(a, handshake)
+			judgeIn(a, handshake)
 			judged = true
 		}
 		a.close()
@@ -77,7 +77,7 @@ func (r *run) eachRevision(ctx context.Context, sit func(opened, handshake attem
 	}
 	if spoken == nil {
 		if problem := r.diagnose(handshake); problem != nil {
-			r.judgeLockedOut(handshake, problem, sit)
+			r.judgeLockedOut(handshake, problem, judgeIn)
 			return problem
 		}
 		visit(handshake)

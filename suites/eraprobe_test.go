@@ -13,6 +13,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 // refusingAfterDiscovery makes a server refuse an initialize that follows discovery, as go-sdk does.
@@ -25,11 +26,11 @@ var refusingAfterDiscovery = []string{"sh", "-c", `
 var _ = DescribeTable("The era probe, when the answer to initialize overtakes the one to discovery,",
 	func(speaks []protocol.Revision, wrapper []string, verdict reports.Verdict) {
 		const rule = "discover-probe-survived"
-		target, stop := fake(features.Stdio, fakeserver.Options{Revisions: speaks, Script: script(
+		target, stop := Fake(features.Stdio, fakeserver.Options{Revisions: speaks, Script: script(
 			`{"reactions": [{"when": {"method": "server/discover"}, "steps": [{"delay": "200ms"}]}]}`)})
 		defer stop()
 		target.Command = slices.Concat(wrapper, target.Command)
-		judged := judge(target, suites.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Rules: []string{rule}})
+		judged := Judge(target, suites.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Rules: []string{rule}})
 		Expect(resultOf(judged, rule).Verdict).To(Equal(verdict))
 	},
 	Entry("skips a server of both eras", protocol.Revisions(), nil, reports.Skip),

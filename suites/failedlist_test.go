@@ -11,6 +11,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 var _ = Describe("a list that the server fails", func() {
@@ -21,9 +22,9 @@ var _ = Describe("a list that the server fails", func() {
 	)
 
 	DescribeTable("makes an error of each rule that needs it", func(revision protocol.Revision, method, step string, rules ...string) {
-		target := judgeFake(features.HTTP, reacting(method, step), only(revision, rules...))
+		target := JudgeFake(features.HTTP, reacting(method, step), only(revision, rules...))
 		for _, rule := range rules {
-			Expect(messagesOf(target, reports.Error)).To(HaveKeyWithValue(rule, ContainSubstring(method)))
+			Expect(MessagesOf(target, reports.Error)).To(HaveKeyWithValue(rule, ContainSubstring(method)))
 		}
 	},
 		Entry("tools", legacy, "tools/list", internalError,
@@ -35,15 +36,15 @@ var _ = Describe("a list that the server fails", func() {
 	)
 
 	It("does so for completion, if no template has an argument either", func() {
-		target := judgeFake(features.HTTP, scripted(`{"prompts": [{"name": "p", "arguments": [{"name": "a"}]}],
+		target := JudgeFake(features.HTTP, Scripted(`{"prompts": [{"name": "p", "arguments": [{"name": "a"}]}],
 			"completions": [{"prompt": "p", "argument": "a", "values": ["x"]}],
 			"reactions": [{"when": {"method": "prompts/list"}, "steps": [`+internalError+`]}]}`),
 			only(legacy, "completion-offered", "completion-shape"))
-		Expect(messagesOf(target, reports.Error)).To(HaveLen(2))
+		Expect(MessagesOf(target, reports.Error)).To(HaveLen(2))
 	})
 
 	DescribeTable("leaves a skip", func(options suites.Options, method, step string) {
-		Expect(resultOf(judgeFake(features.HTTP, reacting(method, step), options), options.Rules[0]).Verdict).To(Equal(reports.Skip))
+		Expect(resultOf(JudgeFake(features.HTTP, reacting(method, step), options), options.Rules[0]).Verdict).To(Equal(reports.Skip))
 	},
 		Entry("if the revision lets it be unknown", only(legacy, "tools-list-shape"), "tools/list", unknownMethod),
 		Entry("if it is that of the templates", only(modern, "templates-list-shape"), "resources/templates/list", unknownMethod),
@@ -54,11 +55,11 @@ var _ = Describe("a list that the server fails", func() {
 	It("makes an error in an audit only of the rule about that list", func() {
 		options := only(legacy, "tools-list-offered")
 		options.Record = filepath.Join(GinkgoT().TempDir(), "run.jsonl")
-		judgeFake(features.HTTP, reacting("tools/list", internalError), options)
+		JudgeFake(features.HTTP, reacting("tools/list", internalError), options)
 		recording, err := readRecording(options.Record)
 		Expect(err).NotTo(HaveOccurred())
 		report, err := suites.Audit(context.Background(), "run.jsonl", recording, suites.Options{})
 		Expect(err).NotTo(HaveOccurred())
-		Expect(messagesOf(report.Targets[0], reports.Error)).To(And(HaveLen(1), HaveKey("tools-list-shape")))
+		Expect(MessagesOf(report.Targets[0], reports.Error)).To(And(HaveLen(1), HaveKey("tools-list-shape")))
 	})
 })

@@ -18,6 +18,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 var everyFault = flag.Bool("every-fault", false, "run the whole catalogue against each fault on each transport, which takes minutes")
@@ -40,9 +41,9 @@ func (r faultRun) title() string {
 }
 
 func (r faultRun) judge() (*reports.Report, error) {
-	target, stop := fake(r.transport, fakeserver.Options{Faults: []string{r.fault.Name}})
+	target, stop := Fake(r.transport, fakeserver.Options{Faults: []string{r.fault.Name}})
 	defer stop()
-	options := suites.Options{Revisions: []protocol.Revision{newestOn(r.transport, r.fault.Revisions)}, Timeout: testTimeout, StartTimeout: 2 * testTimeout}
+	options := suites.Options{Revisions: []protocol.Revision{newestOn(r.transport, r.fault.Revisions)}, Timeout: RunTimeout, StartTimeout: 2 * RunTimeout}
 	if !r.whole {
 		options.Rules = []string{r.fault.Rule}
 	}
@@ -62,7 +63,7 @@ func faultRuns() (runs []faultRun) {
 	for _, fault := range fakeserver.Faults() {
 		for i, transport := range fault.Transports {
 			passive := isPassive(fault.Rule)
-			whole := *everyFault || !proven[fault.Rule] && (passive || raceDetector)
+			whole := *everyFault || !proven[fault.Rule] && (passive || RaceDetector)
 			run := faultRun{fault: fault, transport: features.Transport(transport), whole: whole}
 			if whole || !passive || i == 0 && hasSeveralThens(fault.Rule) {
 				proven[fault.Rule], run.report = true, sync.OnceValues(run.judge)
@@ -143,6 +144,14 @@ const faultsTitle = "the catalogue against the faults"
 
 func thensTitle(rule string) string { return "breaks each Then of " + rule }
 
+// faultWorkers is how many runs of the table go on at once.
+func faultWorkers() int {
+	if RaceDetector {
+		return 2
+	}
+	return 4
+}
+
 // The table comes last and is worked on from the start, so that it overlaps with whatever has to be waited out.
 var allFaultRuns = sync.OnceValue(faultRuns)
 
@@ -157,7 +166,7 @@ var _ = BeforeSuite(func() {
 	}
 	close(queue)
 	var working sync.WaitGroup
-	for range faultWorkers {
+	for range faultWorkers() {
 		working.Go(func() {
 			for run := range queue {
 				_, _ = run.report() // its spec reads the outcome
@@ -190,7 +199,7 @@ var _ = Describe(faultsTitle, SpecPriority(-1), func() {
 			Expect(err).NotTo(HaveOccurred())
 			target := report.Targets[0]
 			result := resultOf(target, run.fault.Rule)
-			Expect(result.Verdict.Broken()).To(BeTrue(), "the rule was not tripped\n%s\nproblem: %v\nerrors: %v", wireOf(result), target.Problem, messagesOf(target, reports.Error))
+			Expect(result.Verdict.Broken()).To(BeTrue(), "the rule was not tripped\n%s\nproblem: %v\nerrors: %v", wireOf(result), target.Problem, MessagesOf(target, reports.Error))
 			broken := slices.DeleteFunc(slices.Clone(target.Results), func(result reports.Result) bool { return !result.Verdict.Broken() })
 			Expect(len(broken)).To(BeNumerically("<=", 3), "too many rules were tripped\n%s", wireOf(broken...))
 			Expect(result.Findings).To(HaveEach(HaveField("Code", MatchRegexp(documentedCode()))), "%s", wireOf(result))

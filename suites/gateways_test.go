@@ -14,6 +14,7 @@ import (
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 // stickyBalancer spreads requests over two servers that share nothing, unless its cookie names one.
@@ -77,18 +78,18 @@ var _ = Describe("A run through a gateway", func() {
 	expectClean := func(target reports.Target) {
 		GinkgoHelper()
 		Expect(target.Problem).To(BeNil())
-		Expect(messagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
+		Expect(MessagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
 	}
 	authRules := suites.Options{Rules: []string{"auth-*"}}
 
 	DescribeTable("finds nothing wrong with sticky sessions", func(path string) {
 		url := gatewayURL(stickyBalancer(fakeserver.Options{Protected: true, Tasks: true}))
-		expectClean(judge(suites.Target{URL: url + path, Token: fakeserver.Token}, suites.Options{}))
+		expectClean(Judge(suites.Target{URL: url + path, Token: fakeserver.Token}, suites.Options{}))
 	}, Entry("on Streamable HTTP", "/mcp"), Entry("on HTTP+SSE", "/sse"))
 
 	It("takes a probe without a token to the server that has its session", func() {
 		url := gatewayURL(stickyBalancer(fakeserver.Options{Faults: []string{"token-checked-only-at-start"}}))
-		Expect(brokenRules(judge(suites.Target{URL: url + "/mcp", Token: fakeserver.Token}, authRules))).To(HaveKey("auth-session-no-credential"))
+		Expect(BrokenRules(Judge(suites.Target{URL: url + "/mcp", Token: fakeserver.Token}, authRules))).To(HaveKey("auth-session-no-credential"))
 	})
 
 	It("keeps a cookie that the token has earned off the probes without one", func() {
@@ -105,7 +106,7 @@ var _ = Describe("A run through a gateway", func() {
 			}
 			next(w, r)
 		})
-		expectClean(judge(suites.Target{URL: url + "/mcp", Token: fakeserver.Token}, authRules))
+		expectClean(Judge(suites.Target{URL: url + "/mcp", Token: fakeserver.Token}, authRules))
 	})
 
 	It("reads compressed replies whatever Accept-Encoding the user gives", func() {
@@ -120,7 +121,7 @@ var _ = Describe("A run through a gateway", func() {
 			next(w, r)
 		})
 		target := suites.Target{URL: url + "/mcp", Header: http.Header{"Accept-Encoding": {"gzip, br"}}}
-		expectClean(judge(target, suites.Options{Rules: []string{"ping-*"}}))
+		expectClean(Judge(target, suites.Options{Rules: []string{"ping-*"}}))
 	})
 
 	It("follows no redirect from https to http, and says so", func() {
@@ -128,7 +129,7 @@ var _ = Describe("A run through a gateway", func() {
 		plain := gatewayURL(func(http.ResponseWriter, *http.Request) { reached.Store(true) })
 		secure := httptest.NewTLSServer(http.RedirectHandler(plain, http.StatusTemporaryRedirect))
 		DeferCleanup(secure.Close)
-		target := judge(suites.Target{URL: secure.URL, RoundTripper: secure.Client().Transport}, suites.Options{})
+		target := Judge(suites.Target{URL: secure.URL, RoundTripper: secure.Client().Transport}, suites.Options{})
 		Expect(target.Problem).To(HaveField("Cause", ContainSubstring("from https to http")))
 		Expect(target.Problem.Try).To(ContainSubstring("X-Forwarded-Proto"))
 		Expect(reached.Load()).To(BeFalse())
@@ -143,8 +144,8 @@ var _ = Describe("A run through a gateway", func() {
 			}
 			next(w, r)
 		})
-		target := judge(suites.Target{URL: url + "/mcp", Token: fakeserver.Token}, authRules)
+		target := Judge(suites.Target{URL: url + "/mcp", Token: fakeserver.Token}, authRules)
 		expectClean(target)
-		Expect(messagesOf(target, reports.Skip)).NotTo(ContainElement(ContainSubstring("redirects")))
+		Expect(MessagesOf(target, reports.Skip)).NotTo(ContainElement(ContainSubstring("redirects")))
 	})
 })

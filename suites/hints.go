@@ -1,6 +1,6 @@
 package suites
 
-import "github.com/mcpconform/mcp-conform/suites/internal/steps"
+import "github.com/mcpconform/mcp-conform/suites/internal/inventory"
 
 // Arguments replace those that a run would make up. Naming a tool allows the run to call it,
 // unless the policy is [CallNone]. A name that the server lists in no revision gives the report a Problem.
@@ -31,12 +31,12 @@ type Roles struct {
 	ChangedResource string `json:"changedResource,omitzero"`
 }
 
-func (o Options) hints() steps.Hints {
-	return steps.Hints{
+func (o Options) hints() inventory.Hints {
+	return inventory.Hints{
 		ToolArguments: o.Arguments.Tools, PromptArguments: o.Arguments.Prompts, TemplateVariables: o.Arguments.Templates,
-		Roles: map[steps.Role]string{
-			steps.Progress: o.Roles.Progress, steps.Logs: o.Roles.Logs, steps.AsksForInput: o.Roles.AsksForInput,
-			steps.Slow: o.Roles.Slow, steps.ChangesList: o.Roles.ChangesList, steps.ChangesResource: o.Roles.ChangesResource,
+		Roles: map[inventory.Role]string{
+			inventory.Progress: o.Roles.Progress, inventory.Logs: o.Roles.Logs, inventory.AsksForInput: o.Roles.AsksForInput,
+			inventory.Slow: o.Roles.Slow, inventory.ChangesList: o.Roles.ChangesList, inventory.ChangesResource: o.Roles.ChangesResource,
 		},
 		ChangedResource: o.Roles.ChangedResource,
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 var _ = Describe("what the user says of a server", func() {
@@ -38,7 +39,7 @@ var _ = Describe("what the user says of a server", func() {
 	modern := []protocol.Revision{protocol.LatestModern}
 
 	It("is named by each rule that skips without it", func() {
-		skips := messagesOf(judgeFake(features.Stdio, server, suites.Options{Revisions: modern}), reports.Skip)
+		skips := MessagesOf(JudgeFake(features.Stdio, server, suites.Options{Revisions: modern}), reports.Skip)
 		for rule, key := range keys {
 			Expect(skips).To(HaveKeyWithValue(rule, ContainSubstring(key)))
 		}
@@ -46,11 +47,11 @@ var _ = Describe("what the user says of a server", func() {
 
 	DescribeTable("switches those rules on",
 		func(transport features.Transport, revision protocol.Revision) {
-			target := judgeFake(transport, server, suites.Options{Revisions: []protocol.Revision{revision}, Roles: roles, Timeout: testTimeout / 2})
-			Expect(messagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
+			target := JudgeFake(transport, server, suites.Options{Revisions: []protocol.Revision{revision}, Roles: roles, Timeout: RunTimeout / 2})
+			Expect(MessagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
 			for rule := range keys {
 				if rule != "input-required-shape" || revision.Modern() {
-					Expect(messagesOf(target, reports.Pass)).To(HaveKey(rule))
+					Expect(MessagesOf(target, reports.Pass)).To(HaveKey(rule))
 				}
 			}
 		},
@@ -61,7 +62,7 @@ var _ = Describe("what the user says of a server", func() {
 	It("supplies arguments, and allows no other tool", func() {
 		fake := fakeserver.Start(server)
 		defer fake.Close()
-		judge(suites.Target{URL: fake.URL}, suites.Options{Revisions: modern, Arguments: suites.Arguments{
+		Judge(suites.Target{URL: fake.URL}, suites.Options{Revisions: modern, Arguments: suites.Arguments{
 			Tools:     map[string]map[string]any{"fetch": {"id": "A-17"}},
 			Prompts:   map[string]map[string]string{"review": {"file": "main.go"}},
 			Templates: map[string]map[string]string{"note://days/{day}": {"day": "monday"}},
@@ -80,7 +81,7 @@ var _ = Describe("what the user says of a server", func() {
 	})
 
 	It("is an error where it names a tool that does not exist", func() {
-		target := judgeFake(features.HTTP, server, suites.Options{Roles: suites.Roles{ChangesList: "instal"}, Rules: []string{"list-change-announced"}})
-		Expect(messagesOf(target, reports.Error)).To(HaveKeyWithValue("list-change-announced", ContainSubstring(`"instal", which the server does not list`)))
+		target := JudgeFake(features.HTTP, server, suites.Options{Roles: suites.Roles{ChangesList: "instal"}, Rules: []string{"list-change-announced"}})
+		Expect(MessagesOf(target, reports.Error)).To(HaveKeyWithValue("list-change-announced", ContainSubstring(`"instal", which the server does not list`)))
 	})
 })

@@ -8,9 +8,9 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
-// row says how the keys of a trial differ from those of the other rows of its outline: a user's row stands
+// row says how the keys of a test case differ from those of the other rows of its outline: a user's row stands
 // before the subject, and a built-in one is a probe. The first cell of a server rule's row is its name.
-func (t *trial) row() (prefix, probe string) {
+func (t *testCase) row() (prefix, probe string) {
 	switch {
 	case t.example == nil:
 		return "", ""
@@ -29,10 +29,10 @@ func withPrefix(prefix, subject string) string {
 	return strings.TrimSpace(prefix + subject)
 }
 
-// findings returns those of all the rule's trials, each key once.
-func (rule *judged) findings() (findings scenario.BrokenError) {
+// findings returns those of all the rule's cases, each key once.
+func (rule *plannedRule) findings() (findings scenario.BrokenError) {
 	seen := map[flaw.Key]bool{}
-	for _, t := range rule.trials {
+	for _, t := range rule.cases {
 		prefix, probe := t.row()
 		broken, _ := errors.AsType[scenario.BrokenError](t.outcome.Err)
 		for _, f := range broken.On(probe) {

@@ -7,13 +7,14 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 var _ = Describe("a description in a user's feature", func() {
 	// In these files " / " is a line break, CALL is a step, and GOOD is a scenario that is right.
 	load := func(text string) error {
-		_, err := suites.Rules(own(strings.NewReplacer(
-			" / ", "\n", "CALL", `the client calls the tool "a"`, "GOOD", "Scenario: Good\n  Then the call fails",
+		_, err := suites.Rules(Own(strings.NewReplacer(
+			" / ", "\n", "CALL", `the client calls the tool "a"`, "GOOD", "Scenario: Good\n  Then the server is still running",
 		).Replace(text)))
 		return err
 	}
@@ -68,7 +69,7 @@ var _ = Describe("a description in a user's feature", func() {
 		Entry(nil, "Feature: F / Scenario: A /   Scenario from the bug report /   example: an empty note /   When CALL"),
 		Entry(nil, "Feature: F / Scenario: A / Why: the call fails / Fix: the call succeeds / Note: the call fails / When CALL"),
 		Entry(nil, "Feature: F / Scenario: A / Why: with no text, / the call fails / When CALL"),
-		Entry(nil, "Feature: F / Scenario: A / Then <a> / Examples: / When both are there / | a | / | the call fails |"),
+		Entry(nil, "Feature: F / Scenario: A / Then <a> / Examples: / When both are there / | a | / | CALL |"),
 		Entry(nil, "# language: de / Funktion: F / Wenn nichts da ist, bleibt die Liste leer. / Szenario: B / Wenn CALL"),
 	)
 })

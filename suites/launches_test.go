@@ -15,16 +15,17 @@ import (
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 var _ = Describe("A run on stdio", func() {
 	for _, revision := range protocol.Revisions() {
 		It("launches the server at most 12 times for "+string(revision), func() {
-			target, stop := fake(features.Stdio, fakeserver.Options{})
+			target, stop := Fake(features.Stdio, fakeserver.Options{})
 			defer stop()
 			tally := filepath.Join(GinkgoT().TempDir(), "launches")
 			target.Command = slices.Concat([]string{"sh", "-c", `echo >>"$0"; exec "$@"`, tally}, target.Command)
-			Expect(judge(target, suites.Options{Revisions: []protocol.Revision{revision}}).Problem).To(BeNil())
+			Expect(Judge(target, suites.Options{Revisions: []protocol.Revision{revision}}).Problem).To(BeNil())
 			lines, err := os.ReadFile(tally)
 			Expect(err).NotTo(HaveOccurred())
 			Expect(bytes.Count(lines, []byte("\n"))).To(BeNumerically("<=", 12))

@@ -19,10 +19,10 @@ func (s selection) authRules() selection {
 	return slices.DeleteFunc(slices.Clone(s), func(c choice) bool { return c.unreported || c.Custom || !strings.HasPrefix(c.ID, "auth-") })
 }
 
-// judgeLockedOut sits the authorization rules if the first request was refused for its credentials,
+// judgeLockedOut judges the authorization rules if the first request was refused for its credentials,
 // and says so in problem. Such a server does not tell its revisions, so they are the user's
 // choice, or else the one that most servers speak.
-func (r *run) judgeLockedOut(first attempt, problem *reports.Problem, sit func(opened, handshake attempt)) {
+func (r *run) judgeLockedOut(first attempt, problem *reports.Problem, judgeIn func(opened, handshake attempt)) {
 	reply := first.reply
 	if failure, ok := errors.AsType[*probe.NoEndpointError](reply.Err); ok {
 		reply = failure.Reply
@@ -35,8 +35,8 @@ func (r *run) judgeLockedOut(first attempt, problem *reports.Problem, sit func(o
 	for _, revision := range protocol.Revisions() {
 		wanted := slices.Contains(r.options.Revisions, revision) || len(r.options.Revisions) == 0 && revision == protocol.LatestLegacy
 		exists := r.server.Transport != features.SSE || !revision.Modern()
-		if wanted && exists && len(r.selection.authRules().plan(revision, r.server.Transport)) > 0 {
-			sit(attempt{revision: revision, reply: reply, lockedOut: true}, first)
+		if wanted && exists && len(r.selection.authRules().rulesFor(revision, r.server.Transport)) > 0 {
+			judgeIn(attempt{revision: revision, reply: reply, lockedOut: true}, first)
 			judged = append(judged, revision)
 		}
 	}

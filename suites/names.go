@@ -11,19 +11,19 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/spelling"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
-	"github.com/mcpconform/mcp-conform/suites/internal/steps"
+	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 )
 
 // nameCheck finds the names in Arguments and Roles that are mistakes. Lists differ between
 // revisions and between servers, so a name is right if any of them has it.
 type nameCheck struct {
-	sightings map[steps.Mention]steps.Sighting
+	sightings map[inventory.Mention]inventory.Sighting
 	// exporters know the secrets of each server that the names in a message may come from.
 	exporters []exporter
 	// target is the index of the one that is being judged.
 	target int
 	// lacking holds the results that are errors because a tool was not listed there.
-	lacking map[resultID]steps.Mention
+	lacking map[resultID]inventory.Mention
 }
 
 type resultID struct {
@@ -33,22 +33,22 @@ type resultID struct {
 }
 
 func newNameCheck() *nameCheck {
-	return &nameCheck{sightings: map[steps.Mention]steps.Sighting{}, lacking: map[resultID]steps.Mention{}}
+	return &nameCheck{sightings: map[inventory.Mention]inventory.Sighting{}, lacking: map[resultID]inventory.Mention{}}
 }
 
 // note takes what one revision of the target has shown.
-func (n *nameCheck) note(s sitting, sightings map[steps.Mention]steps.Sighting, export exporter) {
+func (n *nameCheck) note(p plan, sightings map[inventory.Mention]inventory.Sighting, export exporter) {
 	n.exporters = append(n.exporters, export)
 	for mention, now := range sightings {
 		before := n.sightings[mention]
-		n.sightings[mention] = steps.Sighting{
+		n.sightings[mention] = inventory.Sighting{
 			Listed: before.Listed || now.Listed, Others: slices.Concat(before.Others, now.Others), Unread: cmp.Or(before.Unread, now.Unread),
 		}
 	}
-	for _, rule := range s.rules {
-		for _, t := range rule.trials {
-			if unlisted, ok := errors.AsType[steps.UnlistedError](t.outcome.Err); ok {
-				n.lacking[resultID{n.target, s.revision, rule.ID}] = unlisted.Mention
+	for _, rule := range p.rules {
+		for _, t := range rule.cases {
+			if unlisted, ok := errors.AsType[inventory.UnlistedError](t.outcome.Err); ok {
+				n.lacking[resultID{n.target, p.revision, rule.ID}] = unlisted.Mention
 			}
 		}
 	}
@@ -78,7 +78,7 @@ func (n *nameCheck) conclude(targets []reports.Target) {
 
 func (n *nameCheck) mistakes() (mistakes []string) {
 	const most = 10
-	for _, mention := range slices.SortedFunc(maps.Keys(n.sightings), func(a, b steps.Mention) int {
+	for _, mention := range slices.SortedFunc(maps.Keys(n.sightings), func(a, b inventory.Mention) int {
 		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Name, b.Name))
 	}) {
 		if n.sightings[mention].Listed {
@@ -96,7 +96,7 @@ func (n *nameCheck) mistakes() (mistakes []string) {
 	return mistakes
 }
 
-func describeMistake(mention steps.Mention, sighting steps.Sighting) string {
+func describeMistake(mention inventory.Mention, sighting inventory.Sighting) string {
 	const shown = 5
 	text := fmt.Sprintf("%s names %q, ", mention.Key, mention.Name)
 	if sighting.Unread != "" {

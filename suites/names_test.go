@@ -9,10 +9,11 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 var _ = Describe("a name under arguments or roles", func() {
-	server := scripted(`{
+	server := Scripted(`{
 		"tools": [
 			{"name": "fetch", "inputSchema": {"type": "object", "properties": {"query": {"type": "string"}}}},
 			{"name": "store", "inputSchema": {"type": "object", "properties": {"key": {}}, "additionalProperties": true}}],
@@ -26,13 +27,13 @@ var _ = Describe("a name under arguments or roles", func() {
 		return map[string]map[string]string{name: {argument: "a"}}
 	}
 	judgeWith := func(server fakeserver.Options, arguments suites.Arguments, roles suites.Roles) reports.Target {
-		return judgeFake(features.HTTP, server, suites.Options{Rules: []string{"ping-answered"}, Arguments: arguments, Roles: roles})
+		return JudgeFake(features.HTTP, server, suites.Options{Rules: []string{"ping-answered"}, Arguments: arguments, Roles: roles})
 	}
 
 	DescribeTable("that the server does not list is a problem, whatever the rules", func(arguments suites.Arguments, roles suites.Roles, want string) {
 		target := judgeWith(server, arguments, roles)
 		Expect(target.Problem).To(HaveValue(HaveField("Cause", MatchRegexp(want))))
-		Expect(messagesOf(target, reports.Pass)).To(HaveKey("ping-answered"))
+		Expect(MessagesOf(target, reports.Pass)).To(HaveKey("ping-answered"))
 	},
 		Entry("a tool", tool("fecth", "query"), suites.Roles{}, `^arguments.tools names "fecth", .*did you mean "fetch"\?\)$`),
 		Entry("one like no other", tool("something_else", "a"), suites.Roles{}, `"something_else", .*it lists "fetch", "store"`),
@@ -50,9 +51,9 @@ var _ = Describe("a name under arguments or roles", func() {
 	})
 
 	It("is right if one of several servers lists it", func(ctx SpecContext) {
-		first, stopFirst := fake(features.HTTP, fakeserver.Options{})
+		first, stopFirst := Fake(features.HTTP, fakeserver.Options{})
 		defer stopFirst()
-		second, stopSecond := fake(features.HTTP, server)
+		second, stopSecond := Fake(features.HTTP, server)
 		defer stopSecond()
 		report, err := suites.RunEach(ctx, []suites.Target{first, second}, suites.Options{Rules: []string{"ping-answered"}, Arguments: tool("fetch", "query")})
 		Expect(err).NotTo(HaveOccurred())
@@ -65,9 +66,9 @@ var _ = Describe("a name under arguments or roles", func() {
 	})
 
 	It("is right if one revision lists it, and its rules skip in the others", func() {
-		server := scripted(`{"tools": [{"name": "install", "steps": [{"change": {"tools": [{"name": "plugin"}]}}]}], "reactions": [
+		server := Scripted(`{"tools": [{"name": "install", "steps": [{"change": {"tools": [{"name": "plugin"}]}}]}], "reactions": [
 			{"when": {"method": "tools/list", "params": {"_meta": null}}, "steps": [{"reply": {"tools": []}}]}]}`)
-		target := judgeFake(features.HTTP, server, suites.Options{Rules: []string{"list-change-announced"}, Roles: suites.Roles{ChangesList: "install"}})
+		target := JudgeFake(features.HTTP, server, suites.Options{Rules: []string{"list-change-announced"}, Roles: suites.Roles{ChangesList: "install"}})
 		Expect(target.Problem).To(BeNil())
 		Expect(target.Results).To(HaveExactElements(
 			And(HaveField("Revision", protocol.LatestLegacy), HaveField("Verdict", reports.Skip)), HaveField("Verdict", reports.Pass)))

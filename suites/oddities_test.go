@@ -24,6 +24,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 type middleware func(next http.Handler) http.HandlerFunc
@@ -187,13 +188,13 @@ func script(text string) (script fakeserver.Script) {
 func expectGreen(target reports.Target) {
 	GinkgoHelper()
 	Expect(target.Problem).To(BeNil())
-	Expect(messagesOf(target, reports.Fail, reports.Error)).To(BeEmpty())
-	Expect(messagesOf(target, reports.Pass)).To(HaveKey("response-id"))
+	Expect(MessagesOf(target, reports.Fail, reports.Error)).To(BeEmpty())
+	Expect(MessagesOf(target, reports.Pass)).To(HaveKey("response-id"))
 }
 
 var _ = Describe("a legal oddity trips no must rule", func() {
 	DescribeTable("on the wire", func(path string, wrap middleware) {
-		expectGreen(judge(behind(wrap, fakeserver.Options{}, path), suites.Options{}))
+		expectGreen(Judge(behind(wrap, fakeserver.Options{}, path), suites.Options{}))
 	},
 		Entry("CRLF line endings", "/mcp", rewritingEvents("\n", "\r\n")),
 		Entry("CR line endings", "/mcp", rewritingEvents("\n", "\r")),
@@ -228,7 +229,7 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 			"tools": [{"name": "find", "annotations": {"readOnlyHint": true},
 				"inputSchema": {"type": "object", "required": ["text"], "properties": {"text": {"type": "string"}}}}],
 			"reactions": [{"when": {"method": "tools/call", "name": "find", "nth": 1}, "steps": [{"delay": "3100ms"}]}]}`)}
-		expectGreen(judge(behind(closing, server, "/mcp"), suites.Options{Timeout: 2 * testTimeout}))
+		expectGreen(Judge(behind(closing, server, "/mcp"), suites.Options{Timeout: 2 * RunTimeout}))
 	})
 
 	It("when an HTTP+SSE session ends in the middle of a list", func() {
@@ -254,8 +255,8 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 				}
 			}
 		}
-		target := judge(behind(ending, fakeserver.Options{}, "/sse"), suites.Options{Rules: []string{"tools-list-offered"}})
-		Expect(resultOf(target, "tools-list-offered").Verdict).To(Equal(reports.Pass), "%v", brokenRules(target))
+		target := Judge(behind(ending, fakeserver.Options{}, "/sse"), suites.Options{Rules: []string{"tools-list-offered"}})
+		Expect(resultOf(target, "tools-list-offered").Verdict).To(Equal(reports.Pass), "%v", BrokenRules(target))
 		Expect(ended.Err()).To(HaveOccurred())
 	})
 
@@ -276,20 +277,20 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 			}
 		}
 		options := fakeserver.Options{Script: script(`{"capabilities": {"resources": {}}, "resources": [{"uri": "fake://a", "name": "a", "text": "a"}]}`)}
-		target := judge(behind(aging, options, "/mcp"), suites.Options{Rules: []string{"list-same-for-all"}})
-		Expect(messagesOf(target, reports.Pass)).To(HaveKey("list-same-for-all"))
+		target := Judge(behind(aging, options, "/mcp"), suites.Options{Rules: []string{"list-same-for-all"}})
+		Expect(MessagesOf(target, reports.Pass)).To(HaveKey("list-same-for-all"))
 	})
 
 	It("when it pings while a line of the client is half written", func() {
 		server := fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Script: script(
 			`{"reactions": [{"when": {"method": "ping"}, "steps": [{"ask": [{"key": "p", "method": "ping"}]}]}]}`)}
-		target := judgeFake(features.Stdio, server, suites.Options{Rules: []string{"stdin-split-message"}})
-		Expect(messagesOf(target, reports.Pass)).To(HaveKey("stdin-split-message"))
+		target := JudgeFake(features.Stdio, server, suites.Options{Rules: []string{"stdin-split-message"}})
+		Expect(MessagesOf(target, reports.Pass)).To(HaveKey("stdin-split-message"))
 	})
 
 	legacyOnly := []protocol.Revision{protocol.Rev20251125}
 	DescribeTable("in what the server offers", func(transport features.Transport, options fakeserver.Options) {
-		expectGreen(judgeFake(transport, options, suites.Options{}))
+		expectGreen(JudgeFake(transport, options, suites.Options{}))
 	},
 		Entry("JSON replies and no sessions", features.HTTP, fakeserver.Options{Replies: fakeserver.JSON, NoSessions: true}),
 		Entry("one-item pages", features.Stdio, fakeserver.Options{PageSize: 1}),
@@ -315,9 +316,9 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 	)
 
 	DescribeTable("in every revision", func(transport features.Transport, revisions int) {
-		target := judgeFake(transport, fakeserver.Options{}, suites.Options{Revisions: protocol.Revisions()})
+		target := JudgeFake(transport, fakeserver.Options{}, suites.Options{Revisions: protocol.Revisions()})
 		Expect(target.Revisions).To(HaveLen(revisions))
 		expectGreen(target)
-		Expect(brokenRules(target)).To(BeEmpty())
+		Expect(BrokenRules(target)).To(BeEmpty())
 	}, Entry(nil, features.HTTP, 5), Entry(nil, features.SSE, 4), Entry(nil, features.Stdio, 5))
 })

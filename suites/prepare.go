@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -14,10 +15,11 @@ func whenReady(ctx context.Context, target Target, options Options, judge func(T
 	if target.Start == "" {
 		return withToken(ctx, target, judge)
 	}
-	server, err := launch.Start(ctx, launch.Config{
+	config := launch.Config{
 		Command: target.Start, Env: target.Env, Dir: target.Dir,
 		URL: target.URL, RoundTripper: target.RoundTripper, Timeout: options.StartTimeout,
-	})
+	}
+	server, err := launch.Start(ctx, config)
 	if err != nil {
 		problem := diagnoseStop(err, options)
 		if failure, ok := errors.AsType[*launch.Error](err); ok {
@@ -26,14 +28,29 @@ func whenReady(ctx context.Context, target Target, options Options, judge func(T
 		export := newExporter(target)
 		return reports.Target{Name: export.text(target.name()), Transport: features.HTTP, Problem: export.problem(problem)}
 	}
-	defer server.Stop(ctx)
+	started := &startedServer{server, config}
+	defer func() { started.Stop(ctx) }()
+	target.started = started
 	return withToken(ctx, target, func(target Target) reports.Target {
 		report := judge(target)
 		if report.Problem != nil && report.Problem.Output == "" && ctx.Err() == nil {
-			report.Problem.Output = newExporter(target).problem(&reports.Problem{Output: server.Output()}).Output
+			report.Problem.Output = newExporter(target).problem(&reports.Problem{Output: started.Output()}).Output
 		}
 		return report
 	})
+}
+
+// startedServer is the server of Target.Start.
+type startedServer struct {
+	*launch.Server
+	config launch.Config
+}
+
+func (s *startedServer) Restart(ctx context.Context) error {
+	s.Stop(ctx)
+	next, err := launch.Start(ctx, s.config)
+	s.Server = cmp.Or(next, s.Server)
+	return err
 }
 
 // withToken judges a server even if it gave no token, since the authorization rules may say why.

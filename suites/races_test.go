@@ -16,6 +16,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 func bodyHas(r *http.Request, text string) bool {
@@ -50,19 +51,19 @@ var _ = Describe("a verdict does not depend on", func() {
 
 	It("whether a cancellation overtakes its call", func() {
 		server := fakeserver.Options{Faults: []string{"cancel-fatal"}, Script: script(`{"tools": [{"name": "only", "annotations": {"readOnlyHint": true}}]}`)}
-		Expect(brokenRules(judge(behind(cancellationFirst, server, "/mcp"), only("cancel-survived")))).To(HaveKey("cancel-survived"))
+		Expect(BrokenRules(Judge(behind(cancellationFirst, server, "/mcp"), only("cancel-survived")))).To(HaveKey("cancel-survived"))
 	})
 
 	It("which probe meets a 404 for the shared session", func() {
 		var refused atomic.Bool
 		once := func(r *http.Request) bool { return bodyHas(r, `"id":-7`) && !refused.Swap(true) }
-		target := judge(behind(answering(once, status(http.StatusNotFound)), fakeserver.Options{}, "/mcp"), only("id-preserved"))
+		target := Judge(behind(answering(once, status(http.StatusNotFound)), fakeserver.Options{}, "/mcp"), only("id-preserved"))
 		Expect(refused.Load()).To(BeTrue())
-		Expect(messagesOf(target, reports.Pass)).To(HaveKey("id-preserved"))
+		Expect(MessagesOf(target, reports.Pass)).To(HaveKey("id-preserved"))
 	})
 
 	It("which probe follows a stray answer to the handshake", func() {
-		target := judgeFake(features.Stdio, fakeserver.Options{Faults: []string{"initialized-answered"}}, only("malformed-error-code", "notification-unanswered"))
-		Expect(brokenRules(target)).To(SatisfyAll(HaveLen(1), HaveKey("notification-unanswered")))
+		target := JudgeFake(features.Stdio, fakeserver.Options{Faults: []string{"initialized-answered"}}, only("malformed-error-code", "notification-unanswered"))
+		Expect(BrokenRules(target)).To(SatisfyAll(HaveLen(1), HaveKey("notification-unanswered")))
 	})
 })

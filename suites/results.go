@@ -10,8 +10,8 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites/internal/evidence"
+	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/steps"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 	maxExchanges   = 6
 )
 
-// exporter turns trials into results. All that leaves a run passes through it, and loses its secrets.
+// exporter turns cases into results. All that leaves a run passes through it, and loses its secrets.
 type exporter struct {
 	target   Target
 	redactor *redact.Redactor
@@ -43,18 +43,18 @@ func (e exporter) problem(problem *reports.Problem) *reports.Problem {
 	return &reports.Problem{Cause: e.text(problem.Cause), Try: e.text(problem.Try), Output: e.redactor.Output(problem.Output, maxOutputBytes)}
 }
 
-// results takes a nil exam for the client's rules.
-func (e exporter) results(s sitting, exam *steps.Exam, pinned bool) (results []reports.Result) {
-	scopeOf := e.scopes(exam)
-	for _, rule := range s.rules {
+// results takes no coverage for the client's rules.
+func (e exporter) results(p plan, coverage *inventory.Coverage, pinned bool) (results []reports.Result) {
+	scopeOf := e.scopes(coverage)
+	for _, rule := range p.rules {
 		if rule.unreported {
 			continue
 		}
-		result := e.result(rule, s.revision)
+		result := e.result(rule, p.revision)
 		if result.Scope = scopeOf(rule, result); result.Verdict.Broken() {
 			flags := []string{"--rule", rule.ID, "--verbose"}
 			if pinned {
-				flags = append(flags, "--revision", string(s.revision))
+				flags = append(flags, "--revision", string(p.revision))
 			}
 			result.Why, result.Fix, result.Rerun = rule.Why, rule.Fix, e.rerun(rule, flags)
 		}
@@ -73,9 +73,9 @@ func (e exporter) results(s sitting, exam *steps.Exam, pinned bool) (results []r
 
 var brokenVerdicts = map[features.Level]reports.Verdict{features.Must: reports.Fail, features.Should: reports.Warn, features.Advice: reports.Advice}
 
-func (t *trial) verdict() reports.Verdict { return t.verdictOf(t.outcome.Err) }
+func (t *testCase) verdict() reports.Verdict { return t.verdictOf(t.outcome.Err) }
 
-func (t *trial) verdictOf(err error) reports.Verdict {
+func (t *testCase) verdictOf(err error) reports.Verdict {
 	switch {
 	case err == nil:
 		return reports.Pass
@@ -87,12 +87,12 @@ func (t *trial) verdictOf(err error) reports.Verdict {
 	return reports.Error
 }
 
-// weight orders the verdicts of a rule's trials: the heaviest is the rule's.
-func (t *trial) weight() int {
+// weight orders the verdicts of a rule's cases: the heaviest is the rule's.
+func (t *testCase) weight() int {
 	return slices.Index([]reports.Verdict{reports.Skip, reports.Pass, reports.Error, brokenVerdicts[t.rule.Level]}, t.verdict())
 }
 
-func (e exporter) result(rule *judged, revision protocol.Revision) reports.Result {
+func (e exporter) result(rule *plannedRule, revision protocol.Revision) reports.Result {
 	result := reports.Result{
 		Rule: rule.ID, Revision: revision, Level: rule.Level, Title: rule.Title, Topic: rule.Topic,
 		Spec: rule.SpecURL(revision), Verdict: reports.Skip, Message: rule.skipped,
@@ -100,10 +100,10 @@ func (e exporter) result(rule *judged, revision protocol.Revision) reports.Resul
 	if rule.Custom {
 		result.File, result.Line = rule.File, rule.Line
 	}
-	if len(rule.trials) == 0 {
+	if len(rule.cases) == 0 {
 		return result
 	}
-	deciding := slices.MaxFunc(rule.trials, func(a, b *trial) int { return a.weight() - b.weight() })
+	deciding := slices.MaxFunc(rule.cases, func(a, b *testCase) int { return a.weight() - b.weight() })
 	result.Verdict, result.Message, result.Steps = deciding.verdict(), e.text(deciding.remark), deciding.stepResults()
 	if rule.Custom {
 		result.Line = deciding.line()
@@ -155,12 +155,15 @@ func summary(findings []reports.Finding) string {
 	return text
 }
 
-func (t *trial) stepResults() []reports.Step {
+func (t *testCase) stepResults() []reports.Step {
 	results := make([]reports.Step, len(t.steps))
 	for i, step := range t.steps {
 		results[i] = reports.Step{Keyword: step.Keyword, Text: step.Text, Verdict: reports.Skip}
-		if ran, err := t.outcome.ErrorOf(i); ran {
-			results[i].Verdict = t.verdictOf(err)
+		switch {
+		case i == t.outcome.Passed():
+			results[i].Verdict = t.verdict() // as it stands after any second thoughts
+		case i < len(t.outcome.Steps):
+			results[i].Verdict = t.verdictOf(t.outcome.Steps[i])
 		}
 	}
 	return results

@@ -12,8 +12,11 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/record"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites/internal/conns"
+	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
-	"github.com/mcpconform/mcp-conform/suites/internal/steps"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -50,7 +53,7 @@ func runOne(ctx context.Context, target Target, options Options, names *nameChec
 		return nil, err
 	}
 	options = options.withDefaults()
-	selection, book, err := selectServerRules(options)
+	selection, users, err := selectServerRules(options, &target)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +89,7 @@ func runOne(ctx context.Context, target Target, options Options, names *nameChec
 			},
 		})
 		defer server.EndDaemons()
-		r := &run{target: target, options: options, selection: selection, book: book, server: server, export: export, names: names}
+		r := &run{target: target, options: options, selection: selection, users: users, server: server, export: export, names: names, ranOnce: map[string]protocol.Revision{}}
 		return r.judge(ctx, afterwards)
 	})
 	if err := recording.Close(); err != nil && judged.Problem == nil {
@@ -103,10 +106,11 @@ type run struct {
 	target    Target
 	options   Options
 	selection selection
-	book      *steps.Phrasebook // nil without features of the user's own
+	users     *scenario.Registry[*judge.Case] // nil without features of the user's own
 	server    *probe.Server
 	export    exporter
 	names     *nameCheck
+	ranOnce   map[string]protocol.Revision
 }
 
 func (r *run) judge(ctx, afterwards context.Context) reports.Target {
@@ -115,26 +119,15 @@ func (r *run) judge(ctx, afterwards context.Context) reports.Target {
 	report := reports.Target{Name: export.text(r.target.name())}
 	// Each revision ends before the next is looked for, since some servers cannot run twice at a time.
 	problem := r.eachRevision(ctx, func(opened, handshake attempt) {
-		exam := steps.NewExam(r.server, opened.revision, opened.client, opened.reply)
-		exam.Handshake, exam.MayCall, exam.Jobs = handshake.reply, r.options.CallTools.permits(), r.options.Jobs
-		exam.Hints = r.options.hints()
-		selected := r.selection
-		if exam.LockedOut = opened.lockedOut; exam.LockedOut {
-			selected = selected.authRules()
+		pool := &conns.Pool{
+			Server: r.server, Revision: opened.revision, Opening: opened.reply, Handshake: handshake.reply,
+			LockedOut: opened.lockedOut, Jobs: r.options.Jobs, Started: r.target.started,
 		}
-		rules := selected.plan(exam.Revision, r.server.Transport)
-		s := newSitting(exam.Revision, rules, r.options, func(ctx context.Context) world { return exam.Recycle(ctx) })
-		s.runActive(ctx, exam)
-		r.names.note(s, exam.LookUpHints(ctx), export)
-		exam.CloseShared()
-		s.runCustom(ctx, exam.NewStage(), r.book)
-		r.server.Close()
-		exam.Traffic = r.server.Log.View(exam.Revision)
-		s.runPassive(afterwards)
-		report.Revisions = append(report.Revisions, exam.Revision)
-		report.Results = append(report.Results, export.results(s, exam, len(r.options.Revisions) > 0)...)
-		report.Server = cmp.Or(report.Server, export.text(serverName(exam.Opening)))
-		r.server.Log.Release(exam.Revision)
+		pool.Share(opened.client)
+		report.Revisions = append(report.Revisions, pool.Revision)
+		report.Results = append(report.Results, r.judgeRevision(ctx, afterwards, pool, export)...)
+		report.Server = cmp.Or(report.Server, export.text(serverName(pool.Opening)))
+		r.server.Log.Release(pool.Revision)
 	})
 	if ctx.Err() != nil {
 		problem = diagnoseStop(context.Cause(ctx), r.options)
@@ -143,6 +136,28 @@ func (r *run) judge(ctx, afterwards context.Context) reports.Target {
 	slices.Sort(report.Revisions)
 	slices.SortStableFunc(report.Results, func(a, b reports.Result) int { return cmp.Compare(a.Revision, b.Revision) })
 	return report
+}
+
+func (r *run) judgeRevision(ctx, afterwards context.Context, pool *conns.Pool, export exporter) []reports.Result {
+	selected := r.selection
+	if pool.LockedOut {
+		selected = selected.authRules()
+	}
+	rules := selected.rulesFor(pool.Revision, r.server.Transport)
+	passOver(rules, pool.Revision, r.ranOnce)
+	offered := inventory.New(pool, r.options.hints(), r.options.CallTools.permits())
+	state := judge.NewRun(pool, offered)
+	p := newPlan(pool.Revision, rules, r.options, prepareServer(state, r.users))
+	p.runActive(ctx, pool)
+	r.names.note(p, offered.LookUpHints(ctx), export)
+	pool.CloseShared()
+	r.server.ExpectEnd(pool.Started != nil) // a user's scenario answers for it, and the next gets a new server
+	p.runCustom(ctx)
+	r.server.ExpectEnd(false)
+	r.server.Close()
+	state.Observe(r.server.Log.View(pool.Revision))
+	p.runPassive(afterwards)
+	return export.results(p, state.Coverage, len(r.options.Revisions) > 0)
 }
 
 func serverName(opening probe.Reply) string {

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 func serve(handler http.HandlerFunc) string {
@@ -24,28 +25,28 @@ func serve(handler http.HandlerFunc) string {
 
 var _ = Describe("Run", func() {
 	DescribeTable("finds nothing wrong with the correct server", func(transport features.Transport) {
-		target := judgeFake(transport, fakeserver.Options{}, suites.Options{})
+		target := JudgeFake(transport, fakeserver.Options{}, suites.Options{})
 		Expect(target.Problem).To(BeNil())
 		Expect(target.Transport).To(Equal(transport))
-		Expect(messagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
-		Expect(messagesOf(target, reports.Pass)).To(HaveKey("tools-list-shape"))
-		Expect(messagesOf(target, reports.Skip)).To(HaveEach(Not(BeEmpty())))
+		Expect(MessagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
+		Expect(MessagesOf(target, reports.Pass)).To(HaveKey("tools-list-shape"))
+		Expect(MessagesOf(target, reports.Skip)).To(HaveEach(Not(BeEmpty())))
 	}, Entry(nil, features.HTTP), Entry(nil, features.SSE), Entry(nil, features.Stdio))
 
 	It("reports only the selected passive rule, but makes its traffic", func() {
-		target := judgeFake(features.HTTP, fakeserver.Options{}, suites.Options{Rules: []string{"prompts-list-shape"}})
+		target := JudgeFake(features.HTTP, fakeserver.Options{}, suites.Options{Rules: []string{"prompts-list-shape"}})
 		Expect(target.Results).To(HaveEach(And(HaveField("Rule", "prompts-list-shape"), HaveField("Verdict", reports.Pass))))
 	})
 
 	It("skips what the user leaves out", func() {
-		target := judgeFake(features.HTTP, fakeserver.Options{}, suites.Options{Rules: []string{"session-*"}, Skip: []string{"session-delete"}})
-		Expect(messagesOf(target, reports.Skip)).To(HaveKeyWithValue("session-delete", "skipped on request"))
-		Expect(messagesOf(target, reports.Pass)).To(HaveKey("session-ended-404"))
+		target := JudgeFake(features.HTTP, fakeserver.Options{}, suites.Options{Rules: []string{"session-*"}, Skip: []string{"session-delete"}})
+		Expect(MessagesOf(target, reports.Skip)).To(HaveKeyWithValue("session-delete", "skipped on request"))
+		Expect(MessagesOf(target, reports.Pass)).To(HaveKey("session-ended-404"))
 	})
 
 	It("skips the session rules for a server without sessions", func() {
-		target := judgeFake(features.HTTP, fakeserver.Options{NoSessions: true}, suites.Options{Rules: []string{"session-ended-404"}})
-		Expect(messagesOf(target, reports.Skip)).To(HaveKeyWithValue("session-ended-404", "the server issues no session id"))
+		target := JudgeFake(features.HTTP, fakeserver.Options{NoSessions: true}, suites.Options{Rules: []string{"session-ended-404"}})
+		Expect(MessagesOf(target, reports.Skip)).To(HaveKeyWithValue("session-ended-404", "the server issues no session id"))
 	})
 
 	DescribeTable("refuses wrong usage", func(target suites.Target, options suites.Options, message string) {
@@ -61,7 +62,7 @@ var _ = Describe("Run", func() {
 	)
 
 	It("judges a server that refuses the handshake, and blocks the rest on that finding", func() {
-		target := judge(suites.Target{URL: serve(func(w http.ResponseWriter, r *http.Request) {
+		target := Judge(suites.Target{URL: serve(func(w http.ResponseWriter, r *http.Request) {
 			var request struct {
 				ID int `json:"id"`
 			}
@@ -69,7 +70,7 @@ var _ = Describe("Run", func() {
 			w.Header().Set("Content-Type", "application/json")
 			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%d,"error":{"code":-32603,"message":"boom"}}`, request.ID)
 		})}, suites.Options{})
-		Expect(brokenRules(target)).To(HaveKey("initialize-answered"))
+		Expect(BrokenRules(target)).To(HaveKey("initialize-answered"))
 		Expect(resultOf(target, "ping-answered")).To(And(HaveField("Verdict", reports.Error), HaveField("BlockedBy", "initialize-answered")))
 	})
 
@@ -86,12 +87,12 @@ var _ = Describe("Run", func() {
 	It("returns a partial report when it is interrupted", func() {
 		ctx, interrupt := context.WithCancel(context.Background())
 		defer interrupt()
-		target, stop := fake(features.HTTP, fakeserver.Options{})
+		target, stop := Fake(features.HTTP, fakeserver.Options{})
 		defer stop()
 		report, err := suites.Run(ctx, target, suites.Options{Progress: func(suites.Progress) { interrupt() }})
 		Expect(err).NotTo(HaveOccurred())
 		Expect(report.Targets[0].Problem.Cause).To(ContainSubstring("interrupted"))
-		Expect(brokenRules(report.Targets[0])).To(BeEmpty())
+		Expect(BrokenRules(report.Targets[0])).To(BeEmpty())
 		Expect(report.Outcome(features.Advice)).To(Equal(reports.Incomplete))
 	})
 })

@@ -16,6 +16,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 // toolsCalled judges a fake, and returns the name in every tools/call that it received.
@@ -23,7 +24,7 @@ func toolsCalled(server fakeserver.Options, options suites.Options) (map[string]
 	GinkgoHelper()
 	fake := fakeserver.Start(server)
 	defer fake.Close()
-	target := judge(suites.Target{URL: fake.URL}, options)
+	target := Judge(suites.Target{URL: fake.URL}, options)
 	called := map[string]bool{}
 	for _, received := range fake.Received() {
 		var params protocol.CallToolParams
@@ -63,7 +64,7 @@ var _ = Describe("calling tools", func() {
 			{"name": "quick", "annotations": {"readOnlyHint": true}},
 			{"name": "stuck", "annotations": {"readOnlyHint": true}, "steps": [{"wait": true}]}]}`)}, suites.Options{Timeout: 2 * time.Second})
 		expectGreen(target)
-		Expect(resultOf(target, "tool-callable").Message).To(ContainSubstring("1 of 2 tools were too slow"))
+		Expect(resultOf(target, "tool-callable").Message).To(ContainSubstring("1 of 2 were too slow"))
 	})
 
 	It("takes the same bounded sample of a large server each time, and says so", func() {
@@ -83,7 +84,7 @@ var _ = Describe("calling tools", func() {
 var _ = It("does not resume the stream of a request that it has cancelled", func() {
 	fake := fakeserver.Start(fakeserver.Options{Script: script(`{"tools": [{"name": "stuck", "steps": [{"wait": true}]}]}`)})
 	defer fake.Close()
-	target := judge(suites.Target{URL: fake.URL}, suites.Options{
+	target := Judge(suites.Target{URL: fake.URL}, suites.Options{
 		Revisions: []protocol.Revision{protocol.LatestLegacy}, Rules: []string{"cancel-survived"}, Roles: suites.Roles{Slow: "stuck"},
 	})
 	Expect(resultOf(target, "cancel-survived").Verdict).To(Equal(reports.Pass))

@@ -7,47 +7,49 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/conns"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/suites/internal/steps"
 )
 
-// world is the state of one scenario.
-type world interface {
-	Vocabulary() scenario.Vocabulary
-	// Finish ends what the scenario started. It returns the traffic that the verdict rests on,
-	// and what qualifies a pass.
-	Finish() (evidence []traffic.Evidence, remark string)
-}
-
-// sitting is the rules of one revision, and how each went.
-type sitting struct {
+// plan is the rules of one revision, and how each went.
+type plan struct {
 	revision protocol.Revision
-	rules    []*judged
-	trials   map[scenario.Phase][]*trial
-	newWorld func(context.Context) world
+	rules    []*plannedRule
+	cases    map[scenario.Phase][]*testCase
+	// custom are the user's own test cases that send something, in order.
+	custom   []*testCase
 	jobs     int
 	progress *progress
 }
 
-func newSitting(revision protocol.Revision, rules []*judged, options Options, newWorld func(context.Context) world) sitting {
-	trials := map[scenario.Phase][]*trial{}
-	vocabulary := newWorld(context.Background()).Vocabulary()
+// newPlan takes the function that gives a test case its phase, and the way to run it.
+func newPlan(revision protocol.Revision, rules []*plannedRule, options Options, prepare func(*testCase)) plan {
+	p := plan{revision: revision, rules: rules, cases: map[scenario.Phase][]*testCase{}, jobs: options.Jobs, progress: newProgress(revision, rules, options.Progress)}
 	for _, rule := range rules {
-		if rule.Custom {
-			continue // see runCustom
-		}
-		for _, t := range rule.trials {
-			// A trial with an undefined step counts as Shared, and reports the step when it runs.
-			phase, _ := vocabulary.PhaseOf(t.steps)
-			trials[phase] = append(trials[phase], t)
+		for _, t := range rule.cases {
+			if prepare(t); rule.Custom && t.phase != scenario.Passive {
+				p.custom = append(p.custom, t)
+			} else {
+				p.cases[t.phase] = append(p.cases[t.phase], t)
+			}
 		}
 	}
-	return sitting{revision, rules, trials, newWorld, options.Jobs, newProgress(revision, rules, options.Progress)}
+	return p
 }
 
-// sharing is what lets the scenarios of a sitting get in each other's way.
+// prepare is that of newPlan for the steps of one registry. A step that it lacks gives the verdict "error".
+func prepare[S any](t *testCase, registry *scenario.Registry[S], run func(context.Context, *scenario.Plan[S])) {
+	script, mistakes := registry.Plan(t.steps, judge.OnHTTP, judge.OnStdio, judge.StartedByRun) // a user's steps have met their target before
+	if mistakes != nil {
+		t.run = func(context.Context) { t.outcome.Err = mistakes[0].Err }
+		return
+	}
+	t.phase, t.run = script.Phase, func(ctx context.Context) { run(ctx, script) }
+}
+
+// sharing is what lets the scenarios of a plan get in each other's way.
 type sharing interface {
 	// Reset ends the connections that scenarios share.
 	Reset(ctx context.Context)
@@ -56,21 +58,21 @@ type sharing interface {
 }
 
 // runActive runs the scenarios that send something, phase by phase.
-func (s sitting) runActive(ctx context.Context, shared sharing) {
-	var unmet sync.Map // the trial that a first Given has skipped, by that step's text
+func (p plan) runActive(ctx context.Context, shared sharing) {
+	var unmet sync.Map // the test case that a first Given has skipped, by that step's text
 	for phase := range scenario.Passive {
-		trials := s.trials[phase]
-		jobs := s.jobs
+		cases := p.cases[phase]
+		jobs := p.jobs
 		takeTurns := phase == scenario.Isolated && shared.OneSessionForAll()
 		if takeTurns || phase >= scenario.Working { // whose steps send many requests at once
 			jobs = 1
 		}
-		concurrently(jobs, trials, func(t *trial) {
-			if s.tryUnlessUnmet(ctx, t, phase, &unmet); !t.disturbed() {
-				s.progress.finished(t)
+		concurrently(jobs, cases, func(t *testCase) {
+			if t.tryUnlessUnmet(ctx, &unmet); !t.disturbed() {
+				p.progress.finished(t)
 			}
 		})
-		s.retryDisturbed(ctx, trials, shared, phase == scenario.Isolated)
+		p.retryDisturbed(ctx, cases, shared, phase == scenario.Isolated)
 		if takeTurns {
 			shared.Reset(ctx) // the session is as the last scenario left it
 		}
@@ -79,55 +81,55 @@ func (s sitting) runActive(ctx context.Context, shared sharing) {
 
 // tryUnlessUnmet asks a precondition once for the many scenarios that start with it, until
 // the phases in which the server's state may change.
-func (s sitting) tryUnlessUnmet(ctx context.Context, t *trial, phase scenario.Phase, unmet *sync.Map) {
-	if len(t.steps) == 0 || t.steps[0].Keyword != "Given" || t.steps[0].Table != nil || t.steps[0].DocString != "" || phase > scenario.Working {
-		s.try(ctx, t)
+func (t *testCase) tryUnlessUnmet(ctx context.Context, unmet *sync.Map) {
+	if len(t.steps) == 0 || t.steps[0].Keyword != "Given" || t.steps[0].Table != nil || t.steps[0].DocString != "" || t.phase > scenario.Working {
+		t.try(ctx)
 		return
 	}
 	if earlier, known := unmet.Load(t.steps[0].Text); known {
-		t.outcome, t.evidence = earlier.(*trial).outcome, earlier.(*trial).evidence
+		t.outcome, t.evidence = earlier.(*testCase).outcome, earlier.(*testCase).evidence
 		return
 	}
-	if s.try(ctx, t); t.outcome.Passed == 0 && errors.As(t.outcome.Err, new(scenario.SkippedError)) {
+	if t.try(ctx); t.outcome.Passed() == 0 && scenario.IsSkip(t.outcome.Err) {
 		unmet.Store(t.steps[0].Text, t)
 	}
 }
 
 // retryDisturbed runs scenarios again alone, where no other can be to blame.
-func (s sitting) retryDisturbed(ctx context.Context, trials []*trial, shared sharing, isolated bool) {
+func (p plan) retryDisturbed(ctx context.Context, cases []*testCase, shared sharing, isolated bool) {
 	healthy := false // the shared connection, as the latest retry left it
-	for _, t := range trials {
+	for _, t := range cases {
 		if !t.disturbed() {
 			continue
 		}
 		if healthy && !isolated {
-			s.try(ctx, t)
+			t.try(ctx)
 		}
 		if t.disturbed() {
 			shared.Reset(ctx)
-			s.try(ctx, t)
+			t.try(ctx)
 		}
 		healthy = !t.disturbed()
-		s.progress.finished(t)
+		p.progress.finished(t)
 	}
 }
 
-func (s sitting) runPassive(ctx context.Context) {
-	concurrently(s.jobs, s.trials[scenario.Passive], func(t *trial) {
-		s.try(ctx, t)
-		s.progress.finished(t)
+func (p plan) runPassive(ctx context.Context) {
+	concurrently(p.jobs, p.cases[scenario.Passive], func(t *testCase) {
+		t.try(ctx)
+		p.progress.finished(t)
 	})
-	s.unblock()
+	p.unblock()
 }
 
-// unblock gives a trial its own finding, if it has one, where the rule that it was left to has none.
-func (s sitting) unblock() {
+// unblock gives a test case its own finding, if it has one, where the rule that it was left to has none.
+func (p plan) unblock() {
 	broken := map[string]bool{}
-	for _, rule := range s.rules {
+	for _, rule := range p.rules {
 		broken[rule.ID] = !rule.unreported && rule.findings() != nil
 	}
-	for _, rule := range s.rules {
-		for _, t := range rule.trials {
+	for _, rule := range p.rules {
+		for _, t := range rule.cases {
 			if blocked, ok := errors.AsType[scenario.BlockedError](t.outcome.Err); ok && blocked.Otherwise != nil && !broken[blocked.By] {
 				t.outcome.Err = blocked.Otherwise
 			}
@@ -135,76 +137,60 @@ func (s sitting) unblock() {
 	}
 }
 
-func (s sitting) try(ctx context.Context, t *trial) {
+// runCustom runs the user's own scenarios. They may change state, so none runs beside another, or twice.
+func (p plan) runCustom(ctx context.Context) {
+	for _, t := range p.custom {
+		t.try(ctx)
+		p.progress.finished(t)
+	}
+}
+
+func (t *testCase) try(ctx context.Context) {
 	if ctx.Err() == nil {
-		world := s.newWorld(ctx)
-		t.outcome = world.Vocabulary().Execute(ctx, t.steps)
-		if ran, ok := world.(*steps.World); ok {
-			t.finishOn(ctx, ran)
-		} else {
-			t.finishOnClient()
-		}
-		t.evidence, t.remark = world.Finish()
+		t.run(ctx)
 	}
-	// What a scenario saw while the run was being stopped proves nothing.
-	if ctx.Err() != nil {
+	// What a scenario saw while the run was being stopped proves nothing, unless it is what stopped it.
+	if ctx.Err() != nil && !t.endedServer {
 		t.outcome.Err, t.evidence = errStopped, nil
-	}
-}
-
-// finishOn completes the outcome of a server's rule.
-func (t *trial) finishOn(ctx context.Context, world *steps.World) {
-	t.outcome.CheckFurther(t.steps, func(i int) error { return world.Vocabulary().Execute(ctx, t.steps[i:i+1]).Err })
-	t.outcome.Judged, t.outcome.Exhaustive = world.Judged(t.outcome.Finished(len(t.steps)))
-	if errors.As(t.outcome.Err, new(scenario.BrokenError)) && world.SharedHasEnded() {
-		t.outcome.Err = steps.DisturbedError{Err: t.outcome.Err}
-	}
-}
-
-// finishOnClient completes the outcome of a client's rule, whose steps have no codes of their own.
-func (t *trial) finishOnClient() {
-	t.outcome.Exhaustive = t.outcome.Finished(len(t.steps))
-	if broken, ok := errors.AsType[scenario.BrokenError](t.outcome.Err); ok {
-		t.outcome.Err = broken.On(scenario.ProbeOf(t.steps, t.outcome.Passed))
 	}
 }
 
 var errStopped = errors.New("the run stopped early")
 
-func (t *trial) disturbed() bool { return errors.As(t.outcome.Err, new(steps.DisturbedError)) }
+func (t *testCase) disturbed() bool { return conns.IsDisturbed(t.outcome.Err) }
 
-func concurrently(jobs int, trials []*trial, each func(*trial)) {
+func concurrently(jobs int, cases []*testCase, each func(*testCase)) {
 	var group errgroup.Group
 	group.SetLimit(jobs)
-	for _, t := range trials {
+	for _, t := range cases {
 		group.Go(func() error {
 			each(t)
 			return nil
 		})
 	}
-	_ = group.Wait() // outcomes are in the trials
+	_ = group.Wait() // outcomes are in the cases
 }
 
-// progress reports each rule when its last trial has finished.
+// progress reports each rule when its last test case has finished.
 type progress struct {
 	mu     sync.Mutex
 	state  Progress
-	left   map[*judged]int
+	left   map[*plannedRule]int
 	report func(Progress)
 }
 
-func newProgress(revision protocol.Revision, rules []*judged, report func(Progress)) *progress {
-	p := &progress{state: Progress{Revision: revision}, left: map[*judged]int{}, report: report}
+func newProgress(revision protocol.Revision, rules []*plannedRule, report func(Progress)) *progress {
+	p := &progress{state: Progress{Revision: revision}, left: map[*plannedRule]int{}, report: report}
 	for _, rule := range rules {
-		if len(rule.trials) > 0 {
-			p.left[rule] = len(rule.trials)
+		if len(rule.cases) > 0 {
+			p.left[rule] = len(rule.cases)
 		}
 	}
 	p.state.Total = len(p.left)
 	return p
 }
 
-func (p *progress) finished(t *trial) {
+func (p *progress) finished(t *testCase) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.left[t.rule]--; p.left[t.rule] == 0 && p.report != nil {

@@ -1,11 +1,13 @@
 package suites
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/ruleglob"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -49,35 +51,43 @@ func selectRules(catalogue []features.Rule, options Options) (selection, error) 
 	return slices.DeleteFunc(all, func(c choice) bool { return c.unreported && (c.Passive || !needsTraffic) }), nil
 }
 
-// judged is a rule in one revision, with a trial for each of its cases.
-type judged struct {
+// plannedRule is a rule in one revision, with a test case for each of its cases.
+type plannedRule struct {
 	choice
-	trials []*trial
+	cases []*testCase
 }
 
-// trial is one run of one case.
-type trial struct {
-	rule     *judged
-	steps    []features.Step
-	example  []string
-	outcome  scenario.Outcome
-	evidence []traffic.Evidence
-	remark   string
+// testCase is one run of one case.
+type testCase struct {
+	rule    *plannedRule
+	steps   []features.Step
+	example []string
+	phase   scenario.Phase
+	// run sets the fields below.
+	run func(context.Context)
+
+	outcome scenario.Outcome
+	// judged is where the steps have looked for flaws. exhaustive is set if there is no other place.
+	judged      []flaw.Place
+	exhaustive  bool
+	endedServer bool
+	evidence    []traffic.Evidence
+	remark      string
 }
 
-// plan returns the rules that exist in a revision. Those of another transport are skipped.
-func (s selection) plan(revision protocol.Revision, transport features.Transport) (rules []*judged) {
+// rulesFor returns the rules that exist in a revision. Those of another transport are skipped.
+func (s selection) rulesFor(revision protocol.Revision, transport features.Transport) (rules []*plannedRule) {
 	for _, c := range s {
 		if !slices.Contains(c.Revisions, revision) {
 			continue
 		}
-		rule := &judged{choice: c}
+		rule := &plannedRule{choice: c}
 		for _, ruleCase := range c.Cases {
 			if ruleCase.Covers(revision, transport) && c.skipped == "" {
-				rule.trials = append(rule.trials, &trial{rule: rule, steps: ruleCase.Steps, example: ruleCase.Example})
+				rule.cases = append(rule.cases, &testCase{rule: rule, steps: ruleCase.Steps, example: ruleCase.Example})
 			}
 		}
-		if rule.trials == nil && rule.skipped == "" {
+		if rule.cases == nil && rule.skipped == "" {
 			rule.skipped = "does not apply to " + transportNames[transport]
 		}
 		rules = append(rules, rule)

@@ -2,6 +2,7 @@ package suites
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -28,6 +29,9 @@ func ShapesOf(step string, revision protocol.Revision) []Shape {
 		return shapes.DescribeInputRequired(revision)
 	case strings.HasSuffix(subject, "request or notification"):
 		return shapes.DescribeMessages(revision)
+	case strings.Contains(subject, "error with the code "):
+		code, _ := strconv.Atoi(subject[strings.LastIndex(subject, " ")+1:]) // no error has the code 0
+		return shapes.DescribeErrorData(revision, code)
 	case quoted == nil:
 		return nil
 	case quoted[1] == "tasks/result" && shapes.DescribeResult(revision, quoted[1]) != nil:

@@ -5,11 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/checks"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/steps"
 )
@@ -25,18 +30,19 @@ type Step struct {
 }
 
 // Skip returns the error with which a [Step] skips its scenario.
-func Skip(reason string) error { return steps.ExcusedError(reason) }
+func Skip(reason string) error { return scenario.ExcusedError(reason) }
 
 // Scenario is a [Step]'s view of the scenario that it is in. It is valid until the step returns.
 type Scenario struct {
-	// Args holds what stands for each placeholder of the phrase.
+	// Args holds what stands for each placeholder of the phrase, with the saved values in it.
 	Args []string
 	// DocString and Table are what is written under the step.
 	DocString string
 	Table     [][]string
 	Revision  protocol.Revision
 
-	scene *steps.Scene
+	state   *judge.Case
+	written *scenario.Written
 }
 
 // Reply is the server's response to a request. Both fields are nil if there is none.
@@ -48,22 +54,15 @@ type Reply struct {
 // Send sends a request whose params, unless nil, encode as a JSON object. The steps that follow look at its
 // reply. Return the error as it is: no response came, or the step is a Given and the request failed.
 func (s *Scenario) Send(method string, params any) (Reply, error) {
-	// Members stay JSON text, so that no number is rounded. Those that headers repeat have to be readable.
-	var members map[string]jsontext.Value
+	var object tree.Object
 	encoded, err := json.Marshal(params)
 	if err == nil {
-		err = protocol.Unmarshal(encoded, &members)
+		object, err = steps.ParamsOf(encoded)
 	}
 	if err != nil {
 		return Reply{}, sendError{fmt.Errorf("the params of %q are not a JSON object: %w", method, err)}
 	}
-	object := tree.Object{}
-	for name, value := range members {
-		if object[name] = value; value.Kind() == '"' || name == "_meta" {
-			object[name], _ = tree.Parse(value) // it has just been encoded
-		}
-	}
-	if err := s.scene.Request(method, object); err != nil {
+	if err := steps.Call(s.state, s.written, method, object); err != nil {
 		return Reply{}, sendError{err}
 	}
 	return s.LastReply(), nil
@@ -71,7 +70,7 @@ func (s *Scenario) Send(method string, params any) (Reply, error) {
 
 // LastReply returns the reply to the scenario's latest request, whichever step sent it.
 func (s *Scenario) LastReply() Reply {
-	response := s.scene.Reply().Response
+	response := s.state.Reply().Response
 	if response == nil {
 		return Reply{}
 	}
@@ -85,55 +84,92 @@ func (s *Scenario) LastReply() Reply {
 	return Reply{Result: jsontext.Value(tree.Show(response.Body.Get("result")))}
 }
 
+// State returns the scenario's T, which starts as the zero value. All its steps get the same one.
+func State[T any](s *Scenario) *T { return judge.PerCase[T](s.state) }
+
+// Cleanup has f called when the scenario ends, however it ends.
+func (s *Scenario) Cleanup(f func()) { s.state.OnFinish(f) }
+
+// Save makes value, which has to encode as JSON, the scenario's ${name}.
+func (s *Scenario) Save(name string, value any) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return sendError{err}
+	}
+	s.written.Variables[name], err = jsonmatch.Parse(text)
+	return err
+}
+
+// Saved returns the scenario's ${name} as JSON, or nil.
+func (s *Scenario) Saved(name string) jsontext.Value {
+	if value, saved := s.written.Variables[name]; saved {
+		return jsontext.Value(tree.Show(value))
+	}
+	return nil
+}
+
 // sendError keeps its verdict when a step returns it.
 type sendError struct{ error }
 
-func (s Step) compile(written steps.Written) (steps.Action, error) {
-	return func(scene *steps.Scene) (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("the step %q panicked: %v", written.Text, cause)
-			}
-		}()
-		err = s.Run(scene.Context(), &Scenario{Args: written.Args, DocString: written.DocString, Table: written.Table, Revision: scene.Revision, scene: scene})
-		if failure, ok := errors.AsType[sendError](err); ok {
-			return failure.error
+func (s Step) run(c *judge.Case, w *scenario.Written) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the step %q panicked: %v", w.Text, cause)
 		}
-		if err == nil || errors.As(err, new(steps.ExcusedError)) {
-			return err
+	}()
+	view := &Scenario{DocString: w.Expand(w.DocString), Revision: c.Revision, state: c, written: w}
+	for i, placeholder := range placeholders.FindAllString(s.Phrase, -1) {
+		arg := w.Arg(i)
+		if placeholder == "{json}" {
+			arg, _ = w.Variables.JSON(w.Args[i]) // Arg has met any mistake
 		}
-		return scenario.Expected(written.Text, err.Error())
-	}, nil
+		view.Args = append(view.Args, arg)
+	}
+	for _, row := range w.Table {
+		cells := slices.Clone(row)
+		for i := range cells {
+			cells[i] = w.Expand(cells[i])
+		}
+		view.Table = append(view.Table, cells)
+	}
+	err = s.Run(c.Ctx, view)
+	if failure, ok := errors.AsType[sendError](err); ok {
+		return failure.error
+	}
+	if err == nil || errors.As(err, new(scenario.ExcusedError)) {
+		return err
+	}
+	return scenario.Expected(w.Text, err.Error())
 }
 
-func phrasebook(extra []Step) (*steps.Phrasebook, error) {
-	var phrases []steps.Phrase
-	for _, step := range extra {
+var placeholders = regexp.MustCompile(`\{[a-z]+\}`)
+
+// registryWith returns the steps of users' features. One of their own replaces a built-in one with its phrase.
+func registryWith(own []Step) (*scenario.Registry[*judge.Case], error) {
+	var definitions []judge.Step
+	for i, step := range own {
 		if step.Phrase == "" || step.Run == nil {
 			return nil, fmt.Errorf("the step %q needs both Phrase and Run", step.Phrase)
 		}
-		phrases = append(phrases, steps.Phrase{Text: step.Phrase, Compile: step.compile})
+		if slices.ContainsFunc(own[:i], func(earlier Step) bool { return earlier.Phrase == step.Phrase }) {
+			return nil, fmt.Errorf("the step %q is already defined", step.Phrase)
+		}
+		definitions = append(definitions, judge.Step{Phrase: step.Phrase, Kind: scenario.Foreign, Traits: steps.Calling, AnyBlock: true, Bind: scenario.With(step.run)})
 	}
-	return steps.NewPhrasebook(phrases)
+	return checks.ForUsers(definitions), nil
 }
 
-// Phrase describes a built-in step that your own feature files may use.
+// Phrase is a step that your own feature files may use, or a part of one.
 type Phrase struct {
-	Text string
-	// Help is empty for the steps that were made for the built-in rules.
-	Help string
-	// Section is the heading under which a list of the steps shows this one.
-	Section string
+	// Section says which: Preconditions, Actions and Checks are steps. Requests, Variations, Subjects and Predicates are parts.
+	Section    string
+	Text, Help string
 }
 
-// Phrases lists the built-in steps, first those for a server's own behaviour.
+// Phrases lists them, section by section.
 func Phrases() (phrases []Phrase) {
-	book, _ := steps.NewPhrasebook(nil) // only extra steps can be wrong
-	for _, phrase := range book.Phrases {
-		phrases = append(phrases, Phrase{Text: phrase.Text, Help: phrase.Help})
-	}
-	for _, definition := range book.Protocol {
-		phrases = append(phrases, Phrase{Text: definition.Phrase})
+	for _, entry := range checks.Language().Glossary() {
+		phrases = append(phrases, Phrase{entry.Section, entry.Phrase, entry.Help})
 	}
 	return phrases
 }

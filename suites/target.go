@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/internal/httpwire"
 	"github.com/mcpconform/mcp-conform/internal/redact"
+	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 )
 
 // Target is the server to judge. Set one of URL, Handler and Command.
@@ -60,6 +61,8 @@ type Target struct {
 
 	// others are the rest of the run's targets. A gateway may read the file that holds all their secrets.
 	others []Target
+	// started is set once the run has started the server of Start.
+	started conns.Started
 }
 
 // Validate returns the error that [Run] would return for t.

@@ -12,14 +12,15 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 var _ = Describe("a server with tasks", func() {
 	november := []protocol.Revision{protocol.Rev20251125}
 
 	DescribeTable("passes every task rule, and breaks no other", func(transport features.Transport) {
-		target := judgeFake(transport, fakeserver.Options{Tasks: true}, suites.Options{})
-		Expect(messagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
+		target := JudgeFake(transport, fakeserver.Options{Tasks: true}, suites.Options{})
+		Expect(MessagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
 		for _, result := range target.Results {
 			if strings.HasPrefix(result.Rule, "task-") && result.Rule != "task-param-ignored" {
 				Expect(result.Verdict).To(Equal(reports.Pass), "%s: %s", result.Rule, result.Message)
@@ -28,25 +29,25 @@ var _ = Describe("a server with tasks", func() {
 	}, Entry(nil, features.HTTP), Entry(nil, features.SSE), Entry(nil, features.Stdio))
 
 	It("is green without sessions", func() {
-		target := judgeFake(features.HTTP, fakeserver.Options{Tasks: true, NoSessions: true, Replies: fakeserver.JSON}, suites.Options{Revisions: november})
+		target := JudgeFake(features.HTTP, fakeserver.Options{Tasks: true, NoSessions: true, Replies: fakeserver.JSON}, suites.Options{Revisions: november})
 		expectGreen(target)
-		Expect(messagesOf(target, reports.Pass)).To(HaveKey("task-result-final"))
+		Expect(MessagesOf(target, reports.Pass)).To(HaveKey("task-result-final"))
 	})
 
 	It("has no task started with a tool that the run may not call", func() {
 		called, target := toolsCalled(fakeserver.Options{Script: script(`{"tools": [{"name": "writes", "execution": {"taskSupport": "required"}}]}`)},
 			suites.Options{Revisions: november})
 		Expect(called).NotTo(HaveKey("writes"))
-		Expect(messagesOf(target, reports.Skip)).To(HaveKeyWithValue("task-created", ContainSubstring("--call-tools all")))
+		Expect(MessagesOf(target, reports.Skip)).To(HaveKeyWithValue("task-created", ContainSubstring("--call-tools all")))
 	})
 
 	It("has a slow task cancelled and skipped", func() {
 		server := fakeserver.Start(fakeserver.Options{Script: script(`{"tools": [
 			{"name": "stuck", "annotations": {"readOnlyHint": true}, "execution": {"taskSupport": "required"}, "steps": [{"wait": true}]}]}`)})
 		defer server.Close()
-		target := judge(suites.Target{URL: server.URL}, suites.Options{Revisions: november, Rules: []string{"task-*"}, Timeout: 2 * time.Second})
-		Expect(messagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
-		Expect(messagesOf(target, reports.Skip)).To(HaveKeyWithValue("task-result-final", "no task ended within --timeout"))
+		target := Judge(suites.Target{URL: server.URL}, suites.Options{Revisions: november, Rules: []string{"task-*"}, Timeout: 2 * time.Second})
+		Expect(MessagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
+		Expect(MessagesOf(target, reports.Skip)).To(HaveKeyWithValue("task-result-final", "no task ended within --timeout"))
 
 		started, cancelled := 0, map[string]bool{}
 		for _, received := range server.Received() {

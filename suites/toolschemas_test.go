@@ -8,6 +8,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 // judgeSchema runs the schema rules on a server that lists one tool, with more keywords in its inputSchema.
@@ -16,7 +17,7 @@ func judgeSchema(revision protocol.Revision, keywords string) reports.Target {
 	fake := fakeserver.Start(fakeserver.Options{Script: script(`{"reactions": [{"when": {"method": "tools/list"}, "steps": [
 		{"reply": {"tools": [{"name": "t", "inputSchema": {"type": "object", ` + keywords + `}}]}}]}]}`)})
 	defer fake.Close()
-	return judge(suites.Target{URL: fake.URL}, suites.Options{
+	return Judge(suites.Target{URL: fake.URL}, suites.Options{
 		Revisions: []protocol.Revision{revision}, Rules: []string{"tool-input-schema-*", "tool-schema-*", "tool-header-*"},
 	})
 }
@@ -24,7 +25,7 @@ func judgeSchema(revision protocol.Revision, keywords string) reports.Target {
 var _ = Describe("the schema rules", func() {
 	DescribeTable("raise no alarm", func(revision protocol.Revision, keywords string) {
 		target := judgeSchema(revision, keywords)
-		Expect(brokenRules(target)).To(BeEmpty())
+		Expect(BrokenRules(target)).To(BeEmpty())
 		Expect(resultOf(target, "tool-input-schema-valid").Verdict).To(Equal(reports.Pass))
 	},
 		Entry("on properties named like keywords", protocol.LatestModern, `"properties": {"type": {"type": "string"}, "anyOf": {},
@@ -40,10 +41,10 @@ var _ = Describe("the schema rules", func() {
 	)
 
 	DescribeTable("give the JSON path", func(rule, keywords, want string) {
-		Expect(brokenRules(judgeSchema(protocol.LatestModern, keywords))).To(HaveKeyWithValue(rule, ContainSubstring(want)))
+		Expect(BrokenRules(judgeSchema(protocol.LatestModern, keywords))).To(HaveKeyWithValue(rule, ContainSubstring(want)))
 	},
 		Entry(nil, "tool-input-schema-valid", `"properties": {"a": {"required": false}}`, "inputSchema.properties.a.required is false"),
-		Entry(nil, "tool-schema-array-items", `"properties": {"a": {"anyOf": [{}, {"type": "array"}]}}`, "inputSchema.properties.a.anyOf[1] is an array"),
+		Entry(nil, "tool-schema-array-items", `"properties": {"a": {"anyOf": [{}, {"type": "array"}]}}`, "expected a value at $.inputSchema.properties.a.anyOf[1].items, or another of the step's alternatives, got"),
 		Entry(nil, "tool-schema-property-keys", `"properties": {"a b": {}}`, `inputSchema.properties["a b"]`),
 		Entry(nil, "tool-header-annotation-valid", `"properties": {"a": {"enum": [1.5], "x-mcp-header": "A"}}`, `"/properties/a"`),
 	)
@@ -53,6 +54,6 @@ var _ = It("does not take a tool that looks up other tools for an unknown one", 
 	fake := fakeserver.Start(fakeserver.Options{Script: script(`{"tools": [{"name": "describe", "annotations": {"readOnlyHint": true},
 		"steps": [{"fail": {"code": -32602, "message": "describe: Unknown tool: test"}}]}]}`)})
 	defer fake.Close()
-	target := judge(suites.Target{URL: fake.URL}, suites.Options{Rules: []string{"tool-callable"}})
+	target := Judge(suites.Target{URL: fake.URL}, suites.Options{Rules: []string{"tool-callable"}})
 	Expect(resultOf(target, "tool-callable").Verdict).To(Equal(reports.Pass))
 })

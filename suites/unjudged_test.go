@@ -13,6 +13,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 func reportOn(target reports.Target) *reports.Report {
@@ -32,21 +33,21 @@ var _ = Describe("where nothing was judged", func() {
 	}
 
 	DescribeTable("a run is incomplete", func(options suites.Options, reason string) {
-		expectIncomplete(reportOn(judgeFake(features.HTTP, fakeserver.Options{}, options)), reason)
+		expectIncomplete(reportOn(JudgeFake(features.HTTP, fakeserver.Options{}, options)), reason)
 	},
 		Entry("if every rule skips", suites.Options{Rules: []string{"auth-*"}}, "the server asks for no credentials"),
 		Entry("if no rule is in the revision", only(protocol.LatestModern, "ping-answered"), "no selected rule exists in 2026-07-28"),
 	)
 
 	It("a run that judged one rule is not", func() {
-		target := judgeFake(features.HTTP, fakeserver.Options{}, suites.Options{Rules: []string{"auth-*", "ping-answered"}})
+		target := JudgeFake(features.HTTP, fakeserver.Options{}, suites.Options{Rules: []string{"auth-*", "ping-answered"}})
 		Expect(reportOn(target).Outcome(features.Must)).To(Equal(reports.Clean))
 	})
 
 	It("an audit is incomplete", func() {
 		options := only(protocol.LatestLegacy, "ping-answered")
 		options.Record = filepath.Join(GinkgoT().TempDir(), "run.jsonl")
-		judgeFake(features.HTTP, fakeserver.Options{}, options)
+		JudgeFake(features.HTTP, fakeserver.Options{}, options)
 		recording, err := readRecording(options.Record)
 		Expect(err).NotTo(HaveOccurred())
 		report, err := suites.Audit(context.Background(), "run.jsonl", recording, suites.Options{Rules: []string{"progress-*"}})

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
+	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 // rewriting changes what a pattern matches in the reply to each POST.
@@ -32,7 +33,7 @@ func only(revision protocol.Revision, rules ...string) suites.Options {
 
 // reacting returns a server that meets one method with one step.
 func reacting(method, step string) fakeserver.Options {
-	return scripted(`{"reactions": [{"when": {"method": "` + method + `"}, "steps": [` + step + `]}]}`)
+	return Scripted(`{"reactions": [{"when": {"method": "` + method + `"}, "steps": [` + step + `]}]}`)
 }
 
 var _ = Describe("a zero value is not absence", func() {
@@ -43,13 +44,13 @@ var _ = Describe("a zero value is not absence", func() {
 		_, _ = reply.Body.WriteTo(w)
 	})
 	calling := func(steps string) fakeserver.Options {
-		return scripted(`{"tools": [{"name": "t", "annotations": {"readOnlyHint": true}, "steps": [` + steps + `]}]}`)
+		return Scripted(`{"tools": [{"name": "t", "annotations": {"readOnlyHint": true}, "steps": [` + steps + `]}]}`)
 	}
 
 	DescribeTable("so it gives a finding, and no error", func(wrap middleware, server fakeserver.Options, options suites.Options, rule, got string) {
-		target := judge(behind(wrap, server, "/mcp"), options)
-		Expect(messagesOf(target, reports.Error)).To(BeEmpty())
-		Expect(brokenRules(target)).To(HaveKeyWithValue(rule, ContainSubstring(got)))
+		target := Judge(behind(wrap, server, "/mcp"), options)
+		Expect(MessagesOf(target, reports.Error)).To(BeEmpty())
+		Expect(BrokenRules(target)).To(HaveKeyWithValue(rule, ContainSubstring(got)))
 	},
 		Entry("the error code 0, for one request", rewriting(`"code":-32602`, `"code":0`), fakeserver.Options{},
 			only(legacy), "prompt-unknown-error", "got error 0"),
@@ -58,11 +59,11 @@ var _ = Describe("a zero value is not absence", func() {
 		Entry("no code, where no other rule looks", rewriting(`"code":-32020,`, ``), fakeserver.Options{},
 			only(modern, "header-method-checked", "error-shape"), "header-method-checked", "expected error -32020"),
 		Entry("an empty version", rewriting(`"protocolVersion":"[^"]*"`, `"protocolVersion":""`), fakeserver.Options{},
-			only(legacy), "version-exists", `protocolVersion ""`),
-		Entry("an empty counter-offer", middleware(unchanged), scripted(`{"reactions": [{"when": {"method": "initialize", "params": {"protocolVersion": "2099-01-01"}},
+			only(legacy), "version-exists", `at $.result.protocolVersion, got ""`),
+		Entry("an empty counter-offer", middleware(unchanged), Scripted(`{"reactions": [{"when": {"method": "initialize", "params": {"protocolVersion": "2099-01-01"}},
 			"steps": [{"reply": {"protocolVersion": "", "capabilities": {}, "serverInfo": {"name": "n", "version": "1"}}}]}]}`),
 			only(legacy, "version-offer-*"), "version-offer-latest", `protocolVersion ""`),
-		Entry("an empty task id", rewriting(`"taskId":"[^"]*"`, `"taskId":""`), scripted(`{"tools": [{"name": "t",
+		Entry("an empty task id", rewriting(`"taskId":"[^"]*"`, `"taskId":""`), Scripted(`{"tools": [{"name": "t",
 			"annotations": {"readOnlyHint": true}, "execution": {"taskSupport": "optional"}, "steps": [{"text": "done"}]}]}`),
 			only(legacy, "task-*"), "task-id-unique", `"" and ""`),
 		Entry("an empty session id", emptySessionID, fakeserver.Options{NoSessions: true}, only(legacy, "session-*"), "session-id-unique", `"" and ""`),
@@ -83,20 +84,20 @@ var _ = Describe("a zero value is not absence", func() {
 
 	It("so an empty template matches no other URI", func() {
 		server := reacting("resources/templates/list", `{"reply": {"resourceTemplates": [{"uriTemplate": "", "name": "n"}]}}`)
-		Expect(messagesOf(judgeFake(features.HTTP, server, only(legacy, "resource-unknown-error")), reports.Pass)).To(HaveLen(1))
+		Expect(MessagesOf(JudgeFake(features.HTTP, server, only(legacy, "resource-unknown-error")), reports.Pass)).To(HaveLen(1))
 	})
 
 	It("so an empty variable of a template is sent", func() {
-		server := fakeserver.Start(scripted(`{"templates": [{"uriTemplate": "note://days/{day}", "name": "day", "text": "Empty."}]}`))
+		server := fakeserver.Start(Scripted(`{"templates": [{"uriTemplate": "note://days/{day}", "name": "day", "text": "Empty."}]}`))
 		defer server.Close()
 		options := only(legacy, "resource-readable")
 		options.Arguments.Templates = map[string]map[string]string{"note://days/{day}": {"day": ""}}
-		judge(suites.Target{URL: server.URL}, options)
+		Judge(suites.Target{URL: server.URL}, options)
 		Expect(server.Received()).To(ContainElement(HaveField("Message.Params", ContainSubstring(`"note://days/"`))))
 	})
 
 	DescribeTable("and a reply without an error has no code 0", func(check string, verdict reports.Verdict) {
-		target := judgeFake(features.HTTP, calling(`{"reply": {"content": [], "isError": true}}`), oneScenario("When the client calls the tool \"t\"\nThen "+check))
+		target := JudgeFake(features.HTTP, calling(`{"reply": {"content": [], "isError": true}}`), OneScenario("When the client calls the tool \"t\"\nThen "+check))
 		Expect(target.Results).To(HaveEach(HaveField("Verdict", verdict)))
 	}, Entry(nil, "the call fails with the error 0", reports.Fail), Entry(nil, "the reply is the error 0", reports.Fail))
 })

@@ -103,6 +103,10 @@ func authMetadataFaults() []Fault {
 			"Gives scopes_supported as a string.",
 			describingResource("scopes_supported", issuer.AccessScope)},
 
+		{"resource-metadata-relative-resource", "auth-metadata-shape", withResourceMetadata,
+			"Gives only a path as the resource.",
+			describingResource("resource", "/mcp")},
+
 		{"resource-metadata-other-resource", "auth-metadata-resource", withResourceMetadata,
 			"Names another server as the resource.",
 			describingResource("resource", "https://other.invalid/mcp")},
@@ -110,6 +114,10 @@ func authMetadataFaults() []Fault {
 		{"resource-metadata-no-servers", "auth-metadata-servers", withResourceMetadata,
 			"Lists no authorization server.",
 			describingResource("authorization_servers", []string{})},
+
+		{"resource-metadata-server-no-url", "auth-metadata-servers", withResourceMetadata,
+			"Lists an authorization server by its host name alone.",
+			describingResource("authorization_servers", []string{"auth.invalid"})},
 
 		{"resource-metadata-offline-access", "auth-no-offline-access", onHTTP.from(protocol.Rev20260728),
 			"Lists offline_access among the resource's scopes.",
@@ -130,6 +138,18 @@ func authMetadataFaults() []Fault {
 		{"issuer-without-token-endpoint", "auth-server-endpoints", withOAuth,
 			"Leaves token_endpoint out of the authorization server's metadata.",
 			describingIssuer("token_endpoint", nil)},
+
+		{"issuer-without-authorization-endpoint", "auth-server-endpoints", withOAuth,
+			"Leaves authorization_endpoint out of the authorization server's metadata.",
+			describingIssuer("authorization_endpoint", nil)},
+
+		{"issuer-without-response-types", "auth-server-endpoints", withOAuth,
+			"Leaves response_types_supported out of the authorization server's metadata.",
+			describingIssuer("response_types_supported", nil)},
+
+		{"issuer-scopes-string", "auth-server-endpoints", withOAuth,
+			"Gives scopes_supported as a string in the authorization server's metadata.",
+			describingIssuer("scopes_supported", issuer.AccessScope)},
 
 		{"issuer-plain-http", "auth-server-https", withOAuth,
 			"Has a token endpoint on plain http, off loopback.",

@@ -81,6 +81,9 @@ func errorFaults() []Fault {
 		{"version-error-without-data", "error-data-shape", inModern,
 			"Sends -32022 without the versions that it supports.",
 			removing(isFutureVersion, "error", "data")},
+		{"version-error-supported-as-text", "error-data-shape", inModern,
+			"Sends -32022 with a string as the versions that it supports.",
+			setting(isFutureVersion, string(protocol.LatestModern), "error", "data", "supported")},
 	}
 }
 

@@ -41,6 +41,10 @@ func lifecycleFaults() []Fault {
 				}
 				return inventedRevision
 			})},
+		{"version-offer-refused", "version-offer-honoured", inLegacy,
+			"Offers " + string(inventedRevision) + " for an unknown version, and answers with an error when asked for that.",
+			both(countering(func(protocol.Revision) protocol.Revision { return inventedRevision }),
+				failing(func(c server.Call) bool { return initialize(c) && askedVersion(c) == inventedRevision }, server.InvalidParams("Unsupported protocol version")))},
 		{"version-offer-oldest", "version-offer-latest", inLegacy.from(protocol.Rev20250326),
 			"Offers 2024-11-05 for an unknown version.",
 			countering(func(protocol.Revision) protocol.Revision { return protocol.Rev20241105 })},

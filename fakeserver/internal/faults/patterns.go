@@ -107,6 +107,7 @@ func afterAcknowledgment(method string, params func(listen server.Call) object) 
 func inputFaults() []Fault {
 	callsTool := calls(protocol.MethodCallTool)
 	asksRoots := callsFor(protocol.MethodCallTool, "ask_roots")
+	asksModel, asksUser := callsFor(protocol.MethodCallTool, "ask_model"), callsFor(protocol.MethodCallTool, "ask_user")
 	return []Fault{
 		{"input-required-for-completion", "input-required-methods", inModern,
 			`Answers completion/complete with "input_required".`,
@@ -124,8 +125,14 @@ func inputFaults() []Fault {
 
 		{"input-capabilities-assumed", "input-required-capability", inModern,
 			"Asks for roots, whatever the request's _meta declares.",
-			misreading(func(c server.Call) bool { return asksRoots(c) && c.Revision.Modern() },
-				func(c *server.Call) { c.Meta.Capabilities = wire.Encode(object{"roots": object{}}) })},
+			assuming(asksRoots, "roots")},
+		{"input-sampling-tools-assumed", "input-required-capability", inModern,
+			"Asks for sampling with tools, whatever the request's _meta declares.",
+			both(assuming(asksModel, "sampling"), setting(asksModel, []any{}, "result", "inputRequests", "model", "params", "tools"))},
+		{"input-elicitation-url-assumed", "input-required-capability", inModern,
+			"Sends the user to a URL, whatever the request's _meta declares.",
+			both(assuming(asksUser, "elicitation"),
+				setting(asksUser, object{"mode": "url", "message": "Sign in.", "url": "https://example.com/sign-in"}, "result", "inputRequests", "user", "params"))},
 
 		{"input-capabilities-remembered", "input-required-capability", onStdio.from(protocol.Rev20260728),
 			"Keeps the capabilities of an earlier request for those that declare none.",
@@ -156,6 +163,12 @@ func inputFaults() []Fault {
 			"Completes a retry whatever its requestState.",
 			misreading(callsTool, func(c *server.Call) { setParam(c, "requestState", nil) })},
 	}
+}
+
+// assuming takes a capability as declared.
+func assuming(when callFilter, capability string) mutator {
+	return misreading(func(c server.Call) bool { return when(c) && c.Revision.Modern() },
+		func(c *server.Call) { c.Meta.Capabilities = wire.Encode(object{capability: object{}}) })
 }
 
 func rememberingCapabilities() mutator {

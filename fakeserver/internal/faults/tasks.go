@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/fakeserver/internal/server"
 	"github.com/mcpconform/mcp-conform/fakeserver/internal/wire"
@@ -85,6 +86,9 @@ func taskFaults() []Fault {
 		{"task-failure-completed", "task-failure-reported", where,
 			`Reports a task whose result has isError as "completed".`,
 			rewritingStatus(server.TaskFailed, server.TaskCompleted)},
+		{"task-failure-unexplained", "task-failure-reported", where,
+			"Leaves statusMessage out of the result of tasks/get.",
+			removing(getting, "result", "statusMessage")},
 		{"task-result-unrelated", "task-metadata", where,
 			"Leaves the related-task metadata out of the result of tasks/result.",
 			removing(awaiting, "result", "_meta")},
@@ -151,7 +155,13 @@ func taskFaults() []Fault {
 	for i := range all {
 		all[i].where.taskTools = true
 	}
-	return append(all, Fault{"task-param-refused", "task-param-ignored", where,
+	return append(all, Fault{"task-param-obeyed", "task-param-ignored", where,
+		`Declares no tasks, and answers a call that has a "task" param with a task.`,
+		intercept(server.AsTask, func(c server.Call, _ server.Handler) {
+			now := time.Now().UTC().Format(time.RFC3339)
+			c.Succeed(object{"task": object{"taskId": rand.Text(), "status": server.TaskWorking, "createdAt": now, "lastUpdatedAt": now, "ttl": 0}})
+		}),
+	}, Fault{"task-param-refused", "task-param-ignored", where,
 		`Declares no tasks, and refuses a call that has a "task" param.`,
 		failing(server.AsTask, server.Failure(protocol.CodeInternalError, "Tasks are not supported"))})
 }

@@ -30,7 +30,9 @@ Feature: Capabilities
     Fix: derive the capabilities from the handlers that are set.
 
     When the client connects
-    Then the client has declared the capabilities {"sampling": null, "elicitation": null, "roots": null}
+    Then the client's capabilities have no "$.sampling"
+    And the client's capabilities have no "$.elicitation"
+    And the client's capabilities have no "$.roots"
 
   @rule:client-declares-handlers @must @since:2025-11-25 @spec:client/sampling#capabilities @spec:2026-07-28/client/sampling#capabilities
   Scenario: Each handler is declared, down to its mode
@@ -41,4 +43,7 @@ Feature: Capabilities
     And the host has the root "file:///project"
     And the user agrees to open each URL
     When the client connects
-    Then the client has declared the capabilities {"sampling": {"context": null, "tools": null}, "roots": {}, "elicitation": {"url": {}, "form": null}}
+    Then the client has declared the capabilities {"sampling": {}, "roots": {}, "elicitation": {"url": {}}}
+    And the client's capabilities have no "$.sampling.context"
+    And the client's capabilities have no "$.sampling.tools"
+    And the client's capabilities have no "$.elicitation.form"

@@ -20,7 +20,8 @@ Feature: Elicitation
     Given the user answers each form with {"action": "<action>", "content": {"city": "Oslo"}}
     And on "tools/call" the server asks for "elicitation/create" with {"message": "Where to?", "requestedSchema": {"type": "object", "properties": {"city": {"type": "string"}}}}
     When the caller calls the tool "motto"
-    Then the client has answered the server with {"action": "<action>", "content": null}
+    Then the client has answered the server with {"action": "<action>"}
+    And the client's answer has no "$.content"
 
     Examples:
       | action  |
@@ -36,7 +37,8 @@ Feature: Elicitation
     And on "tools/call" the server asks for "elicitation/create" with {"mode": "url", "message": "Pay here", "url": "https://shop.invalid/pay?order=7"}
     When the caller calls the tool "motto"
     Then the user was given {"message": "Pay here", "url": "https://shop.invalid/pay?order=7"}
-    And the client has answered the server with {"action": "accept", "content": null}
+    And the client has answered the server with {"action": "accept"}
+    And the client's answer has no "$.content"
     And the client has sent "shop.invalid" nowhere
 
   @rule:client-url-scheme @advice @since:2025-11-25 @spec:client/elicitation#safe-url-handling

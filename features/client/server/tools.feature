@@ -47,12 +47,13 @@ Feature: Tools
     When the caller calls the tool "motto"
     Then the result has {"content": [<got>, {"text": "Done"}]}
 
+    # 1024.0 equals 1024, so the dropped "id" is what shows that the block was read and not kept raw.
     Examples:
-      | sent                                      | got                  |
-      | {"type": "image", "data": "AAH+/w"}       | {"data": "AAH+/w=="} |
-      | {"type": "text", "text": "Hi", "id": 7}   | {"text": "Hi"}       |
-      | {"type": "resource_link", "size": 1024.0} | {"size": 1024}       |
-      | {"type": "image", "data": "data:,Hi"}     | {"data": "data:,Hi"} |
+      | sent                                               | got                        |
+      | {"type": "image", "data": "AAH+/w"}                | {"data": "AAH+/w=="}       |
+      | {"type": "text", "text": "Hi", "id": 7}            | {"text": "Hi"}             |
+      | {"type": "resource_link", "size": 1024.0, "id": 7} | {"size": 1024, "id": null} |
+      | {"type": "image", "data": "data:,Hi"}              | {"data": "data:,Hi"}       |
 
   @rule:client-large-integers @advice @since:2025-06-18 @spec:server/tools#structured-content
   Scenario: Integers above 2^53 keep every digit, in both directions

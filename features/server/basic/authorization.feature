@@ -12,7 +12,7 @@ Feature: Authorization
 
     Given the server uses OAuth
     When the client sends each request that needs credentials with no token
-    Then each is turned away with HTTP 401
+    Then each reply has the status 401
 
   @rule:auth-bad-token-401 @must @sse @spec:basic/authorization#token-handling
   Scenario: An invalid token is answered with 401
@@ -21,7 +21,7 @@ Feature: Authorization
 
     Given the server uses OAuth
     When the client sends each request that needs credentials with a made-up token
-    Then each is turned away with HTTP 401
+    Then each reply has the status 401
 
   @rule:auth-session-no-credential @must @sse @until:2025-11-25 @spec:basic/authorization#token-requirements
   Scenario Outline: A session id does not stand in for a token
@@ -29,8 +29,11 @@ Feature: Authorization
     Fix: check the token on every request, before you look the session up. On HTTP+SSE, guard the message endpoint too.
 
     Given the server uses OAuth
-    When the client sends a request inside an authorized session with <credentials>
-    Then each is turned away with HTTP 401
+    And the server accepts the run's credentials
+    And the opening request with no token gets 401
+    And the opening request with <credentials> gets 401
+    When the client sends a protected request inside an authorized session with <credentials>
+    Then each reply has the status 401
 
     Examples:
       | case      | credentials     |
@@ -40,11 +43,15 @@ Feature: Authorization
   @rule:auth-every-method @must @until:2025-11-25 @spec:basic/authorization#token-requirements
   Scenario Outline: GET and DELETE need a token too
     Why: whoever knows a session id could otherwise read the user's notifications, or end the session.
+    A server that lacks the method may say so first, with 400, 404 or 405.
     Fix: put the token check in front of the whole endpoint, not only its POST route.
 
     Given the server uses OAuth
+    And the server accepts the run's credentials
+    And the opening request with no token gets 401
+    And the opening request with <credentials> gets 401
     When the client sends GET and DELETE inside an authorized session with <credentials>
-    Then each is turned away with HTTP 401, or as a method that the server lacks
+    Then each reply has the status 401, 400, 404 or 405
 
     Examples:
       | case      | credentials     |
@@ -57,8 +64,8 @@ Feature: Authorization
     the same, and a client that logs in on a 401 never does.
     Fix: mount the token check on the MCP endpoint, or remove the metadata.
 
-    Given the run has a bearer token, and the server publishes protected resource metadata
-    Then the server turns some request away for having no token
+    Given the run has a bearer token, and the metadata at a well-known URL calls this server protected
+    Then some request that may need credentials is refused with no token
 
   @rule:auth-query-token-refused @must @sse @spec:basic/authorization#token-requirements
   Scenario: A token in the query string opens nothing
@@ -67,7 +74,7 @@ Feature: Authorization
 
     Given the server uses OAuth
     When the client sends each request that needs credentials with a made-up token in the query string
-    Then each is turned away
+    Then each reply is a refusal
 
   @rule:auth-query-token-ignored @advice @sse @spec:basic/authorization#token-requirements
   Scenario: A token in the query string is not looked at
@@ -76,16 +83,16 @@ Feature: Authorization
     Fix: take the token from the Authorization header alone.
 
     Given the server uses OAuth
+    And no first challenge has "$.error" that is "invalid_token", or else skip with "the server calls a missing token invalid too, so its challenge tells nothing"
     When the client sends each request that needs credentials with a made-up token in the query string
-    Then the challenge does not call that token invalid
+    Then no challenge has "$.error" that is "invalid_token"
 
   @rule:auth-challenge-present @should @sse @spec:basic/authorization#protocol-requirements
   Scenario: A 401 carries a challenge
     Why: the challenge tells a client which credentials to get. HTTP asks for one on every 401.
     Fix: send WWW-Authenticate: Bearer resource_metadata="URL", or the challenge of your own scheme.
 
-    Given the server answers a request that lacks a valid token with 401
-    Then the 401 has a WWW-Authenticate challenge, which for OAuth is Bearer
+    Then the first 401 has a Bearer challenge or, without OAuth, any challenge, unless the run got in by a header of the server's own
 
   @rule:auth-challenge-error @should @sse @spec:basic/authorization#token-handling
   Scenario: The challenge says that a token was invalid
@@ -93,8 +100,8 @@ Feature: Authorization
     Fix: add error="invalid_token" to the challenge when the request had a token.
 
     Given the server uses OAuth
-    And the server answers a made-up token with a Bearer challenge
-    Then the challenge has an error parameter
+    And the challenge for a made-up token is present, or else skip with "a made-up token gets no 401 with a Bearer challenge"
+    Then the challenge for a made-up token has "$.error"
 
   @rule:auth-challenge-names-metadata @must @sse @since:2025-06-18 @until:2025-06-18 @spec:basic/authorization#authorization-server-location
   Scenario: The challenge names the metadata
@@ -102,8 +109,10 @@ Feature: Authorization
     Fix: add resource_metadata="URL" to the Bearer challenge of every 401.
 
     Given the server uses OAuth
-    And the server's protected resource metadata
-    Then the challenge of each 401 has a resource_metadata parameter
+    And the server publishes protected resource metadata
+    And the first challenge has the status 401, or else skip with "the server refuses unauthenticated requests, but not with 401"
+    Then the first challenge has "$.resource_metadata"
+    And the challenge for a made-up token has "$.resource_metadata", or does not have the status 401
 
   @rule:auth-challenge-scope @should @sse @since:2025-11-25
   @spec:basic/authorization#protected-resource-metadata-discovery-requirements @spec:2026-07-28/basic/authorization#scope-selection-strategy
@@ -112,8 +121,10 @@ Feature: Authorization
     Fix: add scope="…" to the challenge, with the scopes that the request needs.
 
     Given the server uses OAuth
-    And the server's protected resource metadata
-    Then the challenge has a scope parameter, if the metadata lists scopes
+    And the server publishes protected resource metadata
+    And the first challenge is present, or else skip with "the server sends no Bearer challenge"
+    And the list of scopes is not [], or else skip with "the server names no scopes anywhere"
+    Then the first challenge has "$.scope"
 
   @rule:auth-no-offline-access @should @since:2026-07-28 @spec:basic/authorization#refresh-tokens
   Scenario: The resource does not ask for offline_access
@@ -121,8 +132,8 @@ Feature: Authorization
     Fix: list offline_access only in the authorization server's metadata.
 
     Given the server uses OAuth
-    And the server's protected resource metadata
-    Then neither the challenge nor the metadata lists the scope "offline_access"
+    And the server publishes protected resource metadata
+    Then the list of scopes does not contain "offline_access"
 
   @rule:auth-metadata-found @must @sse @since:2025-06-18
   @spec:basic/authorization#authorization-server-location @spec:2025-11-25/basic/authorization#protected-resource-metadata-discovery-requirements
@@ -133,7 +144,7 @@ Feature: Authorization
     and name that URL in the challenge as resource_metadata.
 
     Given the server uses OAuth
-    Then a JSON object is at the resource_metadata URL of the challenge or, with none named, at a well-known URL
+    Then the protected resource metadata is discoverable
 
   @rule:auth-metadata-shape @must @sse @since:2025-06-18
   @spec:basic/authorization#authorization-server-location @spec:2026-07-28/basic/authorization/authorization-server-discovery#authorization-server-location
@@ -142,8 +153,16 @@ Feature: Authorization
     Fix: send it as application/json, with "resource" as a URL and each list as an array.
 
     Given the server uses OAuth
-    And the server's protected resource metadata
-    Then it is application/json, has a URL as "resource", and its lists are arrays of strings
+    And the server publishes protected resource metadata
+    Then the protected resource metadata has "$.resource" that is a URL and has no "$.resource" that matches "#"
+    And the protected resource metadata has the media type "application/json" and fits the schema:
+      """
+      {"properties": {
+        "scopes_supported": {"type": ["array", "null"], "items": {"type": "string"}},
+        "bearer_methods_supported": {"type": ["array", "null"], "items": {"type": "string"}},
+        "resource_signing_alg_values_supported": {"type": ["array", "null"], "items": {"type": "string"}}
+      }}
+      """
 
   @rule:auth-metadata-resource @must @sse @since:2025-06-18
   @spec:basic/authorization#authorization-server-location @spec:2026-07-28/basic/authorization/authorization-server-discovery#authorization-server-location
@@ -152,8 +171,8 @@ Feature: Authorization
     Fix: set "resource" to the URL that clients connect to. Behind a proxy that is the public one, so judge the server there.
 
     Given the server uses OAuth
-    And the server's protected resource metadata
-    Then its "resource" is the server's URL, or one above it on the same origin
+    And the server publishes protected resource metadata
+    Then its "resource" is the server's URL or one above it, unless it is malformed or has another name for this machine
 
   @rule:auth-metadata-servers @must @sse @since:2025-06-18
   @spec:basic/authorization#authorization-server-location @spec:2026-07-28/basic/authorization/authorization-server-discovery#authorization-server-location
@@ -162,8 +181,9 @@ Feature: Authorization
     Fix: put your authorization server's issuer URL in the array "authorization_servers".
 
     Given the server uses OAuth
-    And the server's protected resource metadata
-    Then its "authorization_servers" is an array of one or more issuer URLs
+    And the server publishes protected resource metadata
+    Then the protected resource metadata has "$.authorization_servers" that has at least 1 items
+    And each "$.authorization_servers[*]" in the protected resource metadata is a URL and does not match "[?#]"
 
   @rule:auth-server-metadata-found @must @sse @since:2025-06-18 @spec:basic/authorization#overview
   Scenario: Each authorization server publishes metadata
@@ -172,7 +192,7 @@ Feature: Authorization
     serve https://HOST/.well-known/oauth-authorization-server/PATH, or OpenID Connect discovery.
 
     Given the server uses OAuth
-    Then each authorization server has a JSON object at one of its well-known URLs
+    Then each authorization server is discoverable
 
   @rule:auth-server-metadata-at-origin @should @sse @until:2025-03-26 @spec:basic/authorization#server-metadata-discovery
   Scenario: The server's origin publishes authorization server metadata
@@ -180,7 +200,7 @@ Feature: Authorization
     Fix: serve /.well-known/oauth-authorization-server at the root of the MCP server's host.
 
     Given the server uses OAuth
-    Then each authorization server has a JSON object at one of its well-known URLs
+    Then each authorization server is discoverable
 
   @rule:auth-server-issuer @must @sse @since:2025-06-18
   @spec:basic/authorization#overview @spec:2026-07-28/basic/authorization/authorization-server-discovery#authorization-server-metadata-discovery
@@ -197,7 +217,17 @@ Feature: Authorization
     Fix: give "token_endpoint" and, for the authorization code grant, "authorization_endpoint" and "response_types_supported".
 
     Given the server uses OAuth
-    Then each authorization server's metadata is application/json and has the endpoints and "response_types_supported" that its grants need
+    Then each authorization server that is discoverable has "$.token_endpoint" that is a URL
+    And each authorization server that is discoverable has "$.authorization_endpoint" that is a URL, or has no grant "authorization_code"
+    And each authorization server that is discoverable has "$.response_types_supported" that is not null, or has no grant "authorization_code"
+    And each authorization server that is discoverable has the media type "application/json" and fits the schema:
+      """
+      {"properties": {
+        "response_types_supported": {"type": ["array", "null"], "items": {"type": "string"}},
+        "grant_types_supported": {"type": ["array", "null"], "items": {"type": "string"}},
+        "scopes_supported": {"type": ["array", "null"], "items": {"type": "string"}}
+      }}
+      """
 
   @rule:auth-server-https @must @sse
   @spec:basic/authorization#security-considerations @spec:2025-06-18/basic/authorization#communication-security
@@ -207,7 +237,13 @@ Feature: Authorization
     Fix: publish https URLs. Behind a proxy that ends TLS, build them from the public address.
 
     Given the server uses OAuth
-    Then each authorization server and each of its endpoints is https, or on a loopback address
+    Then each authorization server is https or on a loopback address, and so is any URL that its metadata has as:
+      | authorization_endpoint |
+      | token_endpoint         |
+      | registration_endpoint  |
+      | revocation_endpoint    |
+      | introspection_endpoint |
+      | jwks_uri               |
 
   @rule:auth-server-pkce @must @sse @since:2025-11-25
   @spec:basic/authorization#authorization-code-protection @spec:2026-07-28/basic/authorization/security-considerations#authorization-code-protection
@@ -216,7 +252,7 @@ Feature: Authorization
     Fix: add "code_challenge_methods_supported": ["S256"] to the authorization server's metadata.
 
     Given the server uses OAuth
-    Then each authorization server that logs users in has "S256" in "code_challenge_methods_supported"
+    Then each authorization server that has the grant "authorization_code" has "$.code_challenge_methods_supported[*]" that is "S256"
 
   @rule:auth-server-registration @should @sse @spec:basic/authorization#overview
   Scenario: A new client can get a client id
@@ -224,4 +260,4 @@ Feature: Authorization
     Fix: support client ID metadata documents (from 2025-11-25) or dynamic client registration, and say so in the metadata.
 
     Given the server uses OAuth
-    Then each authorization server that logs users in has a "registration_endpoint" or takes client ID metadata documents
+    Then each authorization server that has the grant "authorization_code" has "$.registration_endpoint" that matches ".+", or has "$.client_id_metadata_document_supported" that is not false or null

@@ -21,11 +21,33 @@ Feature: Capabilities
     Why: a client has no handler for a request that it did not offer to take, or for a notification that you did not announce.
     Fix: check the client's capabilities before you send a request, and declare listChanged or subscribe before you notify.
 
-    Then every request and change notification of the server is covered by a declared capability
+    Then each of these messages comes only if its capability is declared:
+      | method                               | with       | declared by | capability            |
+      | notifications/tools/list_changed     |            | server      | tools.listChanged     |
+      | notifications/prompts/list_changed   |            | server      | prompts.listChanged   |
+      | notifications/resources/list_changed |            | server      | resources.listChanged |
+      | notifications/resources/updated      |            | server      | resources.subscribe   |
+      | roots/list                           |            | client      | roots                 |
+      | sampling/createMessage               |            | client      | sampling              |
+      | sampling/createMessage               | tools      | client      | sampling.tools        |
+      | sampling/createMessage               | toolChoice | client      | sampling.tools        |
+      | elicitation/create                   |            | client      | elicitation           |
+      | elicitation/create                   | mode=url   | client      | elicitation.url       |
 
   @rule:capabilities-respected-early @should @passive @until:2025-03-26
   Scenario: The server keeps to what was negotiated
     Why: a client has no handler for a request that it did not offer to take, or for a notification that you did not announce.
     Fix: check the client's capabilities before you send a request, and declare listChanged or subscribe before you notify.
 
-    Then every request and change notification of the server is covered by a declared capability
+    Then each of these messages comes only if its capability is declared:
+      | method                               | with       | declared by | capability            |
+      | notifications/tools/list_changed     |            | server      | tools.listChanged     |
+      | notifications/prompts/list_changed   |            | server      | prompts.listChanged   |
+      | notifications/resources/list_changed |            | server      | resources.listChanged |
+      | notifications/resources/updated      |            | server      | resources.subscribe   |
+      | roots/list                           |            | client      | roots                 |
+      | sampling/createMessage               |            | client      | sampling              |
+      | sampling/createMessage               | tools      | client      | sampling.tools        |
+      | sampling/createMessage               | toolChoice | client      | sampling.tools        |
+      | elicitation/create                   |            | client      | elicitation           |
+      | elicitation/create                   | mode=url   | client      | elicitation.url       |

@@ -14,15 +14,15 @@ Feature: Handshake
     Why: clients validate this result, and give up on a server whose result they cannot read.
     Fix: send protocolVersion, capabilities as an object of objects, and serverInfo with a name and a version.
 
-    Then every "initialize" result has the shape that the revision defines
+    Then every result of "initialize" has the shape that the revision defines
 
   @rule:version-exists @must
   Scenario: The negotiated version is a revision of the protocol
     Why: a client disconnects from a server that answers with a version nobody has published.
     Fix: put the protocol's revision in protocolVersion, such as "2025-11-25", and your own version in serverInfo.
 
-    When the client opens the conversation with "initialize"
-    Then the negotiated version is a published revision with a handshake
+    # SDKs still list 2024-10-07, the forerunner of 2024-11-05.
+    Then the declared "protocolVersion" is "2024-10-07", "2024-11-05", "2025-03-26", "2025-06-18" or "2025-11-25"
 
   @rule:version-unknown-not-echoed @must
   Scenario: An unknown version is not echoed back
@@ -30,24 +30,25 @@ Feature: Handshake
     Fix: look the requested version up in the list that you support. If it is not there, answer with your newest.
 
     When a new client sends "initialize" for version "2099-01-01"
-    Then the negotiated version is not "2099-01-01"
+    Then the reply has no "$.result.protocolVersion" that is "2099-01-01"
 
   @rule:version-offer-honoured @must
   Scenario: A version that the server offers is accepted when asked for
     Why: a client that asks for a version you support has to get that version, or it may disconnect.
     Fix: answer with the requested version whenever you support it.
 
-    Given the server answers "initialize" for version "2099-01-01" with another version
-    When a new client sends "initialize" for that version
-    Then the negotiated version is the one asked for
+    Given the server answers "initialize" for version "2099-01-01" with another version, saved as "offer"
+    When a new client sends "initialize" for version "${offer}"
+    Then the reply is a result
+    And the reply has "$.result.protocolVersion" that is "${offer}", unless it is not a result
 
   @rule:version-offer-latest @should
   Scenario: The counter-offer to an unknown version is the newest one
     Why: a client from the future settles on what you offer, and loses every feature that came after it.
     Fix: fall back to the newest version that you support, not to a fixed default.
 
-    Given the server answers "initialize" for version "2099-01-01" with another version
-    Then that version is no older than the revision under test
+    Given the server answers "initialize" for version "2099-01-01" with another version, saved as "offer"
+    Then the version "${offer}" is no older than the revision under test, if the server has agreed to that revision
 
   @rule:version-unknown-countered @advice
   Scenario: An unknown version gets a counter-offer, not an error
@@ -58,37 +59,54 @@ Feature: Handshake
     When a new client sends "initialize" for version "2099-01-01"
     Then the reply is a result
 
-  @rule:initialize-extensible @must @spec:basic/lifecycle#capability-negotiation
-  Scenario: The handshake accepts capabilities and members that the server does not know
-    Why: the set of capabilities is open, and every new client brings some that you have not heard of.
-    Fix: ignore unknown members of "initialize" and of its capabilities.
-
-    When a new client sends "initialize" with every capability, and members that no revision defines
-    Then the reply is a result
-
-  @rule:initialized-awaited @should @spec:basic/lifecycle#initialization
-  Scenario: The server asks for nothing before the handshake is complete
-    Why: until it sends notifications/initialized, a client may have no handlers in place.
-    Fix: send requests such as "roots/list" from your handler of notifications/initialized, or later.
-
-    Given a new client has declared every capability, and pings before it sends "notifications/initialized"
-    Then the server has sent it no request but "ping"
-
-  @rule:ping-during-handshake @advice @spec:basic/lifecycle#initialization
-  Scenario: A ping is answered before the handshake is complete
-    Why: pings are the one request that a client may send this early, and proxies use them as health checks.
-    No sentence says that the server has to be ready for them.
-    Fix: exempt "ping" from your check for notifications/initialized.
-
-    Given the server answers a ping after the handshake
-    And a new client has declared every capability, and pings before it sends "notifications/initialized"
-    Then the reply is a result
-
   @rule:discover-probe-survived @advice @stdio @spec:basic/lifecycle#initialization
   Scenario: A request before the handshake does not end the process
     Why: clients that speak both eras, such as GitHub Copilot CLI, open with "server/discover" and fall back to "initialize".
     Fix: answer an unknown request with error -32601, before the handshake too.
 
-    Given a new client that has sent "server/discover" in revision 2026-07-28
-    When that client goes on with "initialize"
+    When a new client sends "server/discover", which the server does not know, and then "initialize" and a ping
     Then the reply is a result
+
+  Rule: A client with every capability, and with members that no revision defines
+
+    Background:
+      Given a new client sends "initialize" with:
+        """
+        {
+          "capabilities": {
+            "roots": {},
+            "sampling": {"tools": {}},
+            "elicitation": {"form": {}, "url": {}},
+            "experimental": {"com.example/feature": {"enabled": true}},
+            "laterAddition": {}
+          },
+          "clientInfo": {"name": "mcp-conform", "version": "1", "title": "MCP conformance", "laterAddition": true},
+          "_meta": {"com.example/trace": "1"},
+          "laterAddition": true
+        }
+        """
+
+    @rule:initialize-extensible @must @spec:basic/lifecycle#capability-negotiation
+    Scenario: The handshake accepts capabilities and members that the server does not know
+      Why: the set of capabilities is open, and every new client brings some that you have not heard of.
+      Fix: ignore unknown members of "initialize" and of its capabilities.
+
+      Then the reply is a result
+
+    @rule:initialized-awaited @should @spec:basic/lifecycle#initialization
+    Scenario: The server asks for nothing before the handshake is complete
+      Why: until it sends notifications/initialized, a client may have no handlers in place.
+      Fix: send requests such as "roots/list" from your handler of notifications/initialized, or later.
+
+      When that client pings before it sends "notifications/initialized"
+      Then the server has sent that client no request but "ping"
+
+    @rule:ping-during-handshake @advice @spec:basic/lifecycle#initialization
+    Scenario: A ping is answered before the handshake is complete
+      Why: pings are the one request that a client may send this early, and proxies use them as health checks.
+      No sentence says that the server has to be ready for them.
+      Fix: exempt "ping" from your check for notifications/initialized.
+
+      Given the server answers "ping"
+      When that client pings before it sends "notifications/initialized"
+      Then the reply is a result

@@ -6,14 +6,14 @@ Feature: JSON-RPC messages
     Why: a strict decoder drops the message, and a lenient one corrupts its text.
     Fix: encode all output as UTF-8 with no byte-order mark. On Windows, do not rely on the console's code page.
 
-    Then every message is valid UTF-8
+    Then every message is valid UTF-8, with no byte-order mark
 
   @rule:message-version @must @passive
   Scenario: Every message says "jsonrpc": "2.0"
     Why: clients that validate the envelope discard a message without it.
     Fix: set "jsonrpc" to the string "2.0" on responses, errors and notifications alike.
 
-    Then every message has "jsonrpc" set to "2.0"
+    Then every message has "$.jsonrpc" that is "2.0"
 
   @rule:message-envelope @must @passive
   Scenario: Every message is a request, a notification or a response
@@ -21,8 +21,8 @@ Feature: JSON-RPC messages
     Fix: send exactly one of "method", "result" and "error". Leave the others out instead of setting them to null,
     and make "result" and "params" objects.
 
-    Then every message has exactly one of "method", "result" and "error"
-    And every "result" and "params" is an object
+    Then every message has exactly one of a string "method", a "result" and an "error", and only in 2025-03-26 comes in a batch
+    And no message has "$['result','params']" that is not an object
     And every request has a string or integer id, and no notification has an id
 
   @rule:error-shape @must @passive @spec:basic/messages#responses @spec:2025-03-26/basic/index#responses @spec:2025-11-25/basic/index#error-responses
@@ -44,14 +44,14 @@ Feature: JSON-RPC messages
     Why: clients report a second response as one to an unknown request, and some close the connection.
     Fix: return from the handler after sending a response or an error.
 
-    Then no request gets a second response
+    Then no message is a second response
 
   @rule:request-answered @must @passive
   Scenario: Every request is answered
     Why: a request without a response hangs the caller until its timeout.
     Fix: answer every request, with an error if need be, and catch what a handler throws.
 
-    Then every ordinary request gets a response
+    Then every ordinary request gets a response, unless it is cancelled or gets an HTTP error other than 500
 
   @rule:id-preserved @must @spec:basic/messages#responses @spec:2025-03-26/basic/index#responses
   Scenario Outline: Every legal id comes back unchanged
@@ -76,7 +76,7 @@ Feature: JSON-RPC messages
     Why: the client waits for nothing, so it reports the response as a protocol error.
     Fix: send nothing for a message without an id, even when you do not know its method.
 
-    Then no notification gets a response
+    Then no notification gets a response, other than in the body of an HTTP error
 
   @rule:notification-unknown-survived @advice @spec:basic/messages#notifications @spec:2025-03-26/basic/index#notifications
   Scenario: The server goes on answering after a notification that it does not know
@@ -84,7 +84,7 @@ Feature: JSON-RPC messages
     but every later request of that host then fails.
     Fix: ignore a notification whose method you do not know.
 
-    Given a client with a connection of its own
+    Given a new connection
     When the client sends the notification "notifications/mcp-conform/unknown"
     And the client sends a harmless request
     Then the reply is a result
@@ -94,8 +94,8 @@ Feature: JSON-RPC messages
     Why: this is a MUST, downgraded because no JavaScript client can send such an id. Clients with 64-bit ids can.
     Fix: keep the id as raw JSON or as a 64-bit integer, not as a floating-point number.
 
-    Given a connection that the run can afford to lose
-    When the client sends a harmless request with the id 9007199254740993, and another behind it
+    Given a disposable connection
+    When the client sends a harmless request with the id 9007199254740993, with another request behind it
     Then the response has the id 9007199254740993
 
   @rule:message-duplicate-keys @advice @passive
@@ -103,14 +103,14 @@ Feature: JSON-RPC messages
     Why: parsers disagree on which value counts, and strict ones, such as Go's encoding/json/v2, refuse the message.
     Fix: build messages with a JSON library instead of joining text.
 
-    Then no object in any message has the same key twice
+    Then no message has a key twice
 
   @rule:server-message-shape @must @passive
   Scenario: The server's notifications and requests are well formed
     Why: clients drop a notification that fails validation, and answer such a request with an error.
     Fix: compare the params with the schema of the revision, and leave optional fields out instead of sending null.
 
-    Then every notification and request has the params that the revision defines
+    Then every request or notification has the shape that the revision defines
 
   @rule:server-method-known @advice @passive
   Scenario: The server sends only methods that the revision defines
@@ -131,11 +131,11 @@ Feature: JSON-RPC messages
     Why: the prefix is what keeps your keys apart from those of the protocol and of other vendors.
     Fix: write keys as "com.example/name". A name starts and ends with a letter or a digit.
 
-    Then every key of a "_meta" object, and every extension id, is well formed
+    Then every result, request or notification has a valid "_meta key" wherever its shape has one
 
   @rule:meta-traceparent @must @passive @since:2026-07-28 @spec:2026-07-28/basic/index#_meta
   Scenario: A traceparent in _meta is a W3C trace context
     Why: tracing libraries drop any other value, and the trace breaks off at your server.
     Fix: write it as version-traceid-parentid-flags in lower-case hex, or use a key of your own.
 
-    Then every "traceparent" in the _meta of a message has the W3C format
+    Then every "$['result','params']._meta.traceparent" in a message matches "^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}($|-)"

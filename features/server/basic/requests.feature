@@ -7,7 +7,7 @@ Feature: Legal requests
     Fix: treat missing params as {}.
 
     When the client sends a harmless request and each list request <form>
-    Then each gets a result
+    Then each reply is a result, or is the error -32021 or -32042
 
     Examples:
       | case         | form               |
@@ -19,8 +19,8 @@ Feature: Legal requests
     Why: hosts attach progress tokens and tracing keys to every kind of request.
     Fix: allow "_meta" in all params, and ignore the keys that you do not know.
 
-    When the client repeats a request of each method that has worked, adding the params {"_meta": <meta>}
-    Then each gets a result
+    When the client sends a request of each method that has worked, adding the params {"_meta": <meta>}
+    Then each reply is a result, or is the error -32021 or -32042
 
     Examples:
       | case         | meta                                         |
@@ -32,17 +32,17 @@ Feature: Legal requests
     Why: the schema allows them, and each revision adds some.
     Fix: turn off your decoder's check for unknown fields.
 
-    When the client repeats a request of each method that has worked, adding the params {"laterAddition": true}
-    Then each gets a result
+    When the client sends a request of each method that has worked, adding the params {"laterAddition": true}
+    Then each reply is a result, or is the error -32021 or -32042
 
   @rule:request-large @must
   Scenario: A large request is served or refused, but not dropped
     Why: tool arguments carry whole files. A reader with a fixed buffer hangs or crashes on them.
     Fix: read each message to its end. If you set a limit, answer with an error or HTTP 413.
 
-    Given a client with a connection of its own
+    Given a new connection
     When the client sends a harmless request padded to 1 MiB
-    Then the request is served, or refused as too large
+    Then it gets a result, HTTP 413, another 4xx or error that is not -32700, or has its upload cut off
 
   @rule:requests-concurrent @must
   Scenario: Concurrent requests each get their own response
@@ -61,14 +61,13 @@ Feature: Legal requests
     Then the reply is a result
     When the two clients send different requests with the same ids at the same time
     Then each gets the result of its own method
-    When the second client leaves
-    Then the first client is still served
+    And once the second client has left, a harmless request of the first gets a result
 
   @rule:batch-accepted @must @since:2025-03-26 @until:2025-03-26 @spec:2025-03-26/basic/index#batching
   Scenario: A batch of requests is answered
     Why: this revision, and no other, lets a client send an array of messages.
     Fix: handle each message of the array, or do not negotiate 2025-03-26.
 
-    Given a connection that the run can afford to lose
-    When the client sends a batch of 2 harmless requests
-    Then every request in it gets a result
+    Given a disposable connection
+    When the client sends 2 harmless requests in one batch, with another request behind it
+    Then each reply is a result

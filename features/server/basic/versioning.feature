@@ -15,9 +15,9 @@ Feature: Stateless requests
     Why: nothing may be carried over from earlier requests, so this one has no revision.
     Fix: require io.modelcontextprotocol/protocolVersion in _meta, and answer -32602, on HTTP with status 400.
 
-    Given the request cannot be taken for one of the handshake era
+    Given the server is on HTTP, or has no handshake
     When the client sends a list request <lack>
-    Then the reply is the error -32602, or on HTTP -32020
+    Then the reply is the error -32602, or is the error -32020 and came over HTTP
     And on HTTP the status is 400
 
     Examples:
@@ -49,7 +49,7 @@ Feature: Stateless requests
     When the client sends <request> in version "2099-01-01"
     Then the reply is the error -32022
     And on HTTP the status is 400
-    And the error names "2099-01-01" as requested, and lists the revision under test as supported
+    And the reply that is the error -32022 has "$.error.data.requested" that is "2099-01-01" and has "$.error.data.supported" that lists the revision under test
 
     Examples:
       | case     | request            |
@@ -70,7 +70,8 @@ Feature: Stateless requests
     Why: resultType is how a client tells a final result from a request for input.
     Fix: put "resultType": "complete" on every final result, the empty ones too.
 
-    Then every result has the resultType "complete" or "input_required"
+    # An extension that the client declares may add types.
+    Then every result has "$.result.resultType" that is "complete" or "input_required", or answers a request that has "$.params._meta['io.modelcontextprotocol/clientCapabilities'].extensions.*" and has "$.result.resultType" that is a string
 
   @rule:server-info-present @should @passive
   Scenario: Every result names the server
@@ -78,14 +79,14 @@ Feature: Stateless requests
     The specification excuses a server that is configured to withhold it: skip this rule for one.
     Fix: put io.modelcontextprotocol/serverInfo in the _meta of every result.
 
-    Then every result has "io.modelcontextprotocol/serverInfo" in its _meta
+    Then every result of any method has "$.result._meta['io.modelcontextprotocol/serverInfo']", unless it answers "subscriptions/listen"
 
   @rule:server-sends-no-requests @must @passive @spec:basic/patterns/index
   Scenario: The server sends no requests
     Why: clients of this revision never send a response, so the request hangs.
     Fix: ask for sampling, elicitation and roots in a result with the resultType "input_required".
 
-    Then no message of the server is a request
+    Then the server sends no request, apart from a "notifications/…" with an id
 
   @rule:removed-methods-refused @advice @spec:changelog#major-changes
   Scenario Outline: Methods that this revision removed do not succeed in it
@@ -105,5 +106,6 @@ Feature: Stateless requests
     Why: this error is all that the user of an older client gets to see.
     Fix: name your supported versions in the error with which you refuse "initialize".
 
-    Given the server has refused "initialize"
+    Given the server has no handshake
+    When the client opens the conversation with "initialize"
     Then the reply mentions the revision under test

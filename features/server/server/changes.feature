@@ -6,9 +6,10 @@ Feature: Change notifications
     Fix: send notifications/tools/list_changed, or that of prompts or resources, to every client that listens.
 
     Given the config names a tool as "roles.changesList"
-    And a client that listens for changes has read each list
+    And the server declares some "listChanged", or "resources.subscribe"
+    And a new client that listens for changes has read each list
     When the client calls the tool of "roles.changesList"
-    Then each list that has changed is announced, if the server declares listChanged for it
+    Then each list that has changed is announced within half of the timeout, if the server declares listChanged for it
 
   @rule:resource-update-announced @advice @spec:server/resources#subscriptions
   Scenario: A subscriber hears of a change to its resource
@@ -17,6 +18,6 @@ Feature: Change notifications
 
     Given the server declares "resources.subscribe"
     And the config names a tool as "roles.changesResource"
-    And a client has subscribed to the resource that the config names as "roles.changedResource"
+    And a new client has subscribed to the resource of "roles.changedResource"
     When the client calls the tool of "roles.changesResource"
-    Then the client gets "notifications/resources/updated" for that resource
+    Then an update of that resource, or of a part of it, is announced within half of the timeout

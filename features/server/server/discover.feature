@@ -14,12 +14,11 @@ Feature: Discovery
     Why: a client that cannot read it takes the server for one of the handshake era.
     Fix: send supportedVersions as an array of strings, and capabilities as an object of objects.
 
-    Then every "server/discover" result has the shape that the revision defines
+    Then every result of "server/discover" has the shape that the revision defines
 
   @rule:discover-lists-revision @must @spec:server/discover#discoverresult
   Scenario: The server lists the revision that it serves
     Why: clients choose from supportedVersions, and give up or fall back when theirs is not there.
     Fix: list every revision that you serve in supportedVersions.
 
-    When the client opens the conversation with "server/discover"
-    Then supportedVersions holds the revision under test
+    Then the declared "supportedVersions" lists the revision under test

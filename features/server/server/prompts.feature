@@ -24,7 +24,7 @@ Feature: Prompts
     Why: clients validate the whole page, so one bad entry hides all the others.
     Fix: give each prompt, and each of its arguments, a name. Leave optional fields out instead of sending null.
 
-    Then every "prompts/list" result has the shape that the revision defines
+    Then every result of "prompts/list" has the shape that the revision defines
 
   @rule:prompt-gettable @advice @spec:server/prompts#getting-a-prompt
   Scenario: A listed prompt can be fetched
@@ -32,22 +32,23 @@ Feature: Prompts
     Fix: answer "prompts/get" for every name that you list. "arguments" may be missing when none is required.
 
     When the client gets the listed prompts
-    Then each gets a result, unless it objects to a made-up argument
+    Then each reply is a result, or is the error -32021 or -32042, or answers a made-up argument and is not the error -32601
 
   @rule:prompt-arguments-optional @must @spec:server/prompts#getting-a-prompt
   Scenario: A prompt that requires nothing can be fetched without "arguments"
     Why: the member is optional, and clients leave it out when the user fills in nothing.
     Fix: treat missing arguments as {}.
 
-    When the client gets each listed prompt that requires nothing, without "arguments"
-    Then each succeeds as it does with empty arguments
+    When the client gets the listed prompts
+    And the client sends each request again that succeeded with the arguments {}, without the param "arguments"
+    Then each reply is a success
 
   @rule:prompt-result-shape @must @passive @spec:server/prompts#promptmessage
   Scenario: Prompt messages are well formed
     Why: clients validate the result, and the user gets an error instead of the prompt.
     Fix: give each message the role "user" or "assistant", and one content block, not a string or an array.
 
-    Then every "prompts/get" result has the shape that the revision defines
+    Then every result of "prompts/get" has the shape that the revision defines
 
   @rule:prompt-unknown-error @should @spec:server/prompts#error-handling
   Scenario: An unknown prompt gets error -32602
@@ -56,12 +57,12 @@ Feature: Prompts
 
     Given the server declares "prompts"
     When the client sends "prompts/get" with the params {"name": "mcp-conform-unknown", "arguments": {}}
-    Then the reply is the error -32602, unless the method is not offered
+    Then the reply is the error -32602, unless it is the error -32601
 
   @rule:prompt-argument-missing-error @should @spec:server/prompts#error-handling
   Scenario: A prompt without a required argument gets error -32602
     Why: the model is otherwise sent a prompt with a hole in it.
     Fix: check the required arguments before you build the messages, and answer -32602.
 
-    When the client gets each listed prompt that requires an argument, with none
-    Then each gets the error -32602
+    When the client sends "prompts/get" with the param "arguments" set to {}, for each prompt that has "$.arguments[*].required" that is true
+    Then each reply is the error -32602, unless it is the error -32601, -32021 or -32042, or asks for input

@@ -24,7 +24,7 @@ Feature: Resources
     Why: clients validate the whole page, so one bad entry hides all the others.
     Fix: give each resource a uri and a name. Leave optional fields out instead of sending null.
 
-    Then every "resources/list" result has the shape that the revision defines
+    Then every result of "resources/list" has the shape that the revision defines
 
   @rule:templates-list-answered @advice @spec:server/resources#resource-templates
   Scenario: A server that declares resources lists its templates
@@ -41,7 +41,7 @@ Feature: Resources
     Why: clients validate the whole page, so one bad entry hides all the others.
     Fix: give each template a uriTemplate and a name. Leave optional fields out instead of sending null.
 
-    Then every "resources/templates/list" result has the shape that the revision defines
+    Then every result of "resources/templates/list" has the shape that the revision defines
 
   @rule:resource-readable @advice @spec:server/resources#reading-resources
   Scenario: A listed resource can be read
@@ -49,14 +49,14 @@ Feature: Resources
     Fix: answer "resources/read" for each URI exactly as you list it.
 
     When the client reads the listed resources
-    Then each gets a result
+    Then each reply is a result, or is the error -32021 or -32042
 
   @rule:resource-contents-shape @must @passive @spec:server/resources#resource-contents
   Scenario: Resource contents are well formed
     Why: clients validate the result, and the user gets an error instead of the resource.
     Fix: send "contents" as an array. Give each item a uri, and either text or a blob.
 
-    Then every "resources/read" result has the shape that the revision defines
+    Then every result of "resources/read" has the shape that the revision defines
 
   @rule:resource-contents-uri @advice @spec:server/resources#reading-resources
   Scenario: The contents are those of the resource that was asked for
@@ -64,7 +64,7 @@ Feature: Resources
     Fix: copy the requested URI into the item. For a folder, use URIs below it.
 
     When the client reads the listed resources
-    Then the contents of each have its URI, or one below it
+    Then each reply with contents has some at the URI that was asked for, or below it
 
   @rule:resource-unknown-error @should @until:2025-11-25 @spec:server/resources#error-handling
   Scenario Outline: An unknown resource gets error -32002
@@ -73,7 +73,7 @@ Feature: Resources
 
     Given the server declares "resources"
     When the client reads a resource that nothing listed matches, <where>
-    Then the reply is the error -32002, unless the method is not offered
+    Then the reply is the error -32002, unless it is the error -32601
 
     Examples:
       | case       | where                  |
@@ -87,7 +87,7 @@ Feature: Resources
 
     Given the server declares "resources"
     When the client reads a resource that nothing listed matches, <where>
-    Then the reply is the error -32602, unless the method is not offered
+    Then the reply is the error -32602, unless it is the error -32601
 
     Examples:
       | case       | where                  |
@@ -100,8 +100,8 @@ Feature: Resources
     Fix: answer "resources/subscribe" and "resources/unsubscribe", or do not declare "subscribe".
 
     Given the server declares "resources.subscribe"
-    When the client subscribes to a listed resource, and unsubscribes
-    Then none is refused as an unknown method
+    When the client subscribes to the first listed resource, and unsubscribes
+    Then no reply is the error -32601
 
   @rule:resource-update-subscribed @advice @passive @until:2025-11-25 @spec:server/resources#subscriptions
   Scenario: Updates go only to a client that subscribed

@@ -6,37 +6,38 @@ Feature: Tool calls
     Why: no sentence demands it, but the model is shown every listed tool, and wastes a turn on one that does not exist.
     Fix: register a handler for "tools/call" and for every name that you list.
 
-    When the client calls each tool that it may call, with arguments made from its inputSchema
-    Then none is refused as an unknown method or an unknown tool
+    When the client calls each tool that it may call
+    Then no reply is the error -32601, or says that its tool is unknown
 
   @rule:tool-result-shape @must @passive @spec:server/tools#tool-result
   Scenario: Tool results are well formed
     Why: clients validate the result, and the model gets a protocol error instead of your answer.
     Fix: send "content" as an array of the blocks that the revision has. Put JSON in a text block or in structuredContent.
 
-    Then every "tools/call" result has the shape that the revision defines
+    Then every result of "tools/call" has the shape that the revision defines
 
   @rule:tool-output-matches-schema @must @passive @since:2025-06-18 @spec:server/tools#output-schema
   Scenario: A tool keeps to its outputSchema
     Why: the TypeScript SDK's client validates structuredContent, and fails the call when it is missing or does not match.
     Fix: return structuredContent that matches the schema on every success, or correct the schema.
 
-    Then every successful result of a tool with an outputSchema has structuredContent that matches it
+    Then every success of a tool with an outputSchema has structuredContent that matches it
 
   @rule:tool-structured-as-text @should @passive @since:2025-06-18 @spec:server/tools#structured-content
   Scenario: Structured content also comes as text
     Why: many hosts show the model only "content".
     Fix: add a text block that holds structuredContent as JSON.
 
-    Then every result with structuredContent has a text block with the same JSON
+    Then every success with structuredContent has a text block with the same JSON, or with its only member
 
   @rule:tool-arguments-optional @must
   Scenario: A tool that requires nothing can be called without "arguments"
     Why: the member is optional, and clients leave it out when the model passes nothing.
     Fix: treat missing arguments as {}.
 
-    When the client calls each tool that it may call and that requires nothing, without "arguments"
-    Then each succeeds as it does with empty arguments
+    When the client calls each tool that it may call
+    And the client sends each request again that succeeded with the arguments {}, without the param "arguments"
+    Then each reply is a success
 
   @rule:tool-input-validated @must @spec:server/tools#security-considerations
   Scenario: A tool refuses arguments that break its inputSchema
@@ -44,7 +45,7 @@ Feature: Tool calls
     Fix: validate arguments against inputSchema before you run the tool. In mcp-go, pass server.WithInputSchemaValidation() to NewMCPServer.
 
     When the client calls each tool that it may call, without a required argument or with one of the wrong type
-    Then none succeeds
+    Then no reply is a success
 
   @rule:tool-input-error-visible @advice @since:2025-11-25 @spec:server/tools#error-handling
   Scenario: Invalid arguments are reported in the result
@@ -52,7 +53,7 @@ Feature: Tool calls
     Fix: return a result with "isError": true and a text that says what is wrong.
 
     When the client calls each tool that it may call, without a required argument or with one of the wrong type
-    Then none gets a protocol error
+    Then each reply is a tool error, or is a result, or is the error -32601, -32020, -32021 or -32042
 
   @rule:tool-unknown-refused @must @spec:server/tools#error-handling
   Scenario Outline: A call of no tool does not succeed
@@ -60,9 +61,8 @@ Feature: Tool calls
     Fix: answer -32602 when the name is missing or not one of your tools.
 
     Given the server declares "tools"
-    And the run may call tools
     When the client sends "tools/call" with the <params>
-    Then the call does not succeed
+    Then the reply is not a success
 
     Examples:
       | case         | params                                                   |
@@ -76,6 +76,5 @@ Feature: Tool calls
     Fix: answer with a JSON-RPC error whose code is -32602.
 
     Given the server declares "tools"
-    And the run may call tools
     When the client sends "tools/call" with the params {"name": "mcp-conform-unknown", "arguments": {}}
-    Then any refusal has the error code -32602
+    Then the reply is the error -32602, unless it is a success

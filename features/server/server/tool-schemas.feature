@@ -23,7 +23,7 @@ Feature: Tool schemas
     Fix: put "$defs" at the root of each schema that uses them. "#" is the root of that schema, not of the one it was cut from.
 
     Given the server answers "tools/list"
-    Then every local $ref in a tool's schemas resolves
+    Then no tool schema has a $ref that leads to "nothing"
 
   @rule:tool-schema-self-contained @advice @spec:2026-07-28/basic#ref-resolution
   Scenario: A schema refers to no other document
@@ -31,7 +31,7 @@ Feature: Tool schemas
     Fix: copy what you refer to into "$defs".
 
     Given the server answers "tools/list"
-    Then no $ref in a tool's schemas leads to another document
+    Then no tool schema has a $ref that leads to "another document"
 
   @rule:tool-schema-dialect-known @advice @spec:2025-11-25/basic#schema-dialect
   Scenario: A schema names a dialect that validators know
@@ -39,7 +39,7 @@ Feature: Tool schemas
     Fix: set "$schema" to "https://json-schema.org/draft/2020-12/schema", or leave it out.
 
     Given the server answers "tools/list"
-    Then every $schema of a tool is the URI of draft-04 or of a later dialect
+    Then every tool schema declares the dialect "draft-04", "draft-06", "draft-07", "2019-09", "2020-12" or "latest", or has no "$.$schema" that is a string
 
   @rule:tool-schema-patterns @advice
   Scenario: Patterns are ECMAScript regular expressions
@@ -47,7 +47,7 @@ Feature: Tool schemas
     Fix: correct the pattern, and leave out syntax that only your own language has.
 
     Given the server answers "tools/list"
-    Then every pattern in a tool's schemas is an ECMAScript regular expression
+    Then every "pattern" and every key of "patternProperties" in a tool schema is an ECMAScript regular expression
 
   @rule:tool-header-annotation-valid @must @since:2026-07-28 @spec:server/tools#x-mcp-header
   Scenario: x-mcp-header annotations keep to their constraints
@@ -63,7 +63,7 @@ Feature: Tool schemas
     Fix: take x-mcp-header off the property.
 
     Given the server answers "tools/list"
-    Then no x-mcp-header is on a password, a secret, an API key or an access token
+    Then no x-mcp-header is on the format "password", or on a string named as a password, a secret, an API key or an access token
 
   @rule:tool-schema-property-keys @advice
   Scenario: Arguments have plain names
@@ -71,7 +71,7 @@ Feature: Tool schemas
     Fix: rename the argument, and map it to the odd name inside the tool.
 
     Given the server answers "tools/list"
-    Then the name of every argument matches ^[A-Za-z0-9_.-]{1,64}$
+    Then no inputSchema has "$.properties.*" that is not named like "^[A-Za-z0-9_.-]{1,64}$"
 
   @rule:tool-schema-array-items @advice
   Scenario: An array says what it holds
@@ -79,7 +79,7 @@ Feature: Tool schemas
     Fix: add "items". In mcp-go, pass mcp.Items or mcp.WithStringItems to mcp.WithArray.
 
     Given the server answers "tools/list"
-    Then every array in an inputSchema has "items"
+    Then every subschema of an inputSchema has "$.items", or has "$.$ref", or has no "$.type" that contains "array"
 
   @rule:tool-schema-root-combinator @advice
   Scenario: An inputSchema has no oneOf, anyOf or allOf at its root
@@ -87,7 +87,7 @@ Feature: Tool schemas
     Fix: merge the alternatives into one object and check the combination in the tool, or move them into a property.
 
     Given the server answers "tools/list"
-    Then no inputSchema has oneOf, anyOf or allOf at its root
+    Then no inputSchema has "$.oneOf", or has "$.anyOf", or has "$.allOf"
 
   @rule:tool-schema-type-array @advice
   Scenario: Each "type" in an inputSchema is one name
@@ -96,7 +96,7 @@ Feature: Tool schemas
     pointer and slice: set Tool.InputSchema yourself, or for slices run with JSONSCHEMAGODEBUG=typeschemasnull=1.
 
     Given the server answers "tools/list"
-    Then no "type" in an inputSchema is a list
+    Then no subschema of an inputSchema has "$.type" that is an array
 
   @rule:tool-schema-inline @advice
   Scenario: An inputSchema has no $ref
@@ -104,7 +104,7 @@ Feature: Tool schemas
     Fix: write each definition out where it is used.
 
     Given the server answers "tools/list"
-    Then no inputSchema has a $ref
+    Then no subschema of an inputSchema has "$.$ref"
 
   @rule:tool-schema-enum-empty @advice
   Scenario: No enum in an inputSchema has an empty value
@@ -112,7 +112,7 @@ Feature: Tool schemas
     Fix: take "" out, and make the property optional.
 
     Given the server answers "tools/list"
-    Then no enum in an inputSchema has the empty string
+    Then no subschema of an inputSchema has "$.enum[*]" that is ""
 
   @rule:tool-output-schema-draft-07 @advice @since:2025-06-18
   Scenario: An outputSchema does not declare draft-07
@@ -121,4 +121,4 @@ Feature: Tool schemas
     move to @modelcontextprotocol/server 2, which writes 2020-12.
 
     Given the server answers "tools/list"
-    Then no outputSchema declares draft-07
+    Then no outputSchema declares the dialect "draft-07"

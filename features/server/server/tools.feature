@@ -24,7 +24,7 @@ Feature: Tools
     Why: clients validate the whole page, so one bad entry hides all the others.
     Fix: give each tool a name and an inputSchema of type "object". Leave optional fields out instead of sending null.
 
-    Then every "tools/list" result has the shape that the revision defines
+    Then every result of "tools/list" has the shape that the revision defines
 
   @rule:tool-name-format @should @since:2025-11-25 @spec:server/tools#tool-names
   Scenario: Tool names are short and plain
@@ -32,15 +32,16 @@ Feature: Tools
     Fix: use 1 to 128 of the characters A-Z, a-z, 0-9, "_", "-" and ".".
 
     Given the server answers "tools/list"
-    Then every tool name matches ^[A-Za-z0-9_.-]{1,128}$
+    Then every tool name matches "^[A-Za-z0-9_.-]{1,128}$"
 
   @rule:tool-name-portable @advice @spec:server/tools#tool
   Scenario: Tool names suit every host
     Why: a dot or more than 64 characters is legal, but Claude, OpenAI and Cursor refuse such a name.
+    A name that the revision itself speaks against is left to tool-name-format.
     Fix: use at most 64 of the characters A-Z, a-z, 0-9, "_" and "-".
 
     Given the server answers "tools/list"
-    Then every tool name that the revision allows matches ^[A-Za-z0-9_-]{1,64}$
+    Then every tool name matches "^[A-Za-z0-9_-]{1,64}$", unless it is sent in "2025-11-25" or later and does not match "^[A-Za-z0-9_.-]{1,128}$"
 
   @rule:tool-name-unique @should @since:2025-11-25 @spec:server/tools#tool-names
   Scenario: No two tools have the same name

@@ -1,10 +1,9 @@
 package clientsteps
 
 import (
+	"maps"
 	"net/http"
 	"net/url"
-
-	"github.com/mcpconform/mcp-conform/protocol"
 )
 
 // The parts of an authorization server.
@@ -14,31 +13,31 @@ const (
 	tokenEndpoint        = "the token endpoint"
 )
 
-func (w *World) authorizationSteps() phrases {
-	return phrases{
-		"the server takes only tokens of the issuer \"ORIGIN/tenant\"": func() { w.authority = newAuthority(w) },
-		"the server's challenge names its metadata, at {string}": func(path string) {
+func authorizationSteps() []definition {
+	steps := []definition{
+		acts("the server's challenge names its metadata, at {string}", set1(asText, func(w *World, path string) {
 			w.authority.resourceMetadataPath, w.authority.namesMetadata = path, true
-		},
-		"{string} needs the scope {string}":             func(method, scope string) { w.authority.scopeNeeded[method] = scope },
-		"the issuer's metadata is only at {string}":     func(path string) { w.authority.issuerMetadataPath = path },
-		"the issuer's metadata has {json}":              func(changes string) error { return protocol.Unmarshal([]byte(changes), &w.authority.metadata) },
-		"the login comes back with {string} = {string}": func(name, value string) { w.authority.callback.Set(name, value) },
-		"the client has the client id {string} and the secret {string}": func(id, secret string) {
+		})),
+		acts("{string} needs the scope {string}", set2(asText, asText, func(w *World, method, scope string) { w.authority.scopeNeeded[method] = scope })),
+		acts("the issuer's metadata is only at {string}", set1(asText, func(w *World, path string) { w.authority.issuerMetadataPath = path })),
+		acts("the issuer's metadata has {json}", set1(as[object], func(w *World, changes object) { maps.Copy(w.authority.metadata, changes) })),
+		acts("the login comes back with {string} = {string}", set2(asText, asText, func(w *World, name, value string) { w.authority.callback.Set(name, value) })),
+		acts("the client has the client id {string} and the secret {string}", set2(asText, asText, func(w *World, id, secret string) {
 			w.authority.client.ClientID, w.authority.client.ClientSecret = id, secret
-		},
-		"the client has a metadata document at {string}": func(address string) { w.authority.client.ClientMetadataURL = address },
-		"the client has no user":                         func() { w.authority.client.Login = nil },
-		"the issuer revokes its access tokens":           func() { w.authority.access.Clear() },
+		})),
+		acts("the client has a metadata document at {string}", set1(asText, func(w *World, address string) { w.authority.client.ClientMetadataURL = address })),
+		acts("the client has no user", set(func(w *World) { w.authority.client.Login = nil })),
+		acts("the issuer revokes its access tokens", set(func(w *World) { w.authority.access.Clear() })),
 
-		"the client has fetched exactly: {text}":      w.expectFetched,
-		"the registration endpoint was given {json}":  w.wasGiven(registrationEndpoint),
-		"the login page was given {json}":             w.wasGiven(loginPage),
-		"the token endpoint was given {json}":         w.wasGiven(tokenEndpoint),
-		"the registration endpoint was given nothing": w.wasGivenNothing(registrationEndpoint),
-		"the login page was given nothing":            w.wasGivenNothing(loginPage),
-		"the token endpoint was given nothing":        w.wasGivenNothing(tokenEndpoint),
+		checks("the client has fetched exactly: {text}", do1(asText, (*World).expectFetched)),
 	}
+	for _, party := range []string{registrationEndpoint, loginPage, tokenEndpoint} {
+		steps = append(steps, wasGiven(party), wasGivenNothing(party))
+	}
+	for i, step := range steps {
+		steps[i] = needs(hasIssuer, step)
+	}
+	return append(steps, gives(hasIssuer, acts(`the server takes only tokens of the issuer "ORIGIN/tenant"`, set(func(w *World) { w.authority = newAuthority(w) }))))
 }
 
 func (w *World) expectFetched(want string) error {

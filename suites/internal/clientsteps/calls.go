@@ -10,60 +10,60 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
 	"github.com/mcpconform/mcp-conform/mcpclient"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
-func (w *World) callSteps() phrases {
-	return phrases{
-		"the caller pings": func() error { return w.command((*mcpclient.Client).Ping) },
-		"the caller announces that its roots have changed":          func() error { return w.command((*mcpclient.Client).NotifyRootsChanged) },
-		"the caller lists the tools":                                lists(w, (*mcpclient.Client).ListTools),
-		"the caller lists the resources":                            lists(w, (*mcpclient.Client).ListResources),
-		"the caller lists the resource templates":                   lists(w, (*mcpclient.Client).ListResourceTemplates),
-		"the caller lists the prompts":                              lists(w, (*mcpclient.Client).ListPrompts),
-		"the caller iterates over the tools, and stops after {int}": w.iterateTools,
+func callSteps() []definition {
+	return []definition{
+		calls("the caller pings", do(func(w *World) error { return w.command((*mcpclient.Client).Ping) })),
+		calls("the caller announces that its roots have changed", do(func(w *World) error { return w.command((*mcpclient.Client).NotifyRootsChanged) })),
+		calls("the caller lists the tools", lists((*mcpclient.Client).ListTools)),
+		calls("the caller lists the resources", lists((*mcpclient.Client).ListResources)),
+		calls("the caller lists the resource templates", lists((*mcpclient.Client).ListResourceTemplates)),
+		calls("the caller lists the prompts", lists((*mcpclient.Client).ListPrompts)),
+		calls("the caller iterates over the tools, and stops after {int}", do1(asInt, (*World).iterateTools)),
 
-		"the caller calls the tool {string}":                                                 func(name string) error { return w.callTool(name, "{}") },
-		"the caller calls the tool {string} with {json}":                                     w.callTool,
-		"the caller calls the tool {string}, and cancels while the server works":             w.abandons(context.Canceled),
-		"the caller calls the tool {string}, and its deadline passes while the server works": w.abandons(context.DeadlineExceeded),
-		"{int} callers at once each have the tool {string} repeat a text of their own":       w.callAtOnce,
+		calls("the caller calls the tool {string}", do1(asText, func(w *World, name string) error { return w.callTool(name, jsontext.Value("{}")) })),
+		calls("the caller calls the tool {string} with {json}", do2(asText, asJSON, (*World).callTool)),
+		calls("the caller calls the tool {string}, and cancels while the server works", do1(asText, abandons(context.Canceled))),
+		calls("the caller calls the tool {string}, and its deadline passes while the server works", do1(asText, abandons(context.DeadlineExceeded))),
+		calls("{int} callers at once each have the tool {string} repeat a text of their own", do2(asInt, asText, (*World).callAtOnce)),
 
-		"the caller reads the resource {string}": func(uri string) error {
+		calls("the caller reads the resource {string}", do1(asText, func(w *World, uri string) error {
 			return w.perform(func(ctx context.Context) (any, error) {
 				return w.client.ReadResource(ctx, protocol.ReadResourceParams{URI: uri})
 			})
-		},
-		"the caller subscribes to {string}": func(uri string) error {
+		})),
+		calls("the caller subscribes to {string}", do1(asText, func(w *World, uri string) error {
 			return w.command(func(c *mcpclient.Client, ctx context.Context) error { return c.SubscribeToResource(ctx, uri) })
-		},
-		"the caller unsubscribes from {string}": func(uri string) error {
+		})),
+		calls("the caller unsubscribes from {string}", do1(asText, func(w *World, uri string) error {
 			return w.command(func(c *mcpclient.Client, ctx context.Context) error { return c.UnsubscribeFromResource(ctx, uri) })
-		},
-		"the caller gets the prompt {string} for {json}": func(name, arguments string) error {
-			params := protocol.GetPromptParams{Name: name}
-			if err := protocol.Unmarshal([]byte(arguments), &params.Arguments); err != nil {
-				return err
-			}
+		})),
+		calls("the caller gets the prompt {string} for {json}", do2(asText, as[map[string]string], func(w *World, name string, arguments map[string]string) error {
+			params := protocol.GetPromptParams{Name: name, Arguments: arguments}
 			return w.perform(func(ctx context.Context) (any, error) { return w.client.GetPrompt(ctx, params) })
-		},
-		"the caller completes {string} as the argument {string} of the prompt {string}": func(typed, argument, prompt string) error {
-			params := protocol.CompleteParams{Ref: protocol.PromptReference(prompt), Argument: protocol.CompleteArgument{Name: argument, Value: typed}}
+		})),
+		calls("the caller completes {string} as the argument {string} of the prompt {string}", scenario.With(func(w *World, written *scenario.Written) error {
+			argument := protocol.CompleteArgument{Name: written.Arg(1), Value: written.Arg(0)}
+			params := protocol.CompleteParams{Ref: protocol.PromptReference(written.Arg(2)), Argument: argument}
 			return w.perform(func(ctx context.Context) (any, error) { return w.client.Complete(ctx, params) })
-		},
-		"the caller sets the log level {string}": func(level string) error {
+		})),
+		calls("the caller sets the log level {string}", do1(asText, func(w *World, level string) error {
 			config := protocol.LoggingConfig{Level: protocol.LogLevel(level)}
 			return w.command(func(c *mcpclient.Client, ctx context.Context) error { return c.SetLoggingConfig(ctx, config) })
-		},
-		"the caller asks whether the server supports tools, and prompts": func() error {
+		})),
+		calls("the caller asks whether the server supports tools, and prompts", do(func(w *World) error {
 			return w.perform(func(context.Context) (any, error) {
 				return object{
 					"tools":   w.client.SupportsCapability(func(c protocol.ServerCapabilities) bool { return c.Tools != nil }),
 					"prompts": w.client.SupportsCapability(func(c protocol.ServerCapabilities) bool { return c.Prompts != nil }),
 				}, nil
 			})
-		},
+		})),
 	}
 }
 
@@ -93,13 +93,13 @@ type listing[T any] struct {
 	protocol.CacheHints
 }
 
-func lists[T any](w *World, list func(*mcpclient.Client, context.Context) (mcpclient.List[T], error)) func() error {
-	return func() error {
+func lists[T any](list func(*mcpclient.Client, context.Context) (mcpclient.List[T], error)) binder {
+	return do(func(w *World) error {
 		return w.perform(func(ctx context.Context) (any, error) {
 			all, err := list(w.client, ctx)
 			return listing[T](all), err
 		})
-	}
+	})
 }
 
 func (w *World) iterateTools(count int) error {
@@ -117,9 +117,9 @@ func (w *World) iterateTools(count int) error {
 	})
 }
 
-func (w *World) callTool(name, arguments string) error {
+func (w *World) callTool(name string, arguments jsontext.Value) error {
 	return w.perform(func(ctx context.Context) (any, error) {
-		return w.client.CallTool(ctx, protocol.CallToolParams{Name: name, Arguments: jsontext.Value(arguments)})
+		return w.client.CallTool(ctx, protocol.CallToolParams{Name: name, Arguments: arguments})
 	})
 }
 
@@ -132,7 +132,7 @@ func (w *World) callAtOnce(callers int, tool string) error {
 			calls.Go(func() {
 				own := encode(object{"text": strconv.Itoa(i)})
 				result, err := w.client.CallTool(ctx, protocol.CallToolParams{Name: tool, Arguments: own})
-				if err == nil && (len(result.Content) != 1 || !covers(jsontext.Value(result.Content[0].Text), own)) {
+				if err == nil && (len(result.Content) != 1 || !jsonmatch.Matches(decode(jsontext.Value(result.Content[0].Text)), decode(own))) {
 					err = fmt.Errorf("the call with %s got %s", own, encode(result))
 				}
 				failures[i] = err
@@ -144,8 +144,8 @@ func (w *World) callAtOnce(callers int, tool string) error {
 }
 
 // abandons returns the step whose context ends, for a reason, once the server has the call.
-func (w *World) abandons(reason error) func(tool string) error {
-	return func(tool string) error {
+func abandons(reason error) func(w *World, tool string) error {
+	return func(w *World, tool string) error {
 		return w.perform(func(ctx context.Context) (any, error) {
 			ending := endingContext{ctx, make(chan struct{}), reason}
 			go func() {
@@ -158,6 +158,9 @@ func (w *World) abandons(reason error) func(tool string) error {
 }
 
 func (w *World) awaitAtServer(match func(fakeserver.Received) bool) error {
+	if w.server == nil {
+		return errors.New("a recording has no server to watch")
+	}
 	ctx, cancel := context.WithTimeout(w.ctx, w.patience)
 	defer cancel()
 	_, err := w.server.Await(ctx, match)

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"time"
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
@@ -20,34 +19,32 @@ import (
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
-func (w *World) connectionSteps() phrases {
-	options := &w.clientOptions
-	return phrases{
-		"the server is a recording of {string} in this revision": w.replay,
-		"the client is pinned to {text}":                         func(revision string) { options.Revision = protocol.Revision(revision) },
-		"the client has the bearer token {string}":               func(token string) { options.Token = token },
-		"the client has the extra header {string}": func(line string) {
-			name, value, _ := strings.Cut(line, ": ")
-			options.Header = http.Header{name: {value}}
-		},
-		"the client waits {int} ms for an answer to its probe": func(ms int) { options.ProbeTimeout = time.Duration(ms) * time.Millisecond },
-		"the client allows {int} rounds of input":              func(rounds int) { options.MaxRounds = rounds },
-		"the client allows messages of {int} bytes":            func(size int) { options.MaxMessageBytes = size },
-		"the client has been created, but not initialized": func() error {
+func connectionSteps() []definition {
+	return []definition{
+		acts("the server is a recording of {string} in this revision", do1(asText, (*World).replay)),
+		acts("the client is pinned to {text}", set1(asText, func(w *World, revision string) { w.clientOptions.Revision = protocol.Revision(revision) })),
+		acts("the client has the bearer token {string}", set1(asText, func(w *World, token string) { w.clientOptions.Token = token })),
+		acts("the client has the extra header {string}", set1(asHeader, func(w *World, h header) { w.clientOptions.Header = http.Header{h.name: {h.value}} })),
+		acts("the client waits {int} ms for an answer to its probe", set1(asInt, func(w *World, ms int) {
+			w.clientOptions.ProbeTimeout = time.Duration(ms) * time.Millisecond
+		})),
+		acts("the client allows {int} rounds of input", set1(asInt, func(w *World, rounds int) { w.clientOptions.MaxRounds = rounds })),
+		acts("the client allows messages of {int} bytes", set1(asInt, func(w *World, size int) { w.clientOptions.MaxMessageBytes = size })),
+		gives(hasClient, acts("the client has been created, but not initialized", do(func(w *World) error {
 			if err := w.startServer(); err != nil {
 				return err
 			}
 			w.adopt(mcpclient.New(w.pipes(), w.clientOptions))
 			return nil
-		},
-		"the client connects": w.connect,
-		"the client closes": func() error {
+		}))),
+		calls("the client connects", do((*World).connect)),
+		calls("the client closes", do(func(w *World) error {
 			return w.perform(func(context.Context) (any, error) { return nil, w.client.Close() })
-		},
-		"the client is ready":             func() error { return w.expectReady(true) },
-		"the client is not ready":         func() error { return w.expectReady(false) },
-		"the client speaks this revision": func() error { return w.expectRevision(string(w.revision)) },
-		"the client speaks {text}":        w.expectRevision,
+		})),
+		checks("the client is ready", do(func(w *World) error { return w.expectReady(true) })),
+		checks("the client is not ready", do(func(w *World) error { return w.expectReady(false) })),
+		checksOutcome("the client speaks this revision", do(func(w *World) error { return w.expectRevision(string(w.revision)) })),
+		checksOutcome("the client speaks {text}", do1(asText, (*World).expectRevision)),
 	}
 }
 

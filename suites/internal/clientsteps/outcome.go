@@ -50,30 +50,41 @@ var namedErrors = map[string]error{
 	"untrusted":            oauth.ErrUntrusted,
 }
 
-func (w *World) outcomeSteps() phrases {
-	return phrases{
-		"the call succeeds":                     func() error { return w.last.succeeded() },
-		"the result has {json}":                 w.expectResult,
-		"the result is the text {json}":         func(quoted string) error { return w.expectText(jsontext.Value(quoted)) },
-		"the result is a text of {int} letters": func(n int) error { return w.expectText(encode(letters(n))) },
-		"the result lists: {text}":              func(want string) error { return w.expectNames(want, func(string) bool { return false }) },
-		"the result lists, among others: {text}": func(want string) error {
+func outcomeSteps() []definition {
+	return []definition{
+		checksOutcome("the call succeeds", do(func(w *World) error { return w.last.succeeded() })),
+		checksOutcome("the result has {json}", do1(asPattern, (*World).expectResult)),
+		checksOutcome("the result is the text {json}", do1(as[string], (*World).expectText)),
+		checksOutcome("the result is a text of {int} letters", do1(asInt, func(w *World, n int) error { return w.expectText(letters(n)) })),
+		checksOutcome("the result lists: {text}", do1(asText, func(w *World, want string) error {
+			return w.expectNames(want, func(string) bool { return false })
+		})),
+		checksOutcome("the result lists, among others: {text}", do1(asText, func(w *World, want string) error {
 			return w.expectNames(want, func(name string) bool { return !slices.Contains(strings.Split(want, ", "), name) })
-		},
-		"the call fails as {string}": func(name string) error {
-			if namedErrors[name] == nil {
-				return fmt.Errorf("no error is called %q", name)
-			}
+		})),
+		checksOutcome("the call fails as {string}", do1(asErrorName, func(w *World, name string) error {
 			return w.expectError(strconv.Quote(name), errors.Is(w.last.err, namedErrors[name]))
-		},
-		"the call fails with the MCP error {int}": func(code int) error {
+		})),
+		checksOutcome("the call fails with the MCP error {int}", do1(asInt, func(w *World, code int) error {
 			return w.expectError(strconv.Itoa(code), errors.Is(w.last.err, &protocol.Error{Code: code}))
-		},
-		"the call fails with HTTP {int}": func(code int) error {
+		})),
+		checksOutcome("the call fails with HTTP {int}", do1(asInt, func(w *World, code int) error {
 			status, ok := errors.AsType[*transport.StatusError](w.last.err)
 			return w.expectError(fmt.Sprint("HTTP ", code), ok && status.StatusCode == code)
-		},
+		})),
 	}
+}
+
+func checksOutcome(phrase string, bind binder) definition {
+	return needs(hasCalled, checks(phrase, bind))
+}
+
+func asErrorName(w *scenario.Written, i int) (string, error) {
+	name := w.Arg(i)
+	if namedErrors[name] == nil {
+		return "", fmt.Errorf("no error is called %q", name)
+	}
+	return name, nil
 }
 
 func (w *World) expectError(name string, matches bool) error {
@@ -86,15 +97,15 @@ func (w *World) expectError(name string, matches bool) error {
 	return nil
 }
 
-func (w *World) expectResult(pattern string) error {
+func (w *World) expectResult(expect expectation) error {
 	if err := w.last.succeeded(); err != nil {
 		return err
 	}
-	return expectJSON("the result", w.last.result, pattern)
+	return expect("the result", decode(w.last.result))
 }
 
-func (w *World) expectText(quoted jsontext.Value) error {
-	return w.expectResult(fmt.Sprintf(`{"content":[{"type":"text","text":%s}],"isError":null}`, string(quoted)))
+func (w *World) expectText(text string) error {
+	return w.expectResult(matching(object{"content": []any{object{"type": "text", "text": text}}, "isError": nil}))
 }
 
 // expectNames compares the names in a list, having left out those that ignore picks.

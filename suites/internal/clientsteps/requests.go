@@ -52,8 +52,8 @@ func (w *World) requestsNamed(name string) []request {
 func (w *World) expectOf(ordinal, name string, check func(request) error) error {
 	return w.eventually(func() error {
 		named := w.requestsNamed(name)
-		at, known := map[string]int{"first": 0, "second": 1, "last": len(named) - 1}[ordinal]
-		if !known || at < 0 || at >= len(named) {
+		at := map[string]int{"first": 0, "second": 1, "last": len(named) - 1}[ordinal]
+		if at < 0 || at >= len(named) {
 			return scenario.Expected(fmt.Sprintf("a %s %s", ordinal, name), fmt.Sprint(len(named), " of them"))
 		}
 		return check(named[at])

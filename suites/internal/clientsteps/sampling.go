@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcpconform/mcp-conform/mcpclient"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
 // The parties to sampling.
@@ -20,40 +23,47 @@ type (
 	samplingResponse = protocol.CreateMessageResult
 )
 
-func (w *World) samplingSteps() phrases {
-	sampling := &w.clientOptions.Sampling
-	return phrases{
-		"the host has a model that says {string}": w.setModel,
-		"the model can use tools":                 func() { sampling.Tools = true },
-		"the host approves each request":          func() { w.onRequest(func(*samplingRequest) error { return nil }) },
-		"the host refuses each request, because {string}": func(reason string) {
+func samplingSteps() []definition {
+	return []definition{
+		gives(hasModel, acts("the host has a model that says {string}", set1(asText, (*World).setModel))),
+		needs(hasModel, acts("the model can use tools", set(func(w *World) { w.clientOptions.Sampling.Tools = true }))),
+		gives(hasApprover, acts("the host approves each request", set(func(w *World) { w.onRequest(func(*samplingRequest) error { return nil }) }))),
+		gives(hasApprover, acts("the host refuses each request, because {string}", set1(asText, func(w *World, reason string) {
 			w.onRequest(func(*samplingRequest) error { return errors.New(reason) })
-		},
-		"the host edits each request to have {json}": func(changes string) {
-			w.onRequest(func(r *samplingRequest) error { return protocol.Unmarshal([]byte(changes), &r.CreateMessageParams) })
-		},
-		"the host approves each response": func() { w.onResponse(func(*samplingResponse) error { return nil }) },
-		"the host refuses each response, because {string}": func(reason string) {
+		}))),
+		gives(hasApprover, acts("the host edits each request to have {json}", set1(asRequestChanges, func(w *World, changes jsontext.Value) {
+			w.onRequest(func(r *samplingRequest) error { return protocol.Unmarshal(changes, &r.CreateMessageParams) })
+		}))),
+		acts("the host approves each response", set(func(w *World) { w.onResponse(func(*samplingResponse) error { return nil }) })),
+		acts("the host refuses each response, because {string}", set1(asText, func(w *World, reason string) {
 			w.onResponse(func(*samplingResponse) error { return errors.New(reason) })
-		},
-		"the host edits each response to say {string}": func(text string) {
+		})),
+		acts("the host edits each response to say {string}", set1(asText, func(w *World, text string) {
 			w.onResponse(func(r *samplingResponse) error {
 				r.Content = protocol.SamplingContent{protocol.TextContent(text)}
 				return nil
 			})
-		},
-		"the host calls this server {string}, and knows {string} from it": func(name, known string) {
+		})),
+		acts("the host calls this server {string}, and knows {string} from it", set2(asText, asText, func(w *World, name, known string) {
 			w.hostedAs = name
 			w.know(name, known)
-		},
-		"the host calls a second server {string}, and knows {string} from it": w.hostSecondServer,
+		})),
+		acts("the host calls a second server {string}, and knows {string} from it", do2(asText, asText, (*World).hostSecondServer)),
 
-		"the request approver was given {json}":  w.wasGiven(requestApprover),
-		"the model was given {json}":             w.wasGiven(model),
-		"the response approver was given {json}": w.wasGiven(responseApprover),
-		"the request approver was given nothing": w.wasGivenNothing(requestApprover),
-		"the model was given nothing":            w.wasGivenNothing(model),
+		wasGiven(requestApprover),
+		wasGiven(model),
+		wasGiven(responseApprover),
+		needs(hasApprover, wasGivenNothing(requestApprover)),
+		needs(hasModel, wasGivenNothing(model)),
 	}
+}
+
+// asRequestChanges keeps the JSON as text, so that what it does not name stays as it is.
+func asRequestChanges(w *scenario.Written, i int) (jsontext.Value, error) {
+	if _, err := as[protocol.CreateMessageParams](w, i); err != nil {
+		return nil, err
+	}
+	return asJSON(w, i)
 }
 
 func (w *World) setModel(says string) {

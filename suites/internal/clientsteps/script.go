@@ -12,56 +12,66 @@ import (
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
-func (w *World) scriptSteps() phrases {
-	options := &w.serverOptions
-	return phrases{
-		"the server speaks {text}": func(list string) {
-			options.Revisions = nil
+func scriptSteps() []definition {
+	return []definition{
+		acts("the server speaks {text}", set1(asText, func(w *World, list string) {
+			w.serverOptions.Revisions = nil
 			for revision := range strings.SplitSeq(list, " and ") {
-				options.Revisions = append(options.Revisions, protocol.Revision(revision))
+				w.serverOptions.Revisions = append(w.serverOptions.Revisions, protocol.Revision(revision))
 			}
-		},
-		"the server issues no session id":        func() { options.NoSessions = true },
-		"the server replies with plain JSON":     func() { options.Replies = fakeserver.JSON },
-		"the server's instructions are {string}": func(text string) { options.Script.Instructions = text },
-		"the server declares only {json}": func(capabilities string) error {
-			return protocol.Unmarshal([]byte(capabilities), &options.Script.Capabilities)
-		},
-		"the server offers the tool {string} with the input schema {json}": func(name, schema string) {
-			tool := fakeserver.Tool{Tool: protocol.Tool{Name: name, InputSchema: jsontext.Value(schema)}}
-			options.Script.Tools = append(options.Script.Tools, tool)
-		},
-		"on {string} the server {text}":            w.reaction(0),
-		"on the first {string} the server {text}":  w.reaction(1),
-		"on the second {string} the server {text}": w.reaction(2),
-		"then it {text}":                           w.addAction,
+		})),
+		acts("the server issues no session id", set(func(w *World) { w.serverOptions.NoSessions = true })),
+		acts("the server replies with plain JSON", set(func(w *World) { w.serverOptions.Replies = fakeserver.JSON })),
+		acts("the server's instructions are {string}", set1(asText, func(w *World, text string) { w.serverOptions.Script.Instructions = text })),
+		acts("the server declares only {json}", set1(as[*protocol.ServerCapabilities], func(w *World, capabilities *protocol.ServerCapabilities) {
+			w.serverOptions.Script.Capabilities = capabilities
+		})),
+		acts("the server offers the tool {string} with the input schema {json}", set2(asText, asJSON, func(w *World, name string, schema jsontext.Value) {
+			script := &w.serverOptions.Script
+			script.Tools = append(script.Tools, fakeserver.Tool{Tool: protocol.Tool{Name: name, InputSchema: schema}})
+		})),
+		reaction("on {string} the server {text}", 0),
+		reaction("on the first {string} the server {text}", 1),
+		reaction("on the second {string} the server {text}", 2),
+		needs(hasScript, acts("then it {text}", do1(asAction, (*World).addAction))),
 	}
 }
 
 // reaction returns the step that scripts the nth request of a method, or with zero every one.
-func (w *World) reaction(nth int) func(method, action string) error {
-	return func(method, action string) error {
+func reaction(phrase string, nth int) definition {
+	return gives(hasScript, acts(phrase, do2(asText, asAction, func(w *World, method string, action func(*World) step) error {
 		script := &w.serverOptions.Script
 		script.Reactions = append(script.Reactions, fakeserver.Reaction{When: fakeserver.Match{Method: method, Nth: nth}})
 		return w.addAction(action)
-	}
+	})))
 }
 
-func (w *World) addAction(text string) error {
+func (w *World) addAction(action func(*World) step) error {
+	if w.server != nil {
+		return errors.New("a script goes ahead of the first call")
+	}
 	reactions := w.serverOptions.Script.Reactions
-	if len(reactions) == 0 || w.server != nil {
-		return errors.New(`a script starts with 'on "METHOD" the server', ahead of the first call`)
-	}
+	latest := &reactions[len(reactions)-1]
+	latest.Steps = append(latest.Steps, action(w))
+	return nil
+}
+
+func asAction(written *scenario.Written, i int) (func(*World) step, error) {
+	text := written.Arg(i)
 	for _, action := range actions {
-		if words := action.phrase.FindStringSubmatch(text); words != nil {
-			latest := &reactions[len(reactions)-1]
-			latest.Steps = append(latest.Steps, action.step(w, words[1:]))
-			return nil
+		words := action.phrase.FindStringSubmatch(text)
+		if words == nil {
+			continue
 		}
+		if at := action.phrase.SubexpIndex("json"); at >= 0 && words[at] != "" {
+			written.JSON(words[at]) // which notes a mistake
+		}
+		return func(w *World) step { return action.step(w, words[1:]) }, nil
 	}
-	return fmt.Errorf("the server knows no action %q", text)
+	return nil, fmt.Errorf("the server knows no action %q", text)
 }
 
 type step = fakeserver.Step
@@ -72,7 +82,7 @@ type action struct {
 	step   func(w *World, args []string) step
 }
 
-var placeholders = strings.NewReplacer("TEXT", `"([^"]*)"`, "NUMBER", `(-?\d+)`, "JSON", `(\{.*\})`, "BYTES", "'(.*)'")
+var placeholders = strings.NewReplacer("TEXT", `"([^"]*)"`, "NUMBER", `(-?\d+)`, "JSON", `(?P<json>\{.*\})`, "BYTES", "'(.*)'")
 
 func does(phrase string, step func(*World, []string) step) action {
 	return action{regexp.MustCompile("^" + placeholders.Replace(phrase) + "$"), step}

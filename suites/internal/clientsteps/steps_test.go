@@ -2,6 +2,7 @@ package clientsteps_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,9 +43,17 @@ func judge(ctx context.Context, scene string, last []features.Step) error {
 	defer stop()
 	world := clientsteps.NewWorld(playing, protocol.Rev20251125, features.HTTP, time.Minute)
 	defer world.Finish()
-	Expect(world.Vocabulary().Execute(ctx, stepsOf(scene)).Err).To(Succeed())
-	stop()
-	return world.Vocabulary().Execute(ctx, last).Err
+	first := stepsOf(scene)
+	plan, mistakes := clientsteps.Registry().Plan(slices.Concat(first, last))
+	Expect(mistakes).To(BeEmpty())
+	outcome := plan.Execute(ctx, world, func(i int, err error) error {
+		if i == len(first)-1 {
+			stop()
+		}
+		return err
+	})
+	Expect(outcome.Passed()).To(BeNumerically(">=", len(first)), "%v", outcome.Err)
+	return outcome.Err
 }
 
 func beBroken(got string) OmegaMatcher {
@@ -126,6 +135,9 @@ var _ = DescribeTable("a wrong expectation breaks the rule, and says what happen
 	Entry(nil, sampling, `the client has declared the capabilities {"sampling": null}`, "sampling"),
 	Entry(nil, sampling, `the client has answered the server with {"content": {"text": "Oslo"}}`, "Lisbon"),
 	Entry(nil, sampling, `the client has answered the server with the error {"code": -1}`, "nothing"),
+	Entry(nil, sampling, `the client's capabilities have no "$.sampling"`, "sampling"),
+	Entry(nil, sampling, `the client's answer has no "$.content"`, "Lisbon"),
+	Entry(nil, `the caller calls the tool "motto" with {"note": null}`, `the last "tools/call" has no "$.arguments.note" in its params`, "null"),
 	Entry(nil, login, `the token endpoint was given {"resource": "ORIGIN/mcp/"}`, "ORIGIN/mcp"),
 	Entry(nil, login, "the client has fetched exactly: /about.json", "oauth-protected-resource"),
 	Entry(nil, recording, "the call succeeds", "the recording does not hold"),
@@ -141,18 +153,39 @@ var _ = DescribeTable("the closing step breaks the rule",
 		"the server is a recording of \"go-sdk\" in this revision\nthe host has the root \"file:///\"\nthe client connects", "does not hold GET"),
 )
 
-var _ = It("defines no step that no feature uses", func(ctx SpecContext) {
-	vocabulary := clientsteps.NewWorld(ctx, protocol.Rev20251125, features.HTTP, time.Minute).Vocabulary()
-	used := map[string]bool{}
+var _ = DescribeTable("a mistake shows before anything runs",
+	func(lines, message string) {
+		steps := stepsOf(lines)
+		_, mistakes := clientsteps.Registry().Plan(steps)
+		Expect(mistakes).To(ConsistOf(HaveField("Err", MatchError(ContainSubstring(message)))))
+	},
+	EntryDescription("%[1]s"),
+	Entry(nil, `the caller calls the tool "echo" with {"text":}`, "JSON is wrong"),
+	Entry(nil, `the result has {"text":}`, "JSON is wrong"),
+	Entry(nil, `on "ping" the server answers {"text":}`, "JSON is wrong"),
+	Entry(nil, `on "ping" the server dances`, "knows no action"),
+	Entry(nil, `the host edits each request to have {"maxTokens": "many"}`, "maxTokens"),
+	Entry(nil, `the call fails as "sulking"`, "no error is called"),
+	Entry(nil, `the client has the extra header "X-Tenant"`, "Name: value"),
+	Entry(nil, `the client's answer has no "$["`, "not a JSON path"),
+	Entry(nil, `the third "ping" got HTTP 200`, "undefined step"),
+	Entry(nil, "then it never answers", "needs a script"),
+	Entry(nil, "the client has no user", "needs an issuer"),
+	Entry(nil, `the client has not sent "ping"`, "needs a client"),
+	Entry(nil, "the client has been created, but not initialized\nthe call succeeds", "needs the outcome of a call"),
+	Entry(nil, "the client connects\nthe model was given nothing", "needs a model"),
+)
+
+var _ = It("defines no step that no feature uses", func() {
+	var used []string
 	for _, rule := range features.Client() {
 		for _, ruleCase := range rule.Cases {
-			for _, step := range clientsteps.WithClosing(ruleCase.Steps) {
-				definition, _ := vocabulary.Find(step.Text)
-				used[definition.Phrase] = true
-			}
+			plan, mistakes := clientsteps.Registry().Plan(clientsteps.WithClosing(ruleCase.Steps))
+			Expect(mistakes).To(BeEmpty(), rule.ID)
+			used = append(used, plan.Phrases...)
 		}
 	}
-	for _, definition := range vocabulary {
-		Expect(used[definition.Phrase]).To(BeTrue(), definition.Phrase)
+	for _, definition := range clientsteps.Definitions() {
+		Expect(slices.Contains(used, definition.Phrase)).To(BeTrue(), definition.Phrase)
 	}
 })

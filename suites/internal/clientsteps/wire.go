@@ -17,46 +17,57 @@ import (
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
-func (w *World) wireSteps() phrases {
-	return phrases{
-		"the client has sent exactly: {text}":      w.expectSequence,
-		"the client has not sent {string}":         func(name string) error { return w.expectCount(name, 0) },
-		"the client has sent {string} once":        func(name string) error { return w.expectCount(name, 1) },
-		"the client has sent {string} {int} times": w.expectCount,
-		"the client has sent {string} nowhere":     w.expectNowhere,
-		"the {text} {string} has the params {json}": func(ordinal, name, pattern string) error {
-			return w.expectOf(ordinal, name, func(r request) error { return expectJSON(name, r.message.Params, pattern) })
-		},
-		"the {text} {string} has the header {string}": func(ordinal, name, line string) error {
-			return w.expectOf(ordinal, name, func(r request) error { return expectHeader(r, line) })
-		},
-		"the {text} {string} has no header {string}": func(ordinal, name, header string) error {
-			return w.expectOf(ordinal, name, func(r request) error { return expectNoHeader(r.Header, header) })
-		},
-		"the {text} {string} got HTTP {int}": func(ordinal, name string, status int) error {
-			return w.expectOf(ordinal, name, func(r request) error {
-				return expectList([]string{strconv.Itoa(r.status)}, strconv.Itoa(status))
+func wireSteps() []definition {
+	return []definition{
+		awaits("the client has sent exactly: {text}", do1(asText, (*World).expectSequence)),
+		checks("the client has not sent {string}", do1(asText, func(w *World, name string) error { return w.expectCount(name, 0) })),
+		awaits("the client has sent {string} once", do1(asText, func(w *World, name string) error { return w.awaitCount(name, 1) })),
+		awaits("the client has sent {string} {int} times", do2(asText, asInt, (*World).awaitCount)),
+		checks("the client has sent {string} nowhere", do1(asText, (*World).expectNowhere)),
+		aboutRequest("has the params {json}", asPattern, expectParams),
+		aboutRequest("has no {string} in its params", asAbsence, expectParams),
+		aboutRequest("has the header {string}", asHeader, expectHeader),
+		aboutRequest("has no header {string}", asText, func(r request, name string) error { return expectNoHeader(r.Header, name) }),
+		aboutRequest("got HTTP {int}", asInt, func(r request, status int) error {
+			return expectList([]string{strconv.Itoa(r.status)}, strconv.Itoa(status))
+		}),
+		checks("every request has the header {string}", do1(asHeader, func(w *World, want header) error { return expectHeaderOnAll(w.requests(), want) })),
+		checks("every request since the last handshake carries the session id that it issued", do(func(w *World) error {
+			return w.sinceHandshake(func(handshake request) header {
+				return header{protocol.HeaderSessionID, handshake.responseHeader.Get(protocol.HeaderSessionID)}
 			})
-		},
-		"every request has the header {string}": func(line string) error { return expectHeaderOnAll(w.requests(), line) },
-		"every request since the last handshake carries the session id that it issued": func() error {
-			return w.sinceHandshake(func(handshake request) string {
-				return protocol.HeaderSessionID + ": " + handshake.responseHeader.Get(protocol.HeaderSessionID)
-			})
-		},
-		"every request since the last handshake has the header {string}": func(line string) error {
-			return w.sinceHandshake(func(request) string { return line })
-		},
-		"no two requests have the same id":                                 w.expectDistinctIDs,
-		"the second server was sent no header {string}":                    w.expectNotAtSecondServer,
-		"a GET names the last event id, {int} ms or more after that event": w.expectResumption,
-		"the server sees {string} cancelled": func(method string) error {
+		})),
+		checks("every request since the last handshake has the header {string}", do1(asHeader, func(w *World, want header) error {
+			return w.sinceHandshake(func(request) header { return want })
+		})),
+		checks("no two requests have the same id", do((*World).expectDistinctIDs)),
+		checks("the second server was sent no header {string}", do1(asText, (*World).expectNotAtSecondServer)),
+		checks("a GET names the last event id, {int} ms or more after that event", do1(asInt, (*World).expectResumption)),
+		awaits("the server sees {string} cancelled", do1(asText, func(w *World, method string) error {
 			if w.awaitAtServer(func(r fakeserver.Received) bool { return r.Message.Method == method && r.Cancelled }) != nil {
 				return scenario.Expected("a cancellation of "+method, "none")
 			}
 			return nil
-		},
+		})),
 	}
+}
+
+// aboutRequest defines a step about the first, second or last request of a name.
+func aboutRequest[T any](predicate string, read reader[T], check func(request, T) error) definition {
+	return awaits("the {ordinal} {string} "+predicate, func(written *scenario.Written) (func(*World) error, error) {
+		ordinal, name := written.Arg(0), written.Arg(1)
+		if !slices.Contains([]string{"first", "second", "last"}, ordinal) {
+			return nil, scenario.ErrUndefined
+		}
+		want, err := read(written, 2)
+		return func(w *World) error {
+			return w.expectOf(ordinal, name, func(r request) error { return check(r, want) })
+		}, err
+	})
+}
+
+func expectParams(r request, expect expectation) error {
+	return expect(r.name(), decode(r.message.Params))
 }
 
 func (w *World) expectSequence(want string) error {
@@ -69,13 +80,15 @@ func (w *World) expectSequence(want string) error {
 	})
 }
 
+func (w *World) awaitCount(name string, want int) error {
+	return w.eventually(func() error { return w.expectCount(name, want) })
+}
+
 func (w *World) expectCount(name string, want int) error {
-	return w.eventually(func() error {
-		if got := len(w.requestsNamed(name)); got != want {
-			return scenario.Expected(fmt.Sprintf("%d × %s", want, name), strconv.Itoa(got))
-		}
-		return nil
-	})
+	if got := len(w.requestsNamed(name)); got != want {
+		return scenario.Expected(fmt.Sprintf("%d × %s", want, name), strconv.Itoa(got))
+	}
+	return nil
 }
 
 func (w *World) expectNowhere(text string) error {
@@ -87,38 +100,37 @@ func (w *World) expectNowhere(text string) error {
 	return nil
 }
 
-func expectHeader(r request, line string) error {
-	name, value, _ := strings.Cut(line, ": ")
-	if got := r.Header.Values(name); !slices.Equal(got, []string{value}) {
-		return scenario.BrokenError{{Subject: r.name(), Expected: line, Got: cmp.Or(strings.Join(got, ", "), "no such header")}}
+func expectHeader(r request, want header) error {
+	if got := r.Header.Values(want.name); !slices.Equal(got, []string{want.value}) {
+		return scenario.BrokenError{{Subject: r.name(), Expected: want.String(), Got: cmp.Or(strings.Join(got, ", "), "no such header")}}
 	}
 	return nil
 }
 
-func expectNoHeader(header http.Header, name string) error {
-	if len(header.Values(name)) > 0 {
+func expectNoHeader(sent http.Header, name string) error {
+	if len(sent.Values(name)) > 0 {
 		return scenario.Expected("no header "+name, "one")
 	}
 	return nil
 }
 
-func expectHeaderOnAll(requests []request, line string) error {
+func expectHeaderOnAll(requests []request, want header) error {
 	if len(requests) == 0 {
-		return scenario.Expected("requests with "+line, "no request")
+		return scenario.Expected("requests with "+want.String(), "no request")
 	}
 	for _, r := range requests {
-		if err := expectHeader(r, line); err != nil {
+		if err := expectHeader(r, want); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *World) sinceHandshake(headerLine func(handshake request) string) error {
+func (w *World) sinceHandshake(want func(handshake request) header) error {
 	all := w.requests()
 	for i, r := range slices.Backward(all) {
 		if r.name() == protocol.MethodInitialize {
-			return expectHeaderOnAll(all[i+1:], headerLine(r))
+			return expectHeaderOnAll(all[i+1:], want(r))
 		}
 	}
 	return scenario.Expected("a handshake", "none")
@@ -138,13 +150,13 @@ func (w *World) expectDistinctIDs() error {
 	return nil
 }
 
-func (w *World) expectNotAtSecondServer(header string) error {
+func (w *World) expectNotAtSecondServer(name string) error {
 	received := w.secondServer().Received()
 	if len(received) == 0 {
 		return scenario.Expected("a request at the second server", "none")
 	}
 	for _, r := range received {
-		if err := expectNoHeader(r.Header, header); err != nil {
+		if err := expectNoHeader(r.Header, name); err != nil {
 			return err
 		}
 	}
@@ -165,7 +177,7 @@ func (w *World) expectResumption(ms int) error {
 		if waited := entry.At - lastAt; waited < time.Duration(ms)*time.Millisecond {
 			return scenario.Expected(fmt.Sprintf("a wait of %d ms", ms), waited.String())
 		}
-		return expectHeader(request{Entry: entry}, protocol.HeaderLastEventID+": "+lastID)
+		return expectHeader(request{Entry: entry}, header{protocol.HeaderLastEventID, lastID})
 	}
 	return scenario.Expected("a GET that resumes the stream", "none")
 }

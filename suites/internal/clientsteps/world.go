@@ -62,23 +62,6 @@ func NewWorld(ctx context.Context, revision protocol.Revision, transport feature
 	}
 }
 
-// phrases maps each phrase to its step function.
-type phrases map[string]any
-
-// Vocabulary returns the steps, bound to w. No scenario can disturb another, so all run at once.
-func (w *World) Vocabulary() (v scenario.Vocabulary) {
-	for _, topic := range []phrases{
-		w.scriptSteps(), w.connectionSteps(), w.callSteps(), w.outcomeSteps(), w.wireSteps(),
-		w.notificationSteps(), w.samplingSteps(), w.inputSteps(), w.authorizationSteps(),
-		{closingPhrase: w.nothingLeftOver},
-	} {
-		for phrase, step := range topic {
-			v.Add(scenario.Shared, phrase, step)
-		}
-	}
-	return v
-}
-
 const closingPhrase = "the server's script is used up, and nothing failed unnoticed"
 
 // WithClosing adds the step that ends every scenario, so that none passes by missing its own point.
@@ -108,7 +91,7 @@ func (w *World) nothingLeftOver() error {
 }
 
 // Finish ends the client and the servers. The evidence is the traffic from before that.
-func (w *World) Finish() (evidence []traffic.Evidence, remark string) {
+func (w *World) Finish() (evidence []traffic.Evidence) {
 	var log traffic.Log
 	for _, entry := range w.transcript() {
 		log.Add(entry)
@@ -126,7 +109,7 @@ func (w *World) Finish() (evidence []traffic.Evidence, remark string) {
 	for _, exchange := range exchanges {
 		evidence = append(evidence, exchange)
 	}
-	return evidence, ""
+	return evidence
 }
 
 func (w *World) onFinish(cleanup func()) { w.cleanups = append(w.cleanups, cleanup) }
@@ -171,16 +154,16 @@ func (w *World) shownTo(party string) jsontext.Value {
 	return w.shown[party]
 }
 
-// wasGiven returns the step that compares what a party was given with a pattern.
-func (w *World) wasGiven(party string) func(string) error {
-	return func(pattern string) error { return expectJSON(party, w.shownTo(party), pattern) }
+// wasGiven defines the step that compares what a party was given with a pattern.
+func wasGiven(party string) definition {
+	return checks(party+" was given {json}", do1(asPattern, func(w *World, expect expectation) error { return expect(party, decode(w.shownTo(party))) }))
 }
 
-func (w *World) wasGivenNothing(party string) func() error {
-	return func() error {
+func wasGivenNothing(party string) definition {
+	return checks(party+" was given nothing", do(func(w *World) error {
 		if given := w.shownTo(party); given != nil {
 			return scenario.Expected("nothing for "+party, string(given))
 		}
 		return nil
-	}
+	}))
 }

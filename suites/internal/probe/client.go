@@ -41,6 +41,7 @@ type Client struct {
 	tainted  atomic.Bool  // all later requests are negative
 	answered atomic.Int32 // requests of the server
 	answerer atomic.Pointer[Answerer]
+	session  atomic.Pointer[traffic.Session]
 
 	mu        sync.Mutex
 	changed   chan struct{}
@@ -110,6 +111,14 @@ func (c *Client) SessionID() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.sessionID
+}
+
+// Output returns what the server has sent on the connection, once a reply has been waited for. Call it inside Log.Inspect.
+func (c *Client) Output() []*traffic.Frame {
+	if session := c.session.Load(); session != nil {
+		return c.server.Log.Output(session)
+	}
+	return nil
 }
 
 // Switch makes the client go on in another revision.

@@ -36,9 +36,8 @@ func (s *Server) NewClient(ctx context.Context, revision protocol.Revision) *Cli
 	return c
 }
 
-// DoWith sends request with other credentials than the user's, within the client's session if it has one.
-func (c *Client) DoWith(ctx context.Context, request Request, credentials Credentials) Reply {
-	request.credentials, request.Negative = credentials, true
+// doUnauthenticated leaves no stream open that the server should not have opened.
+func (c *Client) doUnauthenticated(ctx context.Context, request Request) Reply {
 	p := c.Send(ctx, request)
 	reply := p.WaitAtMost(ctx, c.server.Timeout)
 	if request.Method == protocol.MethodInitialize {

@@ -11,6 +11,10 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 )
 
+func pingWith(credentials probe.Credentials) probe.Request {
+	return probe.Request{Method: protocol.MethodPing, Credentials: credentials}
+}
+
 var _ = Describe("An unauthenticated request", func() {
 	const madeUp = "mcp-conform-made-up-token"
 	withToken := probe.Config{Header: http.Header{"Authorization": {"Bearer real"}, "Cookie": {"login=real"}, "X-Gateway": {"g"}}}
@@ -18,7 +22,7 @@ var _ = Describe("An unauthenticated request", func() {
 	DescribeTable("has neither the user's token nor their cookie, and keeps a gateway's header", func(credentials probe.Credentials, authorization, query string) {
 		web, arrivals := scripted(respond(401, ""))
 		client, run := clientOf(web, withToken)
-		Expect(client.DoWith(run, ping, credentials)).To(And(HaveField("Status", 401), HaveField("Negative", true)))
+		Expect(client.Do(run, pingWith(credentials))).To(And(HaveField("Status", 401), HaveField("Negative", true)))
 		got := <-arrivals
 		Expect([]string{got.Header.Get("Authorization"), got.URL.RawQuery, got.Header.Get("Cookie"), got.Header.Get("X-Gateway")}).
 			To(Equal([]string{authorization, query, "", "g"}))
@@ -34,7 +38,7 @@ var _ = Describe("An unauthenticated request", func() {
 	It("has none of the user's headers if there is no bearer token among them", func() {
 		web, arrivals := scripted(respond(401, ""))
 		client, run := clientOf(web, probe.Config{Header: http.Header{"X-Api-Key": {"real"}}})
-		client.DoWith(run, ping, probe.NoToken)
+		client.Do(run, pingWith(probe.NoToken))
 		Expect((<-arrivals).Header).NotTo(HaveKey("X-Api-Key"))
 	})
 
@@ -42,8 +46,8 @@ var _ = Describe("An unauthenticated request", func() {
 		web, arrivals := scripted(respond(200, pong, "Set-Cookie", "earned=1"), respond(401, "", "Set-Cookie", "balancer=2"))
 		client, run := clientOf(web, withToken)
 		client.Do(run, ping)
-		client.DoWith(run, ping, probe.NoToken)
-		client.DoWith(run, ping, probe.NoToken)
+		client.Do(run, pingWith(probe.NoToken))
+		client.Do(run, pingWith(probe.NoToken))
 		<-arrivals
 		Expect((<-arrivals).Header).NotTo(HaveKey("Cookie"))
 		Expect((<-arrivals).Header.Get("Cookie")).To(Equal("balancer=2"))
@@ -53,9 +57,9 @@ var _ = Describe("An unauthenticated request", func() {
 		moved := respond(307, "", "Location", "/moved")
 		web, _ := scripted(moved, moved, respond(200, pong), moved, respond(401, ""))
 		client, run := clientOf(web, withToken)
-		Expect(client.DoWith(run, ping, probe.NoToken).Status).To(Equal(307))
+		Expect(client.Do(run, pingWith(probe.NoToken)).Status).To(Equal(307))
 		Expect(client.Do(run, ping).Status).To(Equal(200))
-		Expect(client.DoWith(run, ping, probe.NoToken).Status).To(Equal(401))
+		Expect(client.Do(run, pingWith(probe.NoToken)).Status).To(Equal(401))
 	})
 
 	It("for a public document has no header of the user's, and stays within its origin", func() {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/internal/httpwire"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/protocol"
 )
 
 // streamEndGrace is how long a refused POST waits for the event stream to end. The refusal for
@@ -108,7 +109,8 @@ func (l eventStreamLink) send(p *Pending, body []byte) {
 			}
 		})
 		// An invalid probe is expected to be refused, though not as if its session were gone.
-		if refusal == http.StatusNotFound || refusal != 0 && !p.mark.Negative {
+		// A refused initialize opens no session whose end could be waited for.
+		if refusal == http.StatusNotFound || refusal != 0 && !p.mark.Negative && p.Request.Method != protocol.MethodInitialize {
 			pause(l.client.ctx, streamEndGrace)
 			err = context.Cause(l.client.ctx)
 		}

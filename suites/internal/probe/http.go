@@ -154,7 +154,7 @@ func (l *httpLink) roundTrip(ctx context.Context, verb string, header http.Heade
 func (l *httpLink) classify(err error) error {
 	failure, isNetwork := errors.AsType[*net.OpError](err)
 	switch {
-	case isNetwork && failure.Op == "dial":
+	case isNetwork && failure.Op == "dial" && !l.client.server.mayEnd.Load():
 		if l.client.server.lastAnswer.Load() != 0 && l.client.ctx.Err() == nil && !errors.Is(err, context.Canceled) {
 			l.client.server.abort(fmt.Errorf("%w: %w", ErrGone, err))
 		}

@@ -58,3 +58,18 @@ func (r Request) Name() (name string, named bool) {
 	}
 	return "", false
 }
+
+// Retry returns request again, with the client's answers to what result asks for, in the order of their keys.
+func (c *Client) Retry(request Request, result tree.Object) Request {
+	asked, responses := result.Object("inputRequests"), tree.Object{}
+	for _, key := range slices.Sorted(maps.Keys(asked)) {
+		if answer := c.Answer(asked.Text(key, "method"), asked.Object(key, "params")); answer != nil {
+			responses[key] = answer
+		}
+	}
+	request.Params = request.Params.With("inputResponses", responses)
+	if delete(request.Params, "requestState"); result.Has("requestState") {
+		request.Params["requestState"] = result["requestState"]
+	}
+	return request
+}

@@ -130,6 +130,7 @@ func (p *Pending) look(done func(*traffic.Exchange) bool) (reply Reply, satisfie
 		if exchange == nil {
 			return
 		}
+		p.client.session.Store(exchange.Session)
 		reply.Exchange, reply.Status, reply.Header = exchange, exchange.Status, exchange.Header
 		for _, call := range exchange.Calls {
 			reply.Response = cmp.Or(reply.Response, call.Response)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"time"
 
@@ -40,8 +41,18 @@ type Request struct {
 	Negative bool
 	// MayBeSlow is for requests that run the server's own code: their timeout is no finding.
 	MayBeSlow bool
+	// MayBeDropped is for requests that many servers ignore: another goes behind them, to cut the wait short.
+	MayBeDropped bool
+	// Credentials, if set, replace the user's, which makes the request a negative probe.
+	Credentials Credentials
+}
 
-	credentials Credentials // set by DoWith
+// SetHeader replaces a header, in a copy of Header. With no values, it leaves the header out.
+func (r *Request) SetHeader(name string, values ...string) {
+	header := http.Header{}
+	maps.Copy(header, r.Header)
+	header[http.CanonicalHeaderKey(name)] = values
+	r.Header = header
 }
 
 // Why a request has no response.
@@ -117,6 +128,9 @@ func (r Reply) String() string {
 
 // Do sends request and waits for its reply.
 func (c *Client) Do(ctx context.Context, request Request) Reply {
+	if request.Credentials != 0 {
+		return c.doUnauthenticated(ctx, request)
+	}
 	reply := c.Send(ctx, request).Wait(ctx)
 	if request.Method == protocol.MethodInitialize {
 		c.adopt(reply)
@@ -137,11 +151,12 @@ func (c *Client) Send(ctx context.Context, request Request) *Pending {
 	if request.ID.IsZero() {
 		request.ID = protocol.IntID(number)
 	}
+	request.Negative = request.Negative || request.Credentials != 0
 	p := &Pending{
 		Request: request, client: c, sentAt: time.Now(), finished: make(chan struct{}),
 		mark: transcript.Mark{Call: int(number), Negative: request.Negative || c.tainted.Load()},
 	}
-	p.ctx, p.hangUp = context.WithCancel(transcript.WithMark(context.WithValue(c.ctx, credentialsKey{}, request.credentials), p.mark))
+	p.ctx, p.hangUp = context.WithCancel(transcript.WithMark(context.WithValue(c.ctx, credentialsKey{}, request.Credentials), p.mark))
 	if err := context.Cause(ctx); err != nil {
 		p.finish(err)
 	} else {

@@ -68,6 +68,7 @@ type Server struct {
 	visited    sync.Map     // the addresses that the user's own requests went to
 	sessionIDs sync.Map
 	repeatsID  atomic.Bool
+	mayEnd     atomic.Bool
 
 	publicCookies sync.Map // the names of those that were set for a request without credentials
 
@@ -121,6 +122,9 @@ func (s *Server) observe(entry transcript.Entry) {
 	}
 	client.wake()
 }
+
+// ExpectEnd says whether the run goes on if the server stops accepting connections.
+func (s *Server) ExpectEnd(expected bool) { s.mayEnd.Store(expected) }
 
 // RepeatsSessionID reports whether two clients have been given the same session id.
 func (s *Server) RepeatsSessionID() bool { return s.repeatsID.Load() }

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
@@ -55,3 +56,22 @@ type BlockedError struct {
 }
 
 func (b BlockedError) Error() string { return b.Reason }
+
+// Given is a precondition: it returns a skip unless it is met.
+func Given(met bool, otherwise string) error {
+	if met {
+		return nil
+	}
+	return SkippedError(otherwise)
+}
+
+// IsSkip reports whether err is a skip.
+func IsSkip(err error) bool { return errors.As(err, new(SkippedError)) }
+
+// ExcusedError is a skip that holds in a user's scenario too, where any other is a finding.
+type ExcusedError string
+
+func (e ExcusedError) Error() string { return string(e) }
+
+// Unwrap returns the skip.
+func (e ExcusedError) Unwrap() error { return SkippedError(e) }

@@ -1,105 +1,85 @@
-// Package scenario executes the steps of one scenario with godog. Selection, scheduling and
-// reporting stay outside, because godog's own count a skip as a pass.
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/cucumber/godog"
 
 	"github.com/mcpconform/mcp-conform/features"
-	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
 )
 
-// Outcome is how a scenario went.
-type Outcome struct {
-	// Passed counts the steps that passed.
-	Passed int
-	// Err is the error of the step after those, and nil if all passed.
-	Err error
-	// Further holds the error of each step that ran after that one: see CheckFurther.
-	Further []error
-	// Judged is where the steps have looked for flaws. Exhaustive is set if there is no other place.
-	Judged     []flaw.Place
-	Exhaustive bool
-}
-
-// PhaseOf returns when steps can run, or an error for one that v does not define.
-func (v Vocabulary) PhaseOf(steps []features.Step) (phase Phase, err error) {
-	used, err := v.usedBy(steps)
-	for _, definition := range used {
-		phase = max(phase, definition.Phase)
+// Execute runs the steps in order, until one does not pass. After a Then that finds the rule broken,
+// the checks right behind it still run: a known flaw would otherwise hide every new one.
+// review, unless nil, sees each step's error, and returns the one that counts.
+func (p *Plan[S]) Execute(ctx context.Context, state S, review func(step int, err error) error) (outcome Outcome) {
+	variables, again := p.variables, p.variables == nil
+	if clear(variables); again {
+		variables = jsonmatch.Variables{}
 	}
-	return phase, err
-}
-
-// UndefinedError is the error for a step that no definition matches.
-type UndefinedError struct{ Step features.Step }
-
-func (u UndefinedError) Error() string { return fmt.Sprintf("undefined step %q", u.Step.Text) }
-
-func (v Vocabulary) usedBy(steps []features.Step) (used Vocabulary, err error) {
-	for _, step := range steps {
-		definition, ok := v.Find(step.Text)
-		if !ok {
-			return nil, UndefinedError{step}
+	p.variables = nil
+	var stopped error
+	next := func() error {
+		i := len(outcome.Steps)
+		b, err := p.bound[i], error(nil)
+		if again || len(variables) > 0 {
+			b, err = p.registry.bind(p.steps[i], variables)
 		}
-		used = append(used, definition)
+		if err == nil {
+			err = b.run(state)
+		}
+		if review != nil {
+			err = review(i, err)
+		}
+		if outcome.Add(err); outcome.Err != nil && !p.checksFurther(i, outcome) {
+			return outcome.Err
+		}
+		return nil
 	}
-	return used.longestFirst(), nil
-}
-
-// Execute runs steps in order until one does not pass.
-func (v Vocabulary) Execute(ctx context.Context, steps []features.Step) (outcome Outcome) {
-	used, err := v.usedBy(steps)
-	if err != nil {
-		return Outcome{Err: err}
-	}
+	// Strict would refuse a step that two patterns match. What it guards against is counted below.
 	godog.TestSuite{
 		Options: &godog.Options{
 			Format: silentFormat, Output: io.Discard, NoColors: true, DefaultContext: ctx,
-			FeatureContents: []godog.Feature{{Name: "scenario", Contents: gherkinOf(steps)}},
+			FeatureContents: []godog.Feature{{Name: "scenario", Contents: gherkinOf(p.steps)}},
 		},
 		ScenarioInitializer: func(sc *godog.ScenarioContext) {
-			for _, definition := range used {
-				sc.Step(definition.pattern(), definition.Func)
-			}
-			sc.StepContext().After(func(ctx context.Context, _ *godog.Step, status godog.StepResultStatus, err error) (context.Context, error) {
-				if status == godog.StepPassed {
-					outcome.Passed++
-				} else if outcome.Err == nil {
-					outcome.Err = err
+			registered := map[*entry[S]]bool{}
+			for _, b := range p.bound {
+				if !registered[b.entry] {
+					registered[b.entry] = true
+					sc.Step(b.pattern(), next)
 				}
+			}
+			sc.StepContext().After(func(ctx context.Context, _ *godog.Step, _ godog.StepResultStatus, err error) (context.Context, error) {
+				stopped = cmp.Or(stopped, err) // such as a panic, which godog has caught
 				return ctx, nil
 			})
 		},
 	}.Run()
-	if outcome.Err == nil && (outcome.Passed < len(steps) || len(steps) == 0) {
-		outcome.Err = errors.New("the scenario's steps did not run")
+	if outcome.Err == nil && (len(outcome.Steps) < len(p.steps) || len(p.steps) == 0) {
+		outcome.Add(cmp.Or(stopped, errors.New("the scenario's steps did not run")))
 	}
 	return outcome
 }
 
-var cellEscapes = strings.NewReplacer(`\`, `\\`, `|`, `\|`, "\n", `\n`)
+// checksFurther reports whether the step after the ith runs, though the scenario has not passed.
+// It does not where a step has failed to give what the next may need.
+func (p *Plan[S]) checksFurther(i int, outcome Outcome) bool {
+	written := p.bound[i].written
+	mayOwe := outcome.Steps[i] != nil && (written.saves != nil || written.traits.Gives != nil && p.KindOf(i) != Foreign)
+	return errors.As(outcome.Err, new(BrokenError)) && p.steps[i].Keyword == "Then" && !mayOwe &&
+		i+1 < len(p.steps) && p.steps[i+1].Keyword == "Then" && p.KindOf(i+1) == Check
+}
 
 // gherkinOf writes steps as a feature of one scenario, which is the only input that godog takes.
 func gherkinOf(steps []features.Step) []byte {
 	text := []byte("Feature: f\nScenario: s\n")
 	for _, step := range steps {
 		text = fmt.Appendf(text, "%s %s\n", step.Keyword, step.Text)
-		if step.DocString != "" {
-			text = fmt.Appendf(text, "\"\"\"\n%s\n\"\"\"\n", strings.ReplaceAll(step.DocString, `"""`, `\"\"\"`))
-		}
-		for _, row := range step.Table {
-			for _, cell := range row {
-				text = fmt.Appendf(text, "| %s ", cellEscapes.Replace(cell))
-			}
-			text = append(text, "|\n"...)
-		}
 	}
 	return text
 }

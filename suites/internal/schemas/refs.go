@@ -29,6 +29,9 @@ func (s *Schema) Unresolved() (dangling, external []Ref) {
 			dangling = append(dangling, ref)
 		}
 	}
+	if dangling == nil {
+		return nil, external
+	}
 	// The library has the last word: it knows how dialects differ on ids, and which definitions are in use.
 	if s.compileOnce.Do(s.compile); !s.broken || s.usable() {
 		dangling = nil

@@ -106,7 +106,7 @@ func (s *Schema) compile() {
 			if firstProblems == nil {
 				firstProblems = problems
 			}
-		case KnownDialect(s.source):
+		case hasKnownDialect(s.source):
 			s.checked, s.broken = true, true
 		}
 	}

@@ -88,8 +88,8 @@ func pointerSteps(pointer string) []string {
 
 var knownDialect = regexp.MustCompile(`^https?://json-schema\.org/(draft-0[467]/|draft/(2019-09|2020-12)/)?schema#?$`)
 
-// KnownDialect reports whether a schema names no dialect, or a published one from draft-04 on.
-func KnownDialect(schema map[string]any) bool {
+// hasKnownDialect reports whether a schema names no dialect, or a published one from draft-04 on.
+func hasKnownDialect(schema map[string]any) bool {
 	dialect, named := schema["$schema"].(string)
 	return !named || knownDialect.MatchString(dialect)
 }

@@ -3,6 +3,7 @@ package shapes
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -47,6 +48,15 @@ func DescribeInputRequired(rev protocol.Revision) []Description {
 		return nil
 	}
 	return []Description{describeObject(rev, "Result that asks for input", all(anyResult, inputRequired))}
+}
+
+// DescribeErrorData returns the members of an error with that code, or nil if it has no prescribed data.
+func DescribeErrorData(rev protocol.Revision, code int) []Description {
+	member, defined := errorData[code]
+	if !defined || !member.has(rev) {
+		return nil
+	}
+	return []Description{describeObject(rev, "Error "+strconv.Itoa(code), object(member))}
 }
 
 // DescribeMessages returns each request and notification that a server may send.

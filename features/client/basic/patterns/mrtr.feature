@@ -10,7 +10,8 @@ Feature: Requests of several rounds
     When the caller calls the tool "echo" with {"text": "hi"}
     And the caller calls the tool "motto"
     Then the second "tools/call" has the params {"name": "echo", "arguments": {"text": "hi"}, "requestState": "opaque é/1"}
-    And the last "tools/call" has the params {"name": "motto", "requestState": null}
+    And the last "tools/call" has the params {"name": "motto"}
+    And the last "tools/call" has no "$.requestState" in its params
     And no two requests have the same id
 
   @rule:client-rounds-bounded @advice

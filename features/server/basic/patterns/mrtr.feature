@@ -6,28 +6,33 @@ Feature: Input-required results
     Why: clients retry tools/call, resources/read and prompts/get with input, and nothing else.
     Fix: answer every other method with a complete result or an error.
 
-    Then every "input_required" result answers "tools/call", "resources/read" or "prompts/get"
+    Then every result that asks for input answers "tools/call", "resources/read" or "prompts/get"
 
   @rule:input-required-shape @must @passive
   Scenario: A request for input is well formed
     Why: with neither requests nor state, the retry is the same request again, without end.
     Fix: send inputRequests, requestState or both. Each input request is elicitation/create, sampling/createMessage or roots/list.
 
-    Then every "input_required" result has well-formed inputRequests, a requestState, or both
+    Then every result that asks for input has the shape that the revision defines
+    And every result that asks for input has "$.result.inputRequests", or has "$.result.requestState"
 
   @rule:input-required-capability @must @passive
   Scenario: The server asks only for input that the client can give
     Why: the client has no handler for anything else, and has to fail the call.
     Fix: read clientCapabilities from each request's _meta. If one that you need is missing, answer -32021.
 
-    Then every input request is covered by the capabilities in the request's _meta
+    Then every result that asks for input goes to a client that declares "roots", or has no "$.result.inputRequests.*.method" that is "roots/list"
+    And every result that asks for input goes to a client that declares "sampling", or has no "$.result.inputRequests.*.method" that is "sampling/createMessage"
+    And every result that asks for input goes to a client that declares "sampling.tools", or has no "$.result.inputRequests.*.params['tools','toolChoice']"
+    And every result that asks for input goes to a client that declares "elicitation", or has no "$.result.inputRequests.*.method" that is "elicitation/create"
+    And every result that asks for input goes to a client that declares "elicitation.url", or has no "$.result.inputRequests.*.params.mode" that is "url"
 
   @rule:missing-capability-400 @must @passive @http @spec:basic/index#_meta
   Scenario: A missing client capability is refused with status 400
     Why: gateways go by the status, and do not read the body.
     Fix: send error -32021 with HTTP status 400.
 
-    Then every error -32021 comes with HTTP status 400
+    Then every error -32021 that is the first message of its reply comes with the HTTP status 400
 
   @rule:input-missing-asked-again @should @spec:basic/patterns/mrtr#error-handling
   Scenario: Input that did not come is asked for again
@@ -35,7 +40,8 @@ Feature: Input-required results
     Fix: when a needed key is missing from inputResponses, return "input_required" again.
 
     Given a tool that the client may call asks for input
-    When the client retries with no input
+    And the reply has "$.result.inputRequests.*", or else skip with "the tool asks for a retry only"
+    When the client sends the call again with the param "inputResponses" set to {}
     Then the reply is a result
 
   @rule:request-state-verified @advice
@@ -44,8 +50,9 @@ Feature: Input-required results
     Fix: sign or encrypt requestState, and answer -32602 when it does not verify.
 
     Given a tool that the client may call asks for input
-    When the client retries with the input, and the requestState "altered by mcp-conform"
-    Then the call does not complete
+    And the reply has "$.result.requestState", or else skip with "the tool sends no requestState"
+    When the client sends the call again with the param "requestState" set to "altered by mcp-conform"
+    Then the reply is not a success
 
   @rule:input-extra-ignored @should @spec:basic/patterns/mrtr#error-handling
   Scenario: Input that was not asked for is ignored
@@ -53,6 +60,8 @@ Feature: Input-required results
     Fix: look up the keys that you asked for, and leave the others alone.
 
     Given a tool that the client may call asks for input
-    And a retry with that input gets a result
-    When the client retries with the input, and an answer under the key "not-asked-for"
+    And the client sends the call again
+    And the reply is a result, or else skip with "the tool refuses the input that the run can give"
+    And a tool that the client may call asks for input
+    When the client sends the call again with the param "inputResponses/not-asked-for" set to {"action": "decline"}
     Then the reply is a result

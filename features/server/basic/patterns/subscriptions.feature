@@ -6,8 +6,8 @@ Feature: Subscriptions
     Why: the client waits for the acknowledgment before it trusts its cache.
     Fix: send notifications/subscriptions/acknowledged at once, with the request's id as io.modelcontextprotocol/subscriptionId in _meta.
 
-    Given the server declares some kind of change notification
-    When the client listens to everything with the id <id>
+    Given the server declares some "listChanged", or "resources.subscribe"
+    When the client listens to each list and to a resource, with the id <id>
     Then the first message of the subscription is its acknowledgment, with the subscription id <id>
 
     Examples:
@@ -27,7 +27,7 @@ Feature: Subscriptions
     Why: on stdio all subscriptions share one channel, and the id is the only way to tell them apart.
     Fix: send change notifications only to a subscriptions/listen request, with its id as io.modelcontextprotocol/subscriptionId in _meta.
 
-    Then every change notification carries the id of a subscription, and travels on its stream
+    Then every change notification carries the id of a subscription, and on HTTP travels on its stream
 
   @rule:listen-ends-gracefully @should @passive @http @spec:basic/patterns/subscriptions#graceful-closure
   Scenario: A subscription that the server ends gets a result

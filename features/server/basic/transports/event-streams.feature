@@ -6,7 +6,7 @@ Feature: Event streams
     Why: an SSE parser discards an event that the stream ends in the middle of, and the message in it is lost.
     Fix: write two newlines after the last field of every event.
 
-    Then no event stream ends in the middle of an event
+    Then every event is whole and terminated
 
   @rule:sse-data-is-message @must @passive
   Scenario: Messages travel as the data of "message" events
@@ -14,5 +14,5 @@ Feature: Event streams
     Fix: write one message to an event, start each of its lines with "data:", and name the event "message" or not at all.
     Use a comment line for keep-alives.
 
-    Then the data of every "message" event is empty or one JSON-RPC message
-    And no message travels outside the data of a "message" event
+    Then every event holds nothing but JSON-RPC and holds at most one message
+    And every event keeps its messages in the data of a "message" event

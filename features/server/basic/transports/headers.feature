@@ -1,5 +1,6 @@
 @http @since:2026-07-28 @spec:basic/transports/streamable-http#server-validation
 Feature: Mirrored headers
+  A server that refuses every mismatch in one wrong way is left to header-method-checked.
 
   @rule:header-version-checked @must @spec:basic/transports/streamable-http#protocol-version-header
   Scenario Outline: MCP-Protocol-Version has to match the body
@@ -7,7 +8,7 @@ Feature: Mirrored headers
     Fix: compare the header with io.modelcontextprotocol/protocolVersion, and answer -32020 with status 400.
 
     When the client sends a harmless request in version "<body>" with the header "MCP-Protocol-Version: <header>"
-    Then the reply is the error -32020 or -32022 with HTTP status 400, or whatever refusal a wrong Mcp-Method gets
+    Then the reply is the error -32020 or -32022 with the status 400, unless it shares a wrong refusal with a mismatched "Mcp-Method"
 
     Examples:
       | case         | body       | header     |
@@ -21,7 +22,7 @@ Feature: Mirrored headers
 
     Given the server has no handshake
     When the client sends a harmless request without the header "MCP-Protocol-Version"
-    Then the reply is the error -32020 with HTTP status 400, or whatever refusal a wrong Mcp-Method gets
+    Then the reply is the error -32020 with the status 400, unless it shares a wrong refusal with a mismatched "Mcp-Method"
 
   @rule:header-method-checked @must
   Scenario Outline: Mcp-Method has to be there, and to match the body
@@ -44,8 +45,8 @@ Feature: Mirrored headers
     Why: gateways allow or deny by this header, so a mismatch gets any tool, prompt or resource past them.
     Fix: on tools/call, prompts/get and resources/read, compare the header with the name or URI, and answer -32020 with status 400.
 
-    When the client uses one tool, one prompt and one resource <form>
-    Then each gets the error -32020 with HTTP status 400, or whatever refusal a wrong Mcp-Method gets
+    When the client sends a request for one tool, one prompt and one resource <form>
+    Then each reply is the error -32020 with the status 400, unless it shares a wrong refusal with a mismatched "Mcp-Method"
 
     Examples:
       | case            | form                                               |
@@ -58,53 +59,53 @@ Feature: Mirrored headers
     Why: clients have to encode any name or URI that is not plain ASCII, so those can otherwise never be used.
     Fix: decode a value of the form =?base64?…?= before you compare it.
 
-    When the client uses one tool, one prompt and one resource with "Mcp-Name" in base64
-    Then none gets the error -32020
+    When the client sends a request for one tool, one prompt and one resource with the header "Mcp-Name" in base64
+    Then no reply is the error -32020
 
   @rule:header-param-checked @must @spec:basic/transports/streamable-http#server-behavior-for-custom-headers
   Scenario Outline: An Mcp-Param header has to be there, and to match its argument
     Why: gateways route by this header, so a mismatch runs the call for another tenant or region.
     Fix: compare each x-mcp-header argument with its header, and answer -32020 with status 400.
 
-    When the client calls a tool that mirrors an argument, with that header <form>
-    Then each gets the error -32020 with HTTP status 400, or whatever refusal a wrong Mcp-Method gets
+    When the client sends "tools/call" for each mirrored argument, <form>
+    Then each reply is the error -32020 with the status 400, unless it shares a wrong refusal with a mismatched "Mcp-Method"
 
     Examples:
-      | case          | form                 |
-      | no-header     | left out             |
-      | other-value   | set to another value |
-      | broken-base64 | set to broken base64 |
+      | case          | form                                                 |
+      | no-header     | without the header "${mirror.header}"                |
+      | other-value   | with the header "${mirror.header}: ${mirror.other}"  |
+      | broken-base64 | with the header "${mirror.header}: =?base64?!!!?="   |
 
   @rule:header-param-accepted @must @spec:basic/transports/streamable-http#server-behavior-for-custom-headers
   Scenario Outline: A correct Mcp-Param header is accepted
     Why: clients encode values that are not plain ASCII, and send no header for an argument that they leave out.
     Fix: decode =?base64?…?= before you compare, and expect a header only for an argument that is present and not null.
 
-    When the client calls a tool that mirrors an argument, with that header <form>
-    Then none gets the error -32020
+    When the client sends "tools/call" for each mirrored argument, <form>
+    Then no reply is the error -32020
 
     Examples:
-      | case          | form                      |
-      | plain         | as it is                  |
-      | base64        | in base64                 |
-      | no-argument   | and its argument left out |
-      | null-argument | left out, for a null      |
+      | case          | form                                                                                   |
+      | plain         | with the header "${mirror.header}: ${mirror.text}"                                     |
+      | base64        | with the header "${mirror.header}" in base64                                           |
+      | no-argument   | without the header "${mirror.header}" and without the param "${mirror.param}"          |
+      | null-argument | without the header "${mirror.header}" and with the param "${mirror.param}" set to null |
 
   @rule:header-param-characters @must @spec:basic/transports/streamable-http#server-behavior-for-custom-headers
   Scenario: An Mcp-Param header with characters that need encoding is refused
     Why: a gateway and the server may read such bytes as different values.
     Fix: refuse a value outside visible ASCII, space and tab with status 400, even if it equals the argument.
 
-    When the client calls a tool that mirrors a string, with "é" as the argument and unencoded in the header
-    Then each gets HTTP status 400, or whatever refusal a wrong Mcp-Method gets
+    When the client sends "tools/call" for each mirrored argument where "$.value" is a string, with the param "${mirror.param}" set to "é" and with the header "${mirror.header}: é"
+    Then each reply has the status 400, unless it does not have the status 400 and shares a wrong refusal with a mismatched "Mcp-Method"
 
   @rule:header-param-numeric @should
   Scenario: A number in an Mcp-Param header is compared as a number
     Why: some clients hold every number as a float, and write 42 as 42.0.
     Fix: parse both sides before you compare them.
 
-    When the client calls a tool that mirrors an integer, with ".0" after it in the header
-    Then none gets the error -32020
+    When the client sends "tools/call" for each mirrored argument where "$.value" is an integer, with the header "${mirror.header}: ${mirror.text}.0"
+    Then no reply is the error -32020
 
   @rule:method-unknown-404 @must @spec:basic/transports/streamable-http#protocol-version-header
   Scenario: An unknown method gets status 404 and error -32601

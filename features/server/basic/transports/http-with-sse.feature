@@ -7,4 +7,4 @@ Feature: HTTP+SSE
     Fix: send an "endpoint" event as soon as the stream opens. Its data is the bare URI, with any prefix under which you are mounted.
 
     When the client opens the conversation with "initialize"
-    Then the stream has named an endpoint that accepts the POST
+    Then the stream has named an endpoint, where the POST gets neither 404 nor 405

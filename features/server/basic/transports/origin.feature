@@ -9,8 +9,8 @@ Feature: Origin
     localhostOriginValidation from @modelcontextprotocol/node. With version 1, set enableDnsRebindingProtection and allowedOrigins.
 
     Given the server is on a loopback address
-    When the client makes each kind of HTTP request with the header "Origin: <origin>"
-    Then each is refused
+    When the client sends each kind of HTTP request with the header "Origin: <origin>"
+    Then each reply is a refusal
 
     Examples:
       | case           | origin                           |
@@ -23,7 +23,8 @@ Feature: Origin
     Why: other statuses send a client to the wrong remedy: a new session, a login, or an older transport.
     Fix: use status 403 when you refuse an Origin.
 
-    Given the server refuses a request with the header "Origin: http://foreign.invalid"
+    Given the client sends a harmless request with the header "Origin: http://foreign.invalid"
+    And the reply is a refusal, or else skip with "the server serves a foreign Origin"
     Then the HTTP status is 403
 
   @rule:origin-remote-open @advice
@@ -33,5 +34,5 @@ Feature: Origin
     Fix: unless the server is meant for every web page, answer 403 to an Origin that is not on your allow-list.
 
     Given the server is not on a loopback address
-    When the client makes each kind of HTTP request with the header "Origin: http://foreign.invalid"
-    Then each is refused
+    When the client sends each kind of HTTP request with the header "Origin: http://foreign.invalid"
+    Then each reply is a refusal

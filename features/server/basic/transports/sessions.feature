@@ -6,25 +6,27 @@ Feature: Sessions
     Why: the id travels in a header, where spaces and other bytes are trimmed, re-encoded or refused.
     Fix: use only the characters 0x21 to 0x7E. A random UUID will do.
 
-    Given an initialized session with a session id
-    Then the session id has only visible ASCII characters
+    Given the server issues session ids
+    And a new connection
+    Then the session id matches "^[\x21-\x7E]*$", unless it is absent
 
   @rule:session-id-reusable @must
   Scenario: A session id is good for more than one request
     Why: the client sends the id that it was given with every later request.
     Fix: store the session before you answer "initialize", and keep it until it is deleted or expires.
 
-    Given an initialized session with a session id
-    Then the session serves 2 pings in a row
+    Given the server issues session ids
+    And a new connection
+    Then none of 2 pings in a row gets the status 400 or 404, in this session or in a second try
 
   @rule:session-id-unique @should
   Scenario: Session ids are unique and hard to guess
-    Why: whoever knows or guesses a session id can act in that session.
+    Why: whoever knows or guesses a session id can act in that session. Random ids differ in far more than 5 places,
+    whatever their alphabet, and a count differs in fewer.
     Fix: make each id from a secure random source, with 128 bits or so.
 
-    Given an initialized session with a session id, be it empty
-    When a second client connects
-    Then the two session ids are neither equal nor a count
+    Given the session id is present, or else skip with "the server issues no session id"
+    Then two new sessions have ids that differ in at least 5 places
 
   @rule:session-missing-400 @should
   Scenario: A request without the required session id is refused with 400
@@ -33,7 +35,7 @@ Feature: Sessions
 
     Given the server issues session ids
     When the client sends a list request without the header "Mcp-Session-Id"
-    Then the reply is a result, or the HTTP status is 400
+    Then the reply has the status 400, or is a result
 
   @rule:session-delete @advice
   Scenario: DELETE ends a session, or is refused with 405
@@ -41,7 +43,8 @@ Feature: Sessions
     client throws on any other status.
     Fix: end the session and answer 200 or 204, or answer 405 if clients may not end sessions.
 
-    Given an initialized session with a session id
+    Given the server issues session ids
+    And a new connection
     When the client sends an HTTP DELETE
     Then the HTTP status is 2xx or 405
 
@@ -51,8 +54,10 @@ Feature: Sessions
     Fix: answer 404 when the session id is not in your store, and keep 400 for a missing id.
     In mcp-go, pass server.WithStateful(true).
 
-    Given an initialized session with a session id
-    And the server has accepted a DELETE for that session
+    Given the server issues session ids
+    And a disposable connection
+    And the client sends an HTTP DELETE
+    And the reply has the status 2xx, or else skip with "the server does not let clients end a session"
     When the client sends a harmless request
     Then the HTTP status is 404
     When the client sends an HTTP GET
@@ -78,4 +83,4 @@ Feature: Sessions
     Why: some clients take the id from every response and others only from the first, so they end up in different sessions.
     Fix: set Mcp-Session-Id on the response to "initialize". On later responses repeat that value or leave it out.
 
-    Then no response has a session id other than that of its request
+    Then no 2xx response, but that to "initialize", has a session id other than that of its request

@@ -6,14 +6,14 @@ Feature: stdio
     Why: the client parses every line. A banner or a log line is a parse error, and some hosts disconnect on it.
     Fix: send logs and banners to stderr. Look for print calls, in your dependencies too.
 
-    Then every line on stdout is a JSON-RPC message
+    Then every line on stdout holds nothing but JSON-RPC
 
   @rule:stdout-one-per-line @must @passive
   Scenario: Each message is one line
     Why: clients split stdout at newlines, and parse each piece alone.
     Fix: serialize without indentation, and end every message with a newline.
 
-    Then every message on stdout fills exactly one line
+    Then every line on stdout holds at most one message and is whole and terminated
 
   @rule:stdout-blank-lines @advice @passive
   Scenario: No blank lines are written to stdout
@@ -27,8 +27,8 @@ Feature: stdio
     Why: a pipe delivers bytes, not messages. Long lines are cut anywhere, even inside a character.
     Fix: collect bytes until a newline, and only then decode and parse them.
 
-    Given a client with a connection of its own
-    When the client sends a harmless request with the id "split 世界", cut in two inside a character
+    Given a new connection
+    When the client sends a harmless request in two writes, with the id "split 世界"
     Then the response has the id "split 世界"
 
   @rule:stdin-coalesced-messages @must
@@ -36,24 +36,22 @@ Feature: stdio
     Why: a pipe joins the writes of a client that is faster than the server.
     Fix: after each read, handle every complete line in your buffer.
 
-    Given a client with a connection of its own
+    Given a new connection
     When the client sends 24 harmless requests in one write
-    Then every request in it gets a result
+    Then each reply is a result
 
   @rule:stdin-eof-exit @should @since:2026-07-28 @spec:2026-07-28/basic/transports/stdio#shutdown
   Scenario: The process exits when its stdin closes
     Why: this is the only way to stop a server that works on every platform. Without it, each restart of the host leaves a process behind.
     Fix: treat end-of-file on stdin as the order to shut down, and stop timers and listeners that keep the process alive.
 
-    Given a client with a connection of its own
-    When the client closes the server's stdin
-    Then the process exits
+    When the client closes the stdin of a new process, and waits up to 5 seconds
+    Then the process has exited
 
   @rule:stdin-eof-exit-legacy @advice @until:2025-11-25 @spec:basic/lifecycle#stdio
   Scenario: The process does not outlive its stdin
     Why: this became a SHOULD only in 2026-07-28. A host's signal may reach only a wrapper, such as a shell, and the process then stays behind.
     Fix: treat end-of-file on stdin as the order to shut down, and stop timers and listeners that keep the process alive.
 
-    Given a client with a connection of its own
-    When the client closes the server's stdin
-    Then the process exits
+    When the client closes the stdin of a new process, and waits up to 5 seconds
+    Then the process has exited

@@ -6,8 +6,8 @@ Feature: Streamable HTTP
     Why: the client picks its parser by the Content-Type, and fails the call on any other.
     Fix: answer with Content-Type application/json and one JSON object, or text/event-stream and events.
 
-    Then every HTTP reply to a request has the Content-Type "application/json" or "text/event-stream"
-    And every "application/json" reply is one JSON-RPC response
+    Then every HTTP reply to a request has the media type "application/json" or "text/event-stream"
+    And every HTTP reply to a request has one JSON-RPC response as its body, or does not have the media type "application/json"
 
   @rule:notification-202 @must @until:2025-11-25
   Scenario: An accepted notification gets 202 and no body
@@ -17,7 +17,7 @@ Feature: Streamable HTTP
     Given a new client that has sent "initialize"
     When the client sends the notification "notifications/initialized"
     Then the HTTP status is 202
-    And the HTTP body is empty
+    And the reply has an empty body
 
   @rule:notification-status @must @passive
   Scenario: Any other notification or response gets 202, or an HTTP error
@@ -31,9 +31,9 @@ Feature: Streamable HTTP
     Why: clients open this stream right after the handshake. They take 405 as "not offered", and anything else as a failure.
     Fix: answer GET with text/event-stream and flush the headers at once, or answer 405.
 
-    Given a client with a connection of its own
+    Given a new connection
     When the client sends an HTTP GET
-    Then the reply is an event stream, or the HTTP status is 405
+    Then the reply is an event stream, or has the status 405
 
   @rule:version-header-invalid-400 @must @since:2025-06-18 @until:2025-11-25 @spec:basic/transports#protocol-version-header
   Scenario Outline: An unsupported MCP-Protocol-Version is refused with 400
@@ -62,7 +62,7 @@ Feature: Streamable HTTP
     Why: this is how clients answer your pings and sampling requests, and they read a body after any other success status.
     Fix: answer a POST that holds a response with status 202 and an empty body.
 
-    When the client posts a response to no request
+    When the client sends the text {"jsonrpc":"2.0","id":"never-sent","result":{}}
     Then the HTTP status is 202 or 4xx or 5xx
 
   @rule:http-headers-legal-forms @must
@@ -91,7 +91,7 @@ Feature: Streamable HTTP
     Why: a redirect of the endpoint breaks claude.ai and some proxies: the POST is not repeated, or loses its body or its token.
     Fix: serve the path both with and without the trailing slash, or publish the URL that it redirects to.
 
-    Then no request to the endpoint is redirected
+    Then no ordinary request to the endpoint gets HTTP 3xx
 
   @rule:cors-mcp-headers @advice @spec:basic/transports#streamable-http @spec:2026-07-28/basic/transports/streamable-http
   Scenario: CORS, where it is on, covers the MCP headers
@@ -99,5 +99,5 @@ Feature: Streamable HTTP
     Fix: list the MCP headers in Access-Control-Allow-Headers, and Mcp-Session-Id in Access-Control-Expose-Headers.
 
     Given the server allows cross-origin requests from "http://localhost:6274"
-    Then it allows every header that a client of this revision sends
-    And it exposes the session id, if it issues one
+    Then its Access-Control-Allow-Headers has "*", or Content-Type and each MCP header that a client of this revision sends
+    And if it issues a session id, its Access-Control-Expose-Headers on "initialize" has "*" or Mcp-Session-Id

@@ -6,7 +6,7 @@ Feature: Streams
     Why: clients wait for it there. They need not open a GET stream at all.
     Fix: keep the HTTP response with the request's id, and write the JSON-RPC response to it alone.
 
-    Then every response comes in the reply to its request, or in a resumption of that reply
+    Then every message that has no "$.method" comes in the reply to its request, resumed or not
 
   @rule:message-on-one-stream @must @passive @until:2025-11-25 @spec:basic/transports#multiple-connections
   Scenario: No message is sent on two streams
@@ -20,38 +20,37 @@ Feature: Streams
     Why: a stream belongs to one request, and another client or instance may be reading the others.
     Fix: write progress to the stream of the request that sent the token.
 
-    Then every progress notification comes in the reply to the request with its token
+    Then every "notifications/progress" message comes in the reply to its request, resumed or not
 
   @rule:stream-ends-after-response @should @passive
   Scenario: A reply stream ends after the response
     Why: each open stream holds a connection, and a browser has six for a host.
     Fix: end the HTTP response once you have written the JSON-RPC response.
 
-    Then the server ends every reply stream that has carried its response
+    Then no reply stream stays open for more than 500 ms after it has carried its response
 
   @rule:stream-open-until-response @should @passive @until:2025-06-18
   Scenario: A reply stream stays open until the response
     Why: before 2025-11-25 a client need not resume a stream, and then fails the request.
     Fix: close the stream early only in a session of 2025-11-25.
 
-    Then the server closes no reply stream ahead of its response for the client to resume
+    Then no reply stream is closed ahead of its response
 
   @rule:sse-event-id-unique @must @passive @until:2025-11-25 @spec:basic/transports#resumability-and-redelivery
   Scenario: Event ids are unique in a session
     Why: Last-Event-ID is all that says which stream to resume, and from where.
     Fix: put the stream's identity into each id, or count across all streams of the session.
 
-    Then no two events in one session have the same id
+    Then no two events in one session have the same id, other than on a resumed stream
 
   @rule:sse-resume-own-stream @must @until:2025-11-25 @spec:basic/transports#resumability-and-redelivery
   Scenario: Resuming a stream replays nothing from another
     Why: the client has had those messages already, and takes the copies for protocol errors.
     Fix: store events by stream, and replay only those of the stream that Last-Event-ID belongs to.
 
-    Given a client with a connection of its own
-    And two requests have been answered on streams with event ids
-    When the client resumes the first stream from its first event
-    Then no message of the second stream is replayed
+    Given a new connection
+    When the client has two requests answered on streams with event ids, and resumes the first from its first event
+    Then the response to the second request is not replayed
 
   @rule:sse-priming-event @should @passive @since:2025-11-25 @until:2025-11-25
   Scenario: A reply stream starts with an event id and no data
@@ -59,18 +58,18 @@ Feature: Streams
     Fix: send an event with an id and an empty data field as you open the stream. The TypeScript SDK does so
     once you set the transport's eventStore, and the Go SDK once you set StreamableHTTPOptions.EventStore.
 
-    Then every reply stream starts with an event that has an id and empty data
+    Then every "$.events[0]" in a reply stream has "$.id" and has "$.data" that is ""
 
   @rule:sse-retry-before-close @should @passive @since:2025-11-25 @until:2025-11-25
   Scenario: A stream that is closed early says when to come back
     Why: without a retry field, each client picks its own delay, and some reconnect at once and without end.
     Fix: send a retry field before you close a stream whose response is still to come.
 
-    Then every reply stream that the server closes before its response has a retry field
+    Then every reply stream that is closed ahead of its response has "$.retry"
 
   @rule:sse-no-buffering-header @should @passive @since:2026-07-28
   Scenario: Event streams ask proxies not to buffer them
     Why: nginx otherwise holds progress and notifications back until its buffer is full.
     Fix: set X-Accel-Buffering: no on every text/event-stream response.
 
-    Then every event stream has the header "X-Accel-Buffering: no"
+    Then every HTTP reply to a request that is an event stream has the header "X-Accel-Buffering: no"

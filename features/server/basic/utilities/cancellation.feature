@@ -6,7 +6,7 @@ Feature: Cancellation
     Why: cancellations cross responses on the wire all the time.
     Fix: look the request up, and do nothing if it is not running.
 
-    Given a connection that the run can afford to lose
+    Given a disposable connection
     When the client sends the notification "notifications/cancelled" with the params <params>
     And the client sends a harmless request
     Then the reply is a result
@@ -21,9 +21,9 @@ Feature: Cancellation
     Why: hosts cancel whenever the user presses stop. A server that ends on it fails every later request.
     Fix: catch the cancellation inside the request's handler, so that it does not reach your main loop.
 
-    Given a connection that the run can afford to lose
+    Given a disposable connection
     When the client calls the slowest tool that it may call, and cancels at once
-    And the client cancels again where the cancellation can overtake the call
+    And the client cancels that request once it has arrived
     And the client sends a harmless request
     Then the reply is a result
 
@@ -33,25 +33,25 @@ Feature: Cancellation
     of work that it cannot stop. Clients built on the TypeScript SDK report the late result as an error.
     Fix: pass the request's cancellation signal to the work, and send nothing once it fires.
 
-    Given a tool that the client may call takes a while
-    And a client with a connection of its own
+    Given a tool that the client may call takes at least 250 ms
+    And a new connection
     When the client calls the slowest tool that it may call, and cancels at once
-    Then no result comes in the time that the tool would have taken
+    Then no success comes later than one more round trip, within the time that the tool takes and 3 s at most
 
   @rule:cancel-own-requests-only @must @passive
   Scenario: The server cancels only what is its to cancel
     Why: the client looks the id up among the server's requests, or from 2026-07-28 among its subscriptions.
     Fix: to give up on a client's request, answer it with an error.
 
-    Then every cancellation from the server names a request of its own, or a subscription
+    Then every cancellation from the server names a request of its own, or from 2026-07-28 a subscription
 
   @rule:cancel-late-survived @must @spec:basic/utilities/cancellation#timing-considerations @spec:2026-07-28/basic/patterns/cancellation#timing-considerations
   Scenario: A cancellation that comes after the response does no harm
     Why: the two cross on the wire whenever a user presses stop at the last moment.
     Fix: forget a request once it is answered, and do nothing when a cancellation names one that you do not know.
 
-    Given a connection that the run can afford to lose
+    Given a disposable connection
     When the client sends a harmless request
-    And the client cancels that request after its response
+    And the client cancels that request once it has arrived
     And the client sends a harmless request
     Then the reply is a result

@@ -6,18 +6,18 @@ Feature: Progress
     Why: clients report progress for an unknown token as a protocol error.
     Fix: send progress only when the request has _meta.progressToken, and copy that value without converting it.
 
-    Then every progress notification has the token of a request
+    Then every progressToken in a notification is that of an earlier request in the session
 
   @rule:progress-increases @must @spec:basic/utilities/progress#progress-flow @spec:2026-07-28/basic/patterns/progress#progress-flow
   Scenario: Progress increases with each notification
     Why: hosts draw it as a bar, and extend their timeout only while it moves.
     Fix: send a notification only when the value has grown.
 
-    Then each progress value is greater than the one before it
+    Then each progress value is greater than the one before it, for the same request on the same stream
 
   @rule:progress-stops @must @spec:basic/utilities/progress#implementation-notes @spec:2026-07-28/basic/patterns/progress#implementation-notes
   Scenario: Progress stops with the response
     Why: the client forgets the token when the response arrives.
     Fix: wait for your last progress notification, and stop any timer, before you return the result.
 
-    Then no progress notification follows the response to its request
+    Then no progress follows the response to its request, or the end of its task, on the same stream or over 250 ms later on another

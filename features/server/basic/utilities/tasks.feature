@@ -6,24 +6,24 @@ Feature: Tasks
     Why: no sentence demands it, but hosts choose how to call a tool by its execution.taskSupport alone.
     Fix: give the tool a task handler, or take "execution" out of its entry.
 
-    When the client calls each tool that supports tasks, with a "task" param
-    Then none is refused as an unknown method
+    When the client sends a call to each tool whose taskSupport is "optional" or "required", with the param "task" set to {"ttl": 300000}
+    Then no reply is the error -32601
 
   @rule:task-created @must @spec:basic/utilities/tasks#result-retrieval
   Scenario: A call that is accepted as a task is answered with the task
     Why: the client reads the task's id from this result, and fails on the tool's own.
     Fix: answer with {"task": {...}}, and keep the tool's result for "tasks/result".
 
-    When the client calls each tool that supports tasks, with a "task" param
-    Then each result that is no error has a "task"
+    When the client sends a call to each tool whose taskSupport is "optional" or "required", with the param "task" set to {"ttl": 300000}
+    Then each reply that is a success has "$.result.task"
 
   @rule:task-starts-working @must @spec:basic/utilities/tasks#task-status-lifecycle
   Scenario: A task begins as "working"
     Why: a client that is told another status does not poll, or waits for a question that never comes.
     Fix: create the task as "working", and set lastUpdatedAt when you change that.
 
-    When the client calls each tool that supports tasks, with a "task" param
-    Then each new task is "working", unless it has been updated since its creation
+    When the client sends a call to each tool whose taskSupport is "optional" or "required", with the param "task" set to {"ttl": 300000}
+    Then each reply that has "$.result.task.status" has "$.result.task.status" that is "working", or has "$.result[?@.lastUpdatedAt != @.createdAt]"
 
   @rule:task-id-unique @must @spec:basic/utilities/tasks#task-id-requirements
   Scenario: Every task has an id of its own
@@ -31,7 +31,7 @@ Feature: Tasks
     Fix: draw a random id for each task.
 
     Given two new tasks of each tool that supports them
-    Then no two tasks have the same id
+    Then every pair of task ids differs in 1 or more characters
 
   @rule:task-id-unguessable @advice @spec:basic/utilities/tasks#task-isolation-and-access-control
   Scenario: Task ids cannot be guessed
@@ -40,7 +40,7 @@ Feature: Tasks
     Fix: take ids from a secure random source, such as a version 4 UUID.
 
     Given two new tasks of each tool that supports them
-    Then any two different ids differ in at least 8 characters
+    Then every pair of task ids that differs in 1 or more characters differs in 8 or more characters
 
   @rule:task-shape @must @passive @spec:basic/utilities/tasks#ttl-and-resource-management
   Scenario Outline: The results of the task methods are well formed
@@ -48,7 +48,7 @@ Feature: Tasks
     Fix: give every task a taskId, status, createdAt, lastUpdatedAt and ttl, which is null for no limit.
     Answer "tasks/result" with a tool result.
 
-    Then every "<method>" result has the shape that the revision defines
+    Then every result of "<method>" has the shape that the revision defines
 
     Examples:
       | method       |
@@ -64,10 +64,13 @@ Feature: Tasks
     The TypeScript SDK 1.x routes the response by _meta, and loses it when that names no task.
 
     Given a new task of each tool that supports them
-    When the client sends "tasks/get" for each task
-    Then each reply is the task that was asked for
-    When the client sends "tasks/get" for each task, with related-task metadata that names another
-    Then each reply is the task that was asked for
+    When the client sends "tasks/get" for each task with the params {"taskId": "${task.taskId}"}
+    Then each reply is the task that was asked for, unless it refuses an expired task
+    When the client sends "tasks/get" for each task with the invalid params:
+      """
+      {"taskId": "${task.taskId}", "_meta": {"io.modelcontextprotocol/related-task": {"taskId": "mcp-conform-unknown"}}}
+      """
+    Then each reply is the task that was asked for, unless it refuses an expired task
 
   @rule:task-status-final @must @passive @spec:basic/utilities/tasks#task-status-lifecycle
   Scenario: A task that has ended keeps its status
@@ -82,7 +85,7 @@ Feature: Tasks
     Fix: hold the response until the task is completed, failed or cancelled.
 
     When the client starts a task of each tool that supports them, sends "tasks/result" at once, and after the answer "tasks/get"
-    Then no task is "working" or "input_required"
+    Then no task has "$.status" that is "working" or "input_required"
 
   @rule:task-result-final @must @spec:basic/utilities/tasks#result-retrieval
   Scenario: "tasks/result" gives the outcome of the call
@@ -90,9 +93,9 @@ Feature: Tasks
     Fix: keep the result or the error until the ttl has passed, and return it unchanged.
 
     Given a finished task of each tool that supports them
-    When the client sends "tasks/result" for each task
-    Then each completed task gives a result, which matches the outputSchema of its tool
-    And each task gives the same outcome as when it ended
+    When the client sends "tasks/result" for each task with the params {"taskId": "${task.taskId}"}
+    Then each "completed" task that has not expired gives a result, and any success fits the outputSchema of its tool
+    And each task that is neither "cancelled" nor expired gives the same result or error code as the first time, apart from _meta
 
   @rule:task-failure-reported @should @spec:basic/utilities/tasks#task-execution-errors
   Scenario: A task whose call failed says so
@@ -100,21 +103,22 @@ Feature: Tasks
     Fix: move the task to "failed" when the result has isError, and say why in statusMessage.
 
     Given a finished task of each tool that supports them
-    Then each task whose result has isError is "failed", and each failed task has a statusMessage
+    Then each task has "$.status" that is "failed" or "cancelled", or is not a tool error
+    And each task where "$.status" is "failed" has "$.statusMessage" that matches "(?s)."
 
   @rule:task-metadata @must @passive @spec:basic/utilities/tasks#associating-task-related-messages
   Scenario: Messages that belong to a task name it
     Why: nothing else tells the client which task a result, a question or progress is about.
     Fix: set _meta["io.modelcontextprotocol/related-task"] to {"taskId": ...} in each of them.
 
-    Then every "tasks/result" result, and all progress, elicitation and sampling of a task, has its related-task metadata
+    Then every "tasks/result" result, and all progress, elicitation and sampling of a task, has that task's id in its related-task metadata
 
   @rule:task-metadata-redundant @should @passive @spec:basic/utilities/tasks#associating-task-related-messages
   Scenario: Messages that hold a task do not name it again
     Why: clients route a message with this metadata to the call that made the task.
     Fix: leave the related-task key out of these messages.
 
-    Then no status notification, and no result of "tasks/get", "tasks/list" or "tasks/cancel", has related-task metadata
+    Then no task status notification, or result of "tasks/get", "tasks/list" or "tasks/cancel" has "$['params','result']._meta['io.modelcontextprotocol/related-task']"
 
   @rule:task-listed @must @spec:basic/utilities/tasks#task-listing
   Scenario: Every task that can be retrieved is listed
@@ -123,7 +127,7 @@ Feature: Tasks
 
     Given the server declares "tasks.list"
     And two new tasks of each tool that supports them
-    Then the pages of "tasks/list" hold each task that "tasks/get" finds
+    Then the pages of "tasks/list" hold each task that "tasks/get" finds both before and after
 
   @rule:task-cancelled @must @spec:basic/utilities/tasks#task-cancellation
   Scenario: A task is "cancelled" by the time "tasks/cancel" is answered
@@ -132,7 +136,7 @@ Feature: Tasks
 
     Given the server declares "tasks.cancel"
     And a new task of each tool that supports them
-    When the client sends "tasks/cancel" for each task
+    When the client sends "tasks/cancel" for each task with the params {"taskId": "${task.taskId}"}
     Then each task that had not ended is "cancelled" in the reply, and in "tasks/get" unless it is gone
 
   @rule:task-cancel-finished @must @spec:basic/utilities/tasks#task-cancellation
@@ -142,8 +146,8 @@ Feature: Tasks
 
     Given the server declares "tasks.cancel"
     And a finished task of each tool that supports them
-    When the client sends "tasks/cancel" for each task
-    Then each is refused with the error -32602
+    When the client sends "tasks/cancel" for each task with the params {"taskId": "${task.taskId}"}
+    Then each reply is the error -32602
 
   @rule:task-unknown-refused @must @spec:basic/utilities/tasks#protocol-errors
   Scenario Outline: An unknown task id or cursor gets error -32602
@@ -166,8 +170,8 @@ Feature: Tasks
     Why: the error tells the client to call again as a task. An isError result goes to the model, which cannot.
     Fix: answer with the JSON-RPC error -32601. A server that takes no plain call at all may use -32600.
 
-    When the client calls each tool that requires a task, without a "task" param
-    Then each is refused with the error -32601 or -32600
+    When the client sends a call to each tool whose taskSupport is "required"
+    Then each reply is the error -32601 or -32600
 
   @rule:task-forbidden @should @spec:basic/utilities/tasks#tool-level-negotiation
   Scenario: A tool without task support refuses a task
@@ -175,9 +179,8 @@ Feature: Tasks
     Fix: answer -32601 before you run a tool whose execution.taskSupport is missing or "forbidden".
 
     Given the server declares "tasks.requests.tools.call"
-    And a tool that works, and is not listed with task support
-    When the client calls that tool with a "task" param
-    Then each is refused with the error -32601
+    When the client sends a call to a working tool without task support, with the param "task" set to {"ttl": 300000}
+    Then the reply is the error -32601
 
   @rule:task-param-ignored @advice @spec:basic/utilities/tasks#task-support-and-handling
   Scenario: A server without tasks ignores the "task" param
@@ -186,6 +189,6 @@ Feature: Tasks
     Fix: run the call as if the param were not there.
 
     Given the server does not declare "tasks.requests.tools.call"
-    And a tool that works, and is not listed with task support
-    When the client calls that tool with a "task" param
-    Then each gets the tool's own result
+    When the client sends a call to a working tool without task support, with the param "task" set to {"ttl": 300000}
+    Then the reply is a result
+    And each reply that is a result has no "$.result.task", or has "$.result.content"

@@ -6,7 +6,7 @@ Feature: Caching
     Why: both are required, so clients that validate results refuse the whole list or resource.
     Fix: add "ttlMs" (0 or more) and "cacheScope" ("public" or "private") to discovery, to every page of every list, and to resources/read.
 
-    Then every cacheable result has a ttlMs of 0 or more, and a cacheScope of "public" or "private"
+    Then every result has a valid "ttlMs and cacheScope" wherever its shape has one
 
   @rule:cache-scope-consistent @must @spec:server/utilities/caching#interaction-with-pagination
   Scenario Outline: All pages of a list have the same cacheScope
@@ -14,7 +14,7 @@ Feature: Caching
     Fix: decide the scope for the list, not for the page.
 
     Given "<list>" has more than one page
-    Then every page has the cacheScope of the first
+    Then every page with a cacheScope has that of the first
 
     Examples:
       | list                     |

@@ -8,7 +8,7 @@ Feature: Completion
 
     Given the server declares "completions"
     When the client asks to complete each argument of the listed prompts and templates
-    Then none is refused as an unknown method
+    Then no reply is the error -32601
 
   @rule:completion-declared @must @since:2025-03-26 @spec:server/utilities/completion#capabilities
   Scenario: A server that completes arguments declares it
@@ -17,14 +17,14 @@ Feature: Completion
 
     Given the server does not declare "completions"
     When the client asks to complete each argument of the listed prompts and templates
-    Then none gets a suggestion
+    Then no reply has "$.result.completion.values[0]"
 
   @rule:completion-shape @must @passive @spec:server/utilities/completion#completion-results
   Scenario: Completions are well formed
     Why: clients validate the result, and show no suggestions when that fails.
     Fix: send completion.values as an array of at most 100 strings, and set hasMore when you cut it.
 
-    Then every "completion/complete" result has the shape that the revision defines
+    Then every result of "completion/complete" has the shape that the revision defines
 
   @rule:completion-unknown-prompt @should @spec:server/utilities/completion#error-handling @since:2025-03-26
   Scenario: Completing for an unknown prompt gets error -32602
@@ -34,7 +34,7 @@ Feature: Completion
     Given the server declares "completions"
     And the server declares "prompts"
     When the client sends "completion/complete" with the params {"ref": {"type": "ref/prompt", "name": "mcp-conform-unknown"}, "argument": {"name": "a", "value": ""}}
-    Then the reply is the error -32602, unless the method is not offered
+    Then the reply is the error -32602, unless it is the error -32601
 
   @rule:completion-total @advice @spec:server/utilities/completion#completion-results
   Scenario: The total of a completion counts at least the values sent
@@ -42,4 +42,4 @@ Feature: Completion
     Fix: set total to the number of all matches, or leave it out.
 
     When the client asks to complete each argument of the listed prompts and templates
-    Then no total is less than the number of values
+    Then no completion has a total that is less than the number of its values

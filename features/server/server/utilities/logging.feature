@@ -6,7 +6,7 @@ Feature: Logging
     Why: clients set a level, and show log messages, only for a server that declares logging.
     Fix: add "logging": {} to your capabilities, or write to stderr instead.
 
-    Then no "notifications/message" comes from a server that does not declare "logging"
+    Then every "notifications/message" message comes from a server that declares "logging"
 
   @rule:logging-set-level @advice @until:2025-11-25 @spec:server/utilities/logging#setting-log-level
   Scenario Outline: A server that declares logging lets the client set a level
@@ -35,7 +35,7 @@ Feature: Logging
 
     Given the server declares "logging"
     When the client sends <request>
-    Then the reply is the error -32602, unless the method is not offered
+    Then the reply is the error -32602, unless it is the error -32601
 
     @until:2025-11-25
     Examples:
@@ -52,11 +52,11 @@ Feature: Logging
     Why: the text implies this without a MUST or a SHOULD. Hosts show every message that arrives, and the flood buries the errors.
     Fix: compare each message's severity with the level that is set before you send it.
 
-    Then no log message is less severe than the level in force
+    Then no log message is less severe than every level that may have been in force
 
   @rule:logging-only-on-request @must @passive @since:2026-07-28 @spec:server/utilities/logging#per-request-log-level
   Scenario: Log messages go only to a request that asked for them
     Why: a request without a log level has opted out, and a message elsewhere belongs to no request.
     Fix: log only when the request has io.modelcontextprotocol/logLevel in _meta, on that request's stream, before its response.
 
-    Then every log message belongs to an unanswered request that set a log level
+    Then every log message comes during a request that set a log level and is no subscription, and on HTTP in the reply to it

@@ -24,8 +24,7 @@ Feature: Lists and pages
 
     Given "<list>" has more than one page
     Then every page is a result
-    When the client asks for the second page again
-    Then it holds the same entries
+    And the second page holds the same entries when the client asks for it again
 
     Examples:
       | list                     |
@@ -40,7 +39,7 @@ Feature: Lists and pages
     Fix: advance the cursor with each page, and leave nextCursor out of the last. An empty string is a cursor too.
 
     Given "<list>" has more than one page
-    Then the last page has no nextCursor
+    Then the cursors lead to a page without a nextCursor
 
     Examples:
       | list                     |
@@ -73,7 +72,7 @@ Feature: Lists and pages
     Fix: derive each list from the request's credentials alone.
 
     When two clients in turn read each list again
-    Then they see the same entries
+    Then they see the same entries, unless the list has changed over time
 
   @rule:tools-order-stable @should @since:2026-07-28 @spec:server/tools#capabilities
   Scenario: Tools come in the same order every time

@@ -1,0 +1,36 @@
+// Package cancellation cancels requests, and judges the server's own cancellations.
+package cancellation
+
+import (
+	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+)
+
+const cancelledCall scenario.Fact = `a cancelled call: put "the client calls the slowest tool …" before it`
+
+// Topic returns the steps.
+func Topic() grammar.Topic {
+	return grammar.Topic{Steps: []judge.Step{
+		{
+			Phrase: "a tool that the client may call takes at least 250 ms", Kind: scenario.Precondition, Traits: scenario.Traits{Phase: scenario.Working},
+			Help: "As a Given, skips the scenario unless the config names roles.slow, or a call of each tool finds one.", Bind: scenario.Do(someToolIsSlow),
+		},
+		{
+			Phrase: "the client calls the slowest tool that it may call, and cancels at once",
+			Help:   "That of roles.slow, or else it times them all. The reply is what has come by then. The built-in rules do not judge what follows on the connection.",
+			Traits: scenario.Traits{Phase: scenario.Working, Gives: []scenario.Fact{judge.Replies, cancelledCall}}, Bind: scenario.Do(callAndCancel),
+		},
+		{
+			Phrase: "the client cancels that request once it has arrived",
+			Help:   "After its response. A call that was cancelled at once is cancelled again, where the first cancellation may have overtaken it.",
+			Traits: scenario.Traits{Phase: scenario.Isolated, Needs: []scenario.Fact{judge.Replies}}, Bind: scenario.Do(cancelOnArrival),
+		},
+		{
+			Phrase: "no success comes later than one more round trip, within the time that the tool takes and 3 s at most",
+			Help:   "The cancelled call has stopped. A result that has crossed the cancellation passes, and so does an error.",
+			Traits: scenario.Traits{Phase: scenario.Working, Needs: []scenario.Fact{cancelledCall}}, Bind: scenario.Do(noLateResult),
+		},
+		judge.PassiveStep("every cancellation from the server names a request of its own, or from 2026-07-28 a subscription", serverCancelsItsOwn),
+	}}
+}

@@ -1,0 +1,56 @@
+package inputs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
+	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+)
+
+func selectAskingResults(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
+	s := grammar.Selection{None: lacking(c, noInput)}
+	for _, result := range c.Traffic.Results() {
+		if inventory.SubjectOf(result.Answers) == "" {
+			c.JudgeSubject(result.Answers.Method) // a method that has stopped asking no longer has the flaw
+		}
+		if (probe.Reply{Response: result.Message}).AsksForInput() {
+			item := grammar.MessageItem(result.Message)
+			item.Flaws = &result
+			s.Items = append(s.Items, item)
+		}
+	}
+	return s, nil
+}
+
+// answers makes the method the subject of a finding, unless the item has one of its own.
+func answers(args []grammar.Arg) (grammar.Test, error) {
+	methodOf := func(item grammar.Item) string {
+		if m := item.Reply.Response; m != nil && m.Answers != nil {
+			return m.Answers.Method
+		}
+		return ""
+	}
+	test := grammar.Test{
+		Holds: func(item grammar.Item) bool { return slices.Contains(args[0].Words, methodOf(item)) },
+		Explain: func(item grammar.Item, want bool) []grammar.Flaw {
+			method, got := methodOf(item), "no response"
+			if method != "" {
+				got = fmt.Sprintf("one to %q", method)
+			}
+			return []grammar.Flaw{{Key: flaw.Misplaced.In(method), Expected: grammar.Expecting("such a response only to "+args[0].Written, want), Got: got}}
+		},
+	}
+	// The method is no probe as well.
+	test.Tally = func(t *judge.Tally, item grammar.Item) {
+		if t.SeeAt(item.Place); !test.Holds(item) {
+			found := test.Explain(item, true)[0]
+			t.Add(item.Evidence, found.Key.In(cmp.Or(item.Place.Subject, found.Key.Subject)), found.Expected, found.Got)
+		}
+	}
+	return test, nil
+}

@@ -1,0 +1,63 @@
+package lifecycle
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/conns"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+)
+
+func eraProbeSteps() []judge.Step {
+	return []judge.Step{{
+		Phrase: `a new client sends "server/discover", which the server does not know, and then "initialize" and a ping`, Traits: sendsAsNew,
+		Bind: scenario.Do(initializeAfterDiscovery),
+	}}
+}
+
+// eraProbe remembers that a first try went unanswered.
+type eraProbe struct{ retried atomic.Bool }
+
+// initializeAfterDiscovery keeps the reply to initialize, or the silence that the ping has met.
+func initializeAfterDiscovery(c *judge.Case) error {
+	if err := c.Conn.Adopt(c.Dial(c.Ctx, protocol.LatestModern)); err != nil {
+		return err
+	}
+	client := c.Conn.Current()
+	client.Taint()
+	pending := client.Send(c.Ctx, client.Opening())
+	client.Switch(c.Revision)
+	reply := client.Do(c.Ctx, client.Initialize())
+	if reply.Result() != nil {
+		// A server that handles requests side by side may get this far before the first one ends it.
+		if later := client.Do(c.Ctx, probe.Request{Method: protocol.MethodPing}); conns.IsSilence(later) {
+			reply = later
+		}
+	}
+	discovery := discoveryBeside(c, pending, reply)
+	if discovery.Result() != nil || discovery.ErrorCode() == protocol.CodeUnsupportedVersion {
+		return scenario.Skip(`the server knows "server/discover"`)
+	}
+	c.Cite(discovery)
+	c.Keep(reply)
+	if conns.IsSilence(reply) && !judge.PerRun[eraProbe](c).retried.Swap(true) {
+		// A server that cannot run twice at a time ends here as well.
+		return conns.FurtherConnectionFailed(reply)
+	}
+	return nil
+}
+
+// discoveryBeside returns the answer to the era probe, which the answer to initialize may overtake.
+// An older server need not answer the probe, so the wait is long only where a finding depends on it.
+func discoveryBeside(c *judge.Case, discovery *probe.Pending, initialize probe.Reply) probe.Reply {
+	switch {
+	case conns.IsSilence(initialize):
+		return discovery.Peek()
+	case initialize.Result() == nil:
+		return discovery.WaitAtMost(c.Ctx, c.Server.Timeout)
+	}
+	return discovery.WaitAtMost(c.Ctx, time.Second)
+}

@@ -1,0 +1,138 @@
+package lifecycle
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"sync/atomic"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/tree"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/conns"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/steps"
+)
+
+const stoppedHalfway scenario.Fact = `a handshake that has stopped halfway: put ` + "`" + `a new client sends "initialize" with:` + "`" + ` before it`
+
+func handshakeSteps() []judge.Step {
+	return []judge.Step{
+		{
+			Phrase: `a new client sends "initialize" with:`, Help: "The doc string holds params, which replace the usual ones of the same name. That client pings, and then leaves.",
+			Traits: scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{judge.Replies, stoppedHalfway}}, Bind: bindHalfHandshake,
+		},
+		{
+			Phrase: `that client pings before it sends "notifications/initialized"`, Help: "The reply is that of its ping.",
+			Traits: scenario.Traits{Needs: []scenario.Fact{stoppedHalfway}, Gives: []scenario.Fact{judge.Replies}}, Bind: scenario.Do(keepEarlyPing),
+		},
+		{
+			Phrase: "the server has sent that client no request but {string}", Help: "Not by the time that its ping was answered.", Kind: scenario.Check,
+			Traits: scenario.Traits{Needs: []scenario.Fact{stoppedHalfway}}, Bind: scenario.With(noEarlyRequests),
+		},
+		{
+			Phrase: `the server answers "ping"`, Help: "As a Given, skips the scenario unless a ping gets a result.", Kind: scenario.Precondition,
+			Bind: scenario.Do(func(c *judge.Case) error {
+				reply, err := c.Conn.Ask(probe.Request{Method: protocol.MethodPing})
+				return cmp.Or(err, scenario.Given(reply.Result() != nil, "the server answers no ping at all"))
+			}),
+		},
+	}
+}
+
+// halfHandshake is all that happened to a client that never sent notifications/initialized.
+type halfHandshake struct {
+	initialize, ping probe.Reply
+	requests         []*traffic.Message
+}
+
+// halfHandshakes lets the built-in rules that send the same params share one launch.
+type halfHandshakes struct {
+	byParams conns.Memos[string, halfHandshake]
+	retried  atomic.Bool
+}
+
+func bindHalfHandshake(w *written) (action, error) {
+	text := w.JSON(w.Last())
+	if text.Kind() != '{' {
+		return nil, errors.New("the step takes a JSON object")
+	}
+	params, err := steps.ParamsOf(text)
+	return func(c *judge.Case) (err error) {
+		half := judge.PerCase[halfHandshake](c)
+		if c.Custom {
+			*half, err = stopHalfway(c, params)
+		} else {
+			*half, err = judge.PerRun[halfHandshakes](c).byParams.Get(string(text), func() (halfHandshake, error) { return stopHalfway(c, params) })
+		}
+		c.Keep(half.initialize)
+		return err
+	}, err
+}
+
+func stopHalfway(c *judge.Case, params tree.Object) (half halfHandshake, _ error) {
+	client, err := c.Dial(c.Ctx, handshakeRevision(c))
+	if err != nil {
+		return half, err
+	}
+	defer client.Close()
+	request := client.Initialize()
+	request.Negative = true
+	maps.Copy(request.Params, params)
+	client.Capabilities = request.Params.Object("capabilities")
+	if half.initialize = client.Do(c.Ctx, request); half.initialize.Result() == nil {
+		// Only a second try, alone, shows that the request is to blame. A user's scenario is alone from the start.
+		alone := c.Custom || judge.PerRun[halfHandshakes](c).retried.Swap(true)
+		if !alone || half.initialize.Response == nil && half.initialize.Status == 0 {
+			return half, conns.FurtherConnectionFailed(half.initialize)
+		}
+		return half, c.BlameForRefusal(c.Ctx, half.initialize)
+	}
+	if c.Server.Transport == features.HTTP {
+		client.Send(c.Ctx, probe.Request{Verb: http.MethodGet, Negative: true}).WaitAtMost(c.Ctx, conns.StreamOpeningLimit)
+	}
+	half.ping = client.Do(c.Ctx, probe.Request{Method: protocol.MethodPing, Negative: true})
+	half.requests = slices.DeleteFunc(c.MessagesBeside(half.initialize), func(m *traffic.Message) bool { return !m.IsRequest() })
+	return half, nil
+}
+
+// refusal returns an error if the handshake did not get halfway.
+func (h halfHandshake) refusal(c *judge.Case) error {
+	switch {
+	case h.initialize.Result() != nil:
+		return nil
+	case c.Custom:
+		return scenario.Found(judge.OutcomeOf(h.initialize), `a result of "initialize"`, h.initialize.String())
+	}
+	return scenario.BlockedError{By: "initialize-extensible", Reason: "the handshake failed"}
+}
+
+func keepEarlyPing(c *judge.Case) error {
+	half := judge.PerCase[halfHandshake](c)
+	if err := half.refusal(c); err != nil {
+		return err
+	}
+	// Without an answer to the ping, nothing shows that the server has had the time to send a request.
+	if harmless, _ := c.Inventory().Harmless(c.Ctx); !c.Custom && harmless.Method != protocol.MethodPing && half.requests == nil {
+		return scenario.BlockedError{By: "ping-answered", Reason: "the server answers no ping"}
+	}
+	c.Keep(half.ping)
+	return nil
+}
+
+func noEarlyRequests(c *judge.Case, w *written) error {
+	half := judge.PerCase[halfHandshake](c)
+	var t judge.Tally
+	for _, request := range half.requests {
+		if request.Method != w.Arg(0) {
+			t.Flag(request, flaw.Unexpected, "no request before notifications/initialized", "came before it")
+		}
+	}
+	return cmp.Or(half.refusal(c), c.Conclude(t, ""))
+}

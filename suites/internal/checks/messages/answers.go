@@ -1,0 +1,81 @@
+package messages
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
+)
+
+// answerSteps pair responses with requests.
+func answerSteps() []judge.Step {
+	return []judge.Step{
+		everyMessage("every response has the id of a request that the client sent", noMessages, checkResponseID),
+		judge.PassiveStep("every ordinary request gets a response, unless it is cancelled or gets an HTTP error other than 500", everyRequestAnswered),
+		judge.PassiveStep("no notification gets a response, other than in the body of an HTTP error", noNotificationAnswered),
+	}
+}
+
+func checkResponseID(t *judge.Tally, m *traffic.Message) {
+	if !m.IsResponse() {
+		return
+	}
+	// Which request it answers is a guess, so the method is no part of the key.
+	subject, id := inventory.SubjectOf(m.Answers), m.Body.Describe("id")
+	switch t.SeeSubject(subject); {
+	case m.Answers == nil:
+		t.Add(m, flaw.Unexpected, "the id of a request", fmt.Sprintf("%s has the id %s, which no request had", m.Name(), id))
+	case m.Answers.ID != m.ID:
+		t.Add(m, judge.MissingOr(flaw.WrongValue, "$", m.Body, "id").In(subject), "the id of the request", fmt.Sprintf("%s has the id %s, not %s", m.Name(), id, m.Answers.ID))
+	}
+}
+
+func everyRequestAnswered(c *judge.Case) error {
+	var t judge.Tally
+	for _, call := range c.Traffic.Calls {
+		exchange := call.Exchange
+		refused := exchange.Status >= http.StatusBadRequest && exchange.Status != http.StatusInternalServerError
+		if !call.IsRequest() || exchange.Negative() || refused || call.CancelledAt != 0 {
+			continue
+		}
+		closedEarly := c.Server.Transport == features.HTTP && exchange.Ended == transcript.EndedByServer &&
+			call.Method != protocol.MethodListen && (exchange.LastEventID == "" || c.Revision.Modern())
+		place := judge.PlaceOfCall(call)
+		key := flaw.NoReply.In(place.Subject).On(place.Probe)
+		switch t.SeeAt(place); {
+		case call.Response != nil:
+		case strings.HasPrefix(call.GaveUp, probe.ErrLost.Error()) && c.Server.Transport != features.HTTP:
+			// All that were waiting lost their answers, so none can be named as the cause.
+			t.Add(call, flaw.NoReply, "a response", call.Method+": "+call.GaveUp)
+		case call.GaveUp != "":
+			t.Add(call, key, "a response", call.Method+": "+call.GaveUp)
+		case closedEarly, exchange.Status == http.StatusInternalServerError:
+			t.Add(call, key, "a response", fmt.Sprintf("%s: HTTP %d ended without one", call.Method, exchange.Status))
+		}
+	}
+	return c.Conclude(t, "the client sent no request")
+}
+
+func noNotificationAnswered(c *judge.Case) error {
+	var t judge.Tally
+	for _, call := range c.Traffic.Calls {
+		if call.IsNotification() {
+			t.See()
+		}
+	}
+	for _, m := range c.Traffic.Messages {
+		refusal := m.Frame.Exchange != nil && !m.Frame.Exchange.Succeeded()
+		if m.Answers != nil && m.Answers.IsNotification() && !refusal {
+			t.Add(m, flaw.Unexpected, "no response to a notification", m.Outline())
+		}
+	}
+	return c.Conclude(t, "the client sent no notification")
+}

@@ -1,0 +1,106 @@
+package sessions
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/spelling"
+	"github.com/mcpconform/mcp-conform/internal/tree"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/conns"
+	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+)
+
+const noID = "the server issues no session id"
+
+func hasID(header http.Header) bool { return len(header.Values(protocol.HeaderSessionID)) > 0 }
+
+// issuesIDs leaves an empty id to the one rule that it breaks.
+func issuesIDs(c *judge.Case) error {
+	return cmp.Or(
+		c.Unusable(),
+		scenario.Given(hasID(c.Opening.Header), noID),
+		scenario.Given(c.Opening.Header.Get(protocol.HeaderSessionID) != "", "the session id is empty, so it names no session"),
+	)
+}
+
+func selectID(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
+	client, err := c.Conn.Client()
+	if err != nil {
+		return grammar.Selection{}, err
+	}
+	opened := client.Opened()
+	c.Cite(opened)
+	item := grammar.Item{Value: client.SessionID(), Path: "$", Detail: protocol.HeaderSessionID, Name: "the header " + protocol.HeaderSessionID}
+	if !hasID(opened.Header) {
+		item.Value, item.Absent, item.Beside = nil, true, noID
+	}
+	return grammar.Selection{Items: []grammar.Item{item}}, nil
+}
+
+func idsDiffer(c *judge.Case, fewest int) error {
+	c.ForgetEvidence()
+	var ids [2]string
+	for i := range ids {
+		client, err := c.Connect(c.Ctx, tree.Object{})
+		if err != nil {
+			return err
+		}
+		c.Conn.Own(client)
+		c.Cite(client.Opened())
+		ids[i] = client.SessionID()
+	}
+	if spelling.Differences(ids[0], ids[1]) >= fewest {
+		return nil
+	}
+	key := flaw.WrongValue
+	if ids[0] == ids[1] {
+		key = flaw.Duplicate
+	}
+	return scenario.Found(key.Of(protocol.HeaderSessionID), "two unrelated session ids", fmt.Sprintf("%q and %q", ids[0], ids[1]))
+}
+
+// reuse is set once a session has ended early. A server may end any one session, but hardly two.
+type reuse struct{ retried atomic.Bool }
+
+// goesOn does its own asking, because to every other step a lost session is an obstacle.
+func goesOn(c *judge.Case, pings int) error {
+	client, err := c.Conn.Client()
+	if err != nil {
+		return err
+	}
+	ping := probe.Request{Method: c.SentinelMethod()}
+	for range pings {
+		reply := client.Do(c.Ctx, ping)
+		if c.Keep(reply); reply.Err != nil {
+			return c.Conn.Obstacle(client, ping, reply)
+		}
+		if reply.Status == http.StatusNotFound || reply.Status == http.StatusBadRequest {
+			err := scenario.Found(flaw.WrongStatus, "the session to go on", reply.String())
+			if !judge.PerRun[reuse](c).retried.Swap(true) {
+				return conns.DisturbedError{Err: err}
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+func idIsConstant(c *judge.Case) error {
+	var t judge.Tally
+	for _, e := range c.Traffic.Exchanges {
+		if e.Name() == protocol.MethodInitialize || e.Negative() || !e.Succeeded() {
+			continue
+		}
+		if t.See(); hasID(e.Header) && e.Header.Get(protocol.HeaderSessionID) != e.Request.Header.Get(protocol.HeaderSessionID) {
+			t.Add(e, flaw.Unstable.Of(protocol.HeaderSessionID), "the session id of the request, or none", e.Name()+" got another one")
+		}
+	}
+	return c.Conclude(t, "no request was served")
+}

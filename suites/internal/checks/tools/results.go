@@ -1,0 +1,103 @@
+package tools
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/tree"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
+)
+
+func outputMatchesSchema(c *judge.Case) error {
+	var t judge.Tally
+	declared, compiled := map[string]tree.Object{}, map[string]*schemas.Schema{}
+	successes := c.Traffic.Successes(protocol.MethodCallTool)
+	// In order, so that each result is held to the definition that was listed last before it.
+	for _, m := range c.Traffic.Messages {
+		if m.Answers != nil && m.Answers.Method == protocol.MethodListTools {
+			for _, tool := range m.Result().Objects("tools") {
+				declared[tool.Text("name")] = tool.Object("outputSchema")
+				delete(compiled, tool.Text("name"))
+			}
+		}
+		if len(successes) == 0 || successes[0] != m {
+			continue
+		}
+		successes = successes[1:]
+		name := m.Answers.Params().Text("name")
+		if schema, listed := declared[name]; schema == nil {
+			if listed {
+				t.Judge(judge.PlaceOf(m)) // it promises nothing
+			}
+			continue
+		}
+		if compiled[name] == nil {
+			compiled[name] = schemas.Compile(declared[name], c.Revision)
+		}
+		CheckOutput(&t, m, inventory.SubjectOf(m.Answers), m.Result(), compiled[name])
+	}
+	return c.ConcludeResults(t, protocol.MethodCallTool, "no tool with an outputSchema gave a result")
+}
+
+// CheckOutput holds a tool's result to its outputSchema.
+func CheckOutput(t *judge.Tally, evidence traffic.Evidence, subject string, result tree.Object, schema *schemas.Schema) {
+	const root = "$.result.structuredContent"
+	content, present := result.Lookup("structuredContent")
+	if !present {
+		t.SeeSubject(subject)
+		t.Add(evidence, flaw.Missing.At(root).In(subject), "structuredContent", "a result without it")
+		return
+	}
+	problems, judged := schema.Validate(content)
+	if !judged {
+		t.Miss(subject)
+		return
+	}
+	t.SeeSubject(subject)
+	for _, problem := range problems {
+		t.Add(evidence, judge.Under(root, problem.Key).In(subject), "structuredContent that matches the outputSchema", problem.Text)
+	}
+}
+
+func structuredIsAlsoText(c *judge.Case) error {
+	var t judge.Tally
+	for _, m := range c.Traffic.Successes(protocol.MethodCallTool) {
+		content := m.Result().Get("structuredContent")
+		if t.Judge(judge.PlaceOf(m)); content == nil || m.Result().Array("content") == nil {
+			continue
+		}
+		if t.See(); !shownAsText(content, m.Result().Objects("content")) {
+			t.Add(m, flaw.Missing.At("$.result.content[*].text").In(inventory.SubjectOf(m.Answers)), "a text block with the JSON of structuredContent", "none")
+		}
+	}
+	return c.ConcludeResults(t, protocol.MethodCallTool, "no tool result has structuredContent")
+}
+
+func shownAsText(content any, blocks []tree.Object) bool {
+	var texts []any
+	for _, block := range blocks {
+		if text, ok := block.Get("text").(string); ok {
+			value, err := tree.Parse([]byte(text))
+			if err != nil || text == content {
+				value = text
+			}
+			texts = append(texts, value)
+		}
+	}
+	if slices.ContainsFunc(texts, func(value any) bool { return reflect.DeepEqual(value, content) }) {
+		return true
+	}
+	// SDKs wrap a value that is no object in one, and show it without the wrapper. Nothing is lost by that.
+	if wrapper := tree.AsObject(content); len(wrapper) == 1 {
+		for _, inner := range wrapper {
+			items, isArray := inner.([]any)
+			return shownAsText(inner, blocks) || isArray && len(items) == len(blocks)
+		}
+	}
+	return false
+}

@@ -1,0 +1,3 @@
+package clientsteps
+
+var Definitions = definitions

@@ -1,0 +1,66 @@
+package inventory
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Hints are what the user has told the run about the server.
+type Hints struct {
+	ToolArguments     map[string]map[string]any
+	PromptArguments   map[string]map[string]string
+	TemplateVariables map[string]map[string]string
+	// Roles holds the name of a tool for each role.
+	Roles           map[Role]string
+	ChangedResource string
+}
+
+// Role is something that a tool does. Its value is its key under "roles" in the config.
+type Role string
+
+// The roles.
+const (
+	Progress        Role = "progress"
+	Logs            Role = "logs"
+	AsksForInput    Role = "asksForInput"
+	Slow            Role = "slow"
+	ChangesList     Role = "changesList"
+	ChangesResource Role = "changesResource"
+)
+
+func (r Role) key() string { return "roles." + string(r) }
+
+// names reports whether the user has named an entry for the ordinary requests.
+func (h Hints) names(e Entry) (named bool) {
+	switch NounOf(e.Subject) {
+	case "tool":
+		_, named = h.ToolArguments[e.ID]
+		return named || h.plays(e.ID, Progress, Logs, AsksForInput)
+	case "prompt":
+		_, named = h.PromptArguments[e.ID]
+	case "template":
+		_, named = h.TemplateVariables[e.ID]
+	}
+	return named
+}
+
+// plays reports whether a tool has one of the roles. An empty name in a role leaves it vacant.
+func (h Hints) plays(name string, roles ...Role) bool {
+	return name != "" && slices.ContainsFunc(roles, func(role Role) bool { return h.Roles[role] == name })
+}
+
+// reserves reports whether a tool is only for the rules of its role, being too slow or too disruptive for the others.
+func (h Hints) reserves(name string) bool {
+	return !h.plays(name, Progress, Logs, AsksForInput) && h.plays(name, Slow, ChangesList, ChangesResource)
+}
+
+// Lacking words the reason for a skip, with the key that would let the rule run.
+func (h Hints) Lacking(role Role, reason string) string {
+	switch name, isLive := h.Roles[role]; {
+	case !isLive: // an audit has no roles
+		return reason
+	case name != "":
+		return fmt.Sprintf("%s, though roles.%s names %q", reason, role, name)
+	}
+	return fmt.Sprintf("%s; name a tool for it in the config, as roles.%s", reason, role)
+}

@@ -1,0 +1,87 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+)
+
+// maxCited is how many findings of one rule come with evidence.
+const maxCited = 3
+
+// Tally collects the findings of a step that looks at many things. A flaw that shows again
+// and again is one finding, and the order does not depend on the traffic's.
+type Tally struct {
+	Places
+	looked   int
+	findings map[flaw.Key]cited
+}
+
+type cited struct {
+	reports.Finding
+	evidence traffic.Evidence
+}
+
+// See counts one more thing looked at.
+func (t *Tally) See() { t.looked++ }
+
+// SeeAt is See for a thing whose flaws have a subject or a probe.
+func (t *Tally) SeeAt(place flaw.Place) {
+	t.See()
+	t.Judge(place)
+}
+
+// SeeSubject is SeeAt for a subject.
+func (t *Tally) SeeSubject(subject string) { t.SeeAt(flaw.Place{Subject: subject}) }
+
+// SeeMessage is SeeAt for the place of a message.
+func (t *Tally) SeeMessage(m *traffic.Message) { t.SeeAt(PlaceOf(m)) }
+
+// Add notes a flaw. evidence may be nil.
+func (t *Tally) Add(evidence traffic.Evidence, key flaw.Key, expected, got string) {
+	if t.findings == nil {
+		t.findings = map[flaw.Key]cited{}
+	}
+	if known, ok := t.findings[key]; !ok || cmp.Or(cmp.Compare(expected, known.Expected), cmp.Compare(got, known.Got)) < 0 {
+		t.findings[key] = cited{scenario.Finding(key, expected, got), evidence}
+	}
+}
+
+// Flag notes a flaw at the place of a message. The text continues a sentence that names the message.
+func (t *Tally) Flag(message *traffic.Message, key flaw.Key, expected, format string, args ...any) {
+	place := PlaceOf(message)
+	t.Add(message, key.In(place.Subject).On(place.Probe), expected, message.Name()+" "+fmt.Sprintf(format, args...))
+}
+
+// Conclude returns the step's error. With nothing to look at, that is a skip for the given reason.
+func (c *Case) Conclude(t Tally, nothingToSee string) error {
+	c.merge(t.Places)
+	if t.findings == nil {
+		if t.looked == 0 && nothingToSee != "" {
+			return scenario.SkippedError(nothingToSee)
+		}
+		return nil
+	}
+	var broken scenario.BrokenError
+	var evidence []traffic.Evidence
+	for _, finding := range slices.SortedFunc(maps.Values(t.findings), func(a, b cited) int {
+		return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Expected, b.Expected), cmp.Compare(a.Got, b.Got),
+			cmp.Compare(a.Code, b.Code), cmp.Compare(a.Path, b.Path))
+	}) {
+		broken = append(broken, finding.Finding)
+		if finding.evidence != nil && len(evidence) < maxCited && !slices.Contains(evidence, finding.evidence) {
+			evidence = append(evidence, finding.evidence)
+		}
+	}
+	if evidence != nil {
+		c.cited = append(c.cited, evidence...)
+		c.evidence = slices.Clone(c.cited)
+	}
+	return broken
+}

@@ -1,0 +1,35 @@
+package observed
+
+import (
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/tree"
+	"github.com/mcpconform/mcp-conform/protocol"
+)
+
+// Answers reports whether m is the response to a request with one of the methods.
+func Answers(m *traffic.Message, methods ...string) bool {
+	return m.Answers != nil && slices.Contains(methods, m.Answers.Method)
+}
+
+// PayloadOf returns a message's result, or else its params.
+func PayloadOf(m *traffic.Message) tree.Object {
+	if m.IsResponse() {
+		return m.Result()
+	}
+	return m.Params()
+}
+
+// TaskStatesIn returns the tasks that a message describes.
+func TaskStatesIn(m *traffic.Message) []tree.Object {
+	switch {
+	case m.Method == "notifications/tasks/status", Answers(m, "tasks/get", "tasks/cancel"):
+		return []tree.Object{PayloadOf(m)}
+	case Answers(m, "tasks/list"):
+		return m.Result().Objects("tasks")
+	case Answers(m, protocol.MethodCallTool) && IsTaskHandle(m):
+		return []tree.Object{m.Result().Object("task")}
+	}
+	return nil
+}

@@ -1,0 +1,26 @@
+package probe
+
+import "github.com/mcpconform/mcp-conform/protocol"
+
+// IsSuccess reports whether the reply is a final result that does not say isError.
+func (r Reply) IsSuccess() bool {
+	failed := r.Result().Get("isError")
+	return r.Result() != nil && (failed == nil || failed == any(false)) && !r.AsksForInput()
+}
+
+// IsError reports whether the reply is a protocol error.
+func (r Reply) IsError() bool { return r.Response != nil && r.Response.IsError() }
+
+// AsksForInput reports whether the reply is a result that asks for a retry.
+func (r Reply) AsksForInput() bool { return r.Result().Text("resultType") == "input_required" }
+
+// IsUnknownMethod reports whether the reply is the error "method not found".
+func (r Reply) IsUnknownMethod() bool { return r.ErrorCode() == protocol.CodeMethodNotFound }
+
+// IsServed reports whether an HTTP request got a 2xx status, and no error.
+func (r Reply) IsServed() bool { return r.Status/100 == 2 && !r.IsError() }
+
+// SameErrorCode reports whether two replies have the same error code, or none.
+func SameErrorCode(a, b Reply) bool {
+	return a.Response.HasErrorCode() == b.Response.HasErrorCode() && a.ErrorCode() == b.ErrorCode()
+}

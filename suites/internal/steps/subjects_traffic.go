@@ -1,0 +1,113 @@
+package steps
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
+	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/observed"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+)
+
+// trafficSubjects pick from what the server has sent in the whole run.
+func trafficSubjects() []grammar.Subject {
+	subject := func(phrase, help string, pick func(*judge.Case, []grammar.Arg) grammar.Selection) grammar.Subject {
+		return grammar.Subject{
+			Term: grammar.Term{Phrase: phrase, Help: help, Traits: passive}, Has: grammar.JSON | grammar.Message | grammar.HTTP,
+			Select: func(c *judge.Case, args []grammar.Arg) (grammar.Selection, error) { return pick(c, args), nil },
+		}
+	}
+	return []grammar.Subject{
+		subject("message", "Each message of the server in the whole run, apart from the replies to negative probes. A scenario with such a subject sends nothing, and runs last.",
+			func(c *judge.Case, _ []grammar.Arg) grammar.Selection {
+				return Messages(c.Traffic.Ordinary(), "the server sent no message")
+			}),
+		subject("{string} message", "Each request or notification with that method, in the whole run.", func(c *judge.Case, args []grammar.Arg) grammar.Selection {
+			return Messages(c.Traffic.Initiated(args[0].Text), noneSent(c, args[0].Text))
+		}),
+		subject("request or notification", "Each that the revision defines, in the whole run.", func(c *judge.Case, _ []grammar.Arg) grammar.Selection {
+			return shaped(c.Traffic.Initiatives(), "the server sent only responses")
+		}),
+		subject("result", "Each result in the whole run.", func(c *judge.Case, _ []grammar.Arg) grammar.Selection { return shaped(c.Traffic.Results(), noResults) }),
+		subject("result, request or notification", "Both of those.", func(c *judge.Case, _ []grammar.Arg) grammar.Selection {
+			return shaped(slices.Concat(c.Traffic.Results(), c.Traffic.Initiatives()), noResults)
+		}),
+		subject("result of {string}", "Each final result of that method, in the whole run.", resultsOf),
+		subject("success of {string}", "The same, without isError and without a task.", func(c *judge.Case, args []grammar.Arg) grammar.Selection {
+			s := Messages(c.Traffic.Successes(args[0].Text), fmt.Sprintf("no %q succeeded", args[0].Text))
+			s.ResultsOf = args[0].Text
+			return s
+		}),
+		subject("error", "Each protocol error in the whole run.", func(c *judge.Case, _ []grammar.Arg) grammar.Selection { return errorsIn(c.Traffic.Errors()) }),
+		subject("error with the code {int}", "Those with that code.", func(c *judge.Case, args []grammar.Arg) grammar.Selection {
+			errs, none := c.Traffic.Errors(), "the server sent no error "+args[0].Written
+			if errs != nil && !c.Custom {
+				none = "" // a built-in rule is about all errors, and those with other codes keep it
+			}
+			return Messages(slices.DeleteFunc(errs, func(m *traffic.Message) bool { return !m.IsErrorWith(args[0].Ints[0]) }), none)
+		}),
+	}
+}
+
+const noResults = "the server sent no result"
+
+// roleBehind names the kind of tool that makes a server send a message.
+var roleBehind = map[string]inventory.Role{
+	protocol.NotifyProgress: inventory.Progress, protocol.NotifyLog: inventory.Logs, protocol.NotifyResourceUpdated: inventory.ChangesResource,
+	protocol.MethodCreateMessage: inventory.AsksForInput, protocol.MethodElicit: inventory.AsksForInput,
+}
+
+// noneSent words the reason to skip where the server has sent no message with a method.
+func noneSent(c *judge.Case, method string) string {
+	none := fmt.Sprintf("the server sent no %q", method)
+	if role, ok := roleBehind[method]; ok {
+		return c.Inventory().Hints.Lacking(role, none)
+	}
+	return none
+}
+
+// Messages returns messages of the traffic as a selection.
+func Messages(messages []*traffic.Message, none string) grammar.Selection {
+	s := grammar.Selection{Items: make([]grammar.Item, len(messages)), None: none}
+	for i, m := range messages {
+		s.Items[i] = grammar.MessageItem(m)
+	}
+	return s
+}
+
+func shaped(messages []observed.Shaped, none string) grammar.Selection {
+	s := grammar.Selection{Items: make([]grammar.Item, len(messages)), None: none}
+	for i := range messages {
+		s.Items[i] = grammar.MessageItem(messages[i].Message)
+		s.Items[i].Flaws = &messages[i]
+	}
+	return s
+}
+
+func resultsOf(c *judge.Case, args []grammar.Arg) grammar.Selection {
+	method := args[0].Text
+	s := shaped(slices.DeleteFunc(slices.Clone(c.Traffic.Results()), func(m observed.Shaped) bool {
+		return m.Answers.Method != method || (probe.Reply{Response: m.Message}).AsksForInput()
+	}), fmt.Sprintf("the server sent no %q result", method))
+	for i := range s.Items {
+		s.Items[i].Place.Probe = "" // the step names the method
+	}
+	s.ResultsOf = method
+	return s
+}
+
+// errorsIn places an error by its method: the tool that happened to show it is not what is wrong.
+func errorsIn(messages []*traffic.Message) grammar.Selection {
+	s := Messages(messages, "the server sent no error")
+	for i, m := range messages {
+		s.Items[i].Place = flaw.Place{Probe: observed.MethodOf(m)}
+		s.Items[i].Detail = strconv.Itoa(m.ErrorCode())
+	}
+	return s
+}
