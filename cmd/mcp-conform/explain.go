@@ -16,7 +16,8 @@ import (
 )
 
 func explainCommand() *cobra.Command {
-	return &cobra.Command{
+	var own ownRules
+	cmd := &cobra.Command{
 		Use:     "explain RULE",
 		Short:   "Show why a rule exists, what it sends and expects, and how to meet it",
 		Example: "  mcp-conform explain session-ended-404",
@@ -24,8 +25,12 @@ func explainCommand() *cobra.Command {
 			if len(args) != 1 {
 				return errors.New("name one rule; 'mcp-conform rules' lists them")
 			}
+			rules, err := own.serverRules(cmd)
+			if err != nil {
+				return err
+			}
 			var ids, similar []string
-			for _, rule := range slices.Concat(features.Server(), features.Client()) {
+			for _, rule := range slices.Concat(rules, features.Client()) {
 				if rule.ID == args[0] {
 					explain(cmd.OutOrStdout(), rule)
 					return nil
@@ -44,6 +49,8 @@ func explainCommand() *cobra.Command {
 			return fmt.Errorf("no rule is named %q; 'mcp-conform rules' lists them", args[0])
 		},
 	}
+	own.register(cmd)
+	return cmd
 }
 
 func explain(out io.Writer, rule features.Rule) {
@@ -65,6 +72,10 @@ func explain(out io.Writer, rule features.Rule) {
 			field("see it", "mcp-conform run --demo --fault "+fault.Name)
 		}
 	}
-	field("source", fmt.Sprintf("features/%s:%d", rule.File, rule.Line))
+	file := rule.File
+	if !rule.Custom {
+		file = "features/" + file
+	}
+	field("source", fmt.Sprintf("%s:%d", file, rule.Line))
 	fmt.Fprintf(out, "\n%s\n", specdoc.Source(rule))
 }

@@ -14,18 +14,23 @@ import (
 
 func rulesCommand() *cobra.Command {
 	var client bool
+	var own ownRules
 	cmd := &cobra.Command{
 		Use:   "rules [GLOB...]",
 		Short: "List the rules",
 		Example: `  mcp-conform rules
   mcp-conform rules 'session-*' 'origin-*'
+  mcp-conform rules --features features 'notes.*'
   mcp-conform rules --client`,
 		RunE: func(cmd *cobra.Command, globs []string) error {
-			catalogue := features.Server
+			catalogue := func() ([]features.Rule, error) { return own.serverRules(cmd) }
 			if client {
-				catalogue = features.Client
+				catalogue = func() ([]features.Rule, error) { return features.Client(), nil }
 			}
-			rules, err := matchingRules(catalogue(), globs)
+			rules, err := catalogue()
+			if err == nil {
+				rules, err = matchingRules(rules, globs)
+			}
 			if err != nil {
 				return err
 			}
@@ -38,6 +43,7 @@ func rulesCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&client, "client", false, "list the rules of 'mcp-conform client', and not those for servers")
+	own.register(cmd)
 	return cmd
 }
 

@@ -124,8 +124,8 @@ func (f *File) Settings() (settings []Setting) {
 	add("maxTraffic", "max-traffic", f.MaxTraffic)
 	add("failOn", "fail-on", f.FailOn)
 	add("baseline", "baseline", f.resolve(f.Baseline))
-	for i, dir := range f.Features {
-		add(fmt.Sprintf("features[%d]", i), "features", f.resolve(dir))
+	for i, dir := range f.FeatureDirs() {
+		add(fmt.Sprintf("features[%d]", i), "features", dir)
 	}
 	for i, report := range f.Reports {
 		if format, file, toFile := strings.Cut(report, "="); toFile {
@@ -145,6 +145,14 @@ func (f *File) AddTo(options *suites.Options) {
 			options.Skip = append(options.Skip, glob)
 		}
 	}
+}
+
+// FeatureDirs returns the folders of the user's own features.
+func (f *File) FeatureDirs() (dirs []string) {
+	for _, dir := range f.Features {
+		dirs = append(dirs, f.resolve(dir))
+	}
+	return dirs
 }
 
 // CheckRules refuses a glob that matches no rule of catalogue.
