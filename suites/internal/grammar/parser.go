@@ -21,7 +21,9 @@ type parser struct {
 	has Aspect
 	// mistake is set for text that fits a phrase, and is wrong all the same.
 	mistake error
-	miss    scenario.UndefinedError
+	// misplaced is about the table or the doc string. It counts only if the text is a step.
+	misplaced error
+	miss      scenario.UndefinedError
 }
 
 // newParser reads text, which is the end of the step. A doc string stands for the colon that it follows.
@@ -29,15 +31,20 @@ func (l *Language) newParser(w *scenario.Written, text string) *parser {
 	p := &parser{Language: l, written: w, variables: w.Variables, rest: text}
 	start, hasColon := strings.CutSuffix(text, ":")
 	switch {
+	case (w.Table != nil || w.DocString != "") && !hasColon:
+		p.misplaced = scenario.ErrBlock
 	case w.Table != nil:
-		p.mistake = errors.New("the step takes no table")
-	case w.DocString != "" && !hasColon:
-		p.mistake = scenario.ErrBlock
+		p.misplaced, p.rest = errors.New("the step takes a doc string, and no table"), start+" {}"
 	case w.DocString != "":
 		p.rest = start + " " + strings.TrimSpace(w.DocString)
+	case wordAndColon.MatchString(text):
+		p.misplaced, p.rest = scenario.ErrBlock, start+" {}"
 	}
 	return p
 }
+
+// wordAndColon tells a step that wants a doc string from one that sends a text which ends in a colon.
+var wordAndColon = regexp.MustCompile(`\pL:$`)
 
 func (p *parser) accept(literal string) (ok bool) {
 	p.rest, ok = strings.CutPrefix(p.rest, literal)
@@ -49,12 +56,10 @@ func (p *parser) refuse(err error) { p.mistake = cmp.Or(p.mistake, err) }
 // finish returns what is wrong with the step. read says whether its parts could be read.
 func (p *parser) finish(read bool) error {
 	switch {
+	case read && p.rest == "":
+		return cmp.Or(p.misplaced, p.mistake)
 	case p.mistake != nil:
 		return p.mistake
-	case read && p.rest == "":
-		return nil
-	case strings.HasSuffix(p.written.Text, ":") && p.written.DocString == "" && p.miss.Nearest != "":
-		return scenario.ErrBlock
 	}
 	return p.miss
 }
