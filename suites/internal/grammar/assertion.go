@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
@@ -27,22 +26,31 @@ func (a assertion) run(c *judge.Case) error {
 	if err != nil {
 		return err
 	}
-	items, none := a.narrow(selection)
-	if a.quantifier == Some && slices.ContainsFunc(items, a.test.Holds) {
-		items = slices.DeleteFunc(items, func(item Item) bool { return !a.test.Holds(item) })
-	} else if a.quantifier == Some && len(items) > 1 {
-		return scenario.Found(flaw.Missing, "one that passes", fmt.Sprintf("none among %d", len(items)))
+	onePasses := false
+	if a.quantifier == Some {
+		if onePasses, err = a.findOne(selection); err != nil {
+			return err
+		}
 	}
 	f := findings{limit: selection.MaxFlaws, counts: map[string]int{}}
 	if selection.List != nil {
 		f.JudgeList(selection.List)
-	} else if a.test.Tally == nil {
-		for _, item := range selection.Items {
+	}
+	none := selection.None
+	if !selection.IsEmpty() {
+		none = "there is no " + a.selector.Written
+	}
+	for item := range selection.Items {
+		if selection.List == nil && a.test.Tally == nil {
 			f.Judge(item.Place) // one that is left out cannot have the flaw
 		}
-	}
-	for _, item := range items {
-		f.check(item, a.test)
+		switch {
+		case !a.selector.Admits(item):
+		case a.excepts(item):
+			none = "each " + a.selector.Written + " " + a.exception
+		case !onePasses || a.test.Holds(item):
+			f.check(item, a.test)
+		}
 	}
 	if selection.ResultsOf != "" {
 		return cmp.Or(c.ConcludeResults(f.Tally, selection.ResultsOf, none), f.unjudged)
@@ -50,22 +58,23 @@ func (a assertion) run(c *judge.Case) error {
 	return f.conclude(c, none)
 }
 
-// narrow returns the items to judge, and the reason to skip if there are none.
-func (a assertion) narrow(selection Selection) (items []Item, none string) {
-	none = selection.None
-	if len(selection.Items) > 0 {
-		none = "there is no " + a.selector.Written
-	}
-	for _, item := range selection.Items {
-		switch {
-		case !a.selector.Admits(item):
-		case a.exception != "" && a.unless.Holds(item):
-			none = "each " + a.selector.Written + " " + a.exception
-		default:
-			items = append(items, item)
+func (a assertion) excepts(item Item) bool { return a.exception != "" && a.unless.Holds(item) }
+
+// findOne reports whether an item passes. If none of several does, no single one is to blame.
+func (a assertion) findOne(selection Selection) (bool, error) {
+	tried := 0
+	for item := range selection.Items {
+		if !a.selector.Admits(item) || a.excepts(item) {
+			continue
+		}
+		if tried++; a.test.Holds(item) {
+			return true, nil
 		}
 	}
-	return items, none
+	if tried > 1 {
+		return false, scenario.Found(flaw.Missing, "one that passes", fmt.Sprintf("none among %d", tried))
+	}
+	return false, nil
 }
 
 // Check holds one item to a test.

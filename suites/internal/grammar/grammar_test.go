@@ -26,11 +26,10 @@ func TestGrammar(t *testing.T) {
 
 // language has one subject, whose items are the numbers 1 to 4, and a few predicates.
 func language() *grammar.Language {
-	numbers := grammar.Subject{Term: grammar.Term{Phrase: "number"}, Has: grammar.JSON, Select: func(*judge.Case, []grammar.Arg) (s grammar.Selection, _ error) {
-		for n := range 4 {
-			s.Items = append(s.Items, grammar.Item{Path: "$", Value: map[string]any{"n": float64(n + 1)}, Place: flaw.Place{Subject: strconv.Itoa(n + 1)}})
-		}
-		return s, nil
+	numbers := grammar.Subject{Term: grammar.Term{Phrase: "number"}, Has: grammar.JSON, Select: func(*judge.Case, []grammar.Arg) (grammar.Selection, error) {
+		return grammar.Selection{Items: grammar.ItemsOf([]int{1, 2, 3, 4}, func(n int) grammar.Item {
+			return grammar.Item{Path: "$", Value: map[string]any{"n": float64(n)}, Place: flaw.Place{Subject: strconv.Itoa(n)}}
+		})}, nil
 	}}
 	is := grammar.Predicate{Term: grammar.Term{Phrase: "is {ints}"}, Looks: grammar.JSON, Build: func(args []grammar.Arg) (grammar.Test, error) {
 		return grammar.ValueTest(args[0].Written, flaw.WrongValue, func(value any) bool {

@@ -56,6 +56,13 @@ func MessageItem(m *traffic.Message) Item {
 	return Item{Value: map[string]any(m.Body), Path: "$", Reply: reply, Place: judge.PlaceOf(m), Name: m.Name(), Evidence: m}
 }
 
+// ShapedItem is MessageItem for a message whose shape has been checked.
+func ShapedItem(m observed.Shaped) Item {
+	item := MessageItem(m.Message)
+	item.Flaws = &m
+	return item
+}
+
 // ReplyItem returns a reply as an item. "$" is its response.
 func ReplyItem(reply conns.Reply, exact bool) Item {
 	item := Item{Path: "$", Reply: reply.Reply, Place: flaw.Place{Subject: reply.Sent.Subject}, Detail: reply.Sent.Detail, Name: reply.Sent.Label}

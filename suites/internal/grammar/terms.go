@@ -8,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
-	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -118,19 +117,6 @@ type Subject struct {
 	// Variable is the name by which "for each" knows an item, if it can go through these.
 	Variable string
 	Select   func(*judge.Case, []Arg) (Selection, error)
-}
-
-// Selection is the items that a subject stands for.
-type Selection struct {
-	Items []Item
-	// None is the reason to skip if no item is left to judge.
-	None string
-	// List is set if the items come from the entries of a list, all of which then count as judged.
-	List *inventory.Listing
-	// ResultsOf is set if the items are the results of a method. There may be none because a list has failed.
-	ResultsOf string
-	// MaxFlaws, if set, bounds the findings about one subject.
-	MaxFlaws int
 }
 
 // Predicate is what an item has to be, or to have.

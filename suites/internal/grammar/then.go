@@ -103,10 +103,18 @@ func (p *parser) selector() (s Selector, ok bool) {
 // All returns the items of the subject, whether or not they meet the conditions.
 func (s Selector) All(c *judge.Case) (Selection, error) {
 	selection, err := s.Select(c, s.args)
-	for i := range selection.Items {
-		selection.Items[i].Case = c
+	if err != nil {
+		return Selection{}, err
 	}
-	return selection, err
+	items := selection.Items
+	selection.Items = func(yield func(Item) bool) {
+		for item := range items {
+			if item.Case = c; !yield(item) {
+				return
+			}
+		}
+	}
+	return selection, nil
 }
 
 // Admits reports whether an item meets the conditions.

@@ -20,7 +20,7 @@ import (
 // sendForEach sends one request for each item of a subject.
 func sendForEach(c *judge.Case, s grammar.Sending, method string) error {
 	selection, err := s.Each.All(c)
-	if err != nil || selection.Items == nil {
+	if err != nil || selection.IsEmpty() {
 		return cmp.Or[error](err, scenario.SkippedError(selection.None))
 	}
 	usual, err := usualRequests(c, method)
@@ -28,12 +28,14 @@ func sendForEach(c *judge.Case, s grammar.Sending, method string) error {
 		return err
 	}
 	var round exercise.Round
-	for _, item := range selection.Items {
+	admitted := false
+	for item := range selection.Items {
 		subject := item.Place.Subject
 		if !s.Each.Admits(item) {
 			c.JudgeSubject(subject) // it cannot have the flaw
 			continue
 		}
+		admitted = true
 		request, possible := usual.requests[subject]
 		if !possible && usual.noun == s.Each.Variable {
 			continue
@@ -53,7 +55,7 @@ func sendForEach(c *judge.Case, s grammar.Sending, method string) error {
 			round.Requests = append(round.Requests, conns.Request{Subject: subject, Detail: item.Detail, Request: request})
 		}
 	}
-	if !slices.ContainsFunc(selection.Items, s.Each.Admits) {
+	if !admitted {
 		return scenario.Skip("there is no %s", s.Each.Written)
 	}
 	if round.Requests == nil {

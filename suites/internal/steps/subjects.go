@@ -3,6 +3,7 @@ package steps
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
@@ -21,7 +22,7 @@ func replySubjects() []grammar.Subject {
 				if c.Custom && c.Replies == nil {
 					return grammar.Selection{}, errNothingSent
 				}
-				return grammar.Selection{Items: replyItems(c), None: "no reply came in time, or small enough to keep"}, nil
+				return grammar.Selection{Items: slices.Values(replyItems(c)), None: "no reply came in time, or small enough to keep"}, nil
 			},
 		},
 		{
@@ -49,17 +50,16 @@ func replyItems(c *judge.Case) (items []grammar.Item) {
 
 func selectValues(c *judge.Case, args []grammar.Arg) (grammar.Selection, error) {
 	selection, err := args[1].Selector.All(c)
-	holders := selection.Items
-	if selection.Items = nil; len(holders) > 0 {
-		selection.None = fmt.Sprintf("no %s has %s", args[1].Written, args[0].Written)
+	if err != nil || selection.IsEmpty() {
+		return selection, err
 	}
-	for _, holder := range holders {
+	selection.None = fmt.Sprintf("no %s has %s", args[1].Written, args[0].Written)
+	return selection.Expand(func(holder grammar.Item) []grammar.Item {
 		if selection.List == nil {
 			c.Judge(holder.Place) // one without such a value cannot have the flaw
 		}
-		selection.Items = append(selection.Items, holder.Each(args[0].Paths[0])...)
-	}
-	return selection, err
+		return holder.Each(args[0].Paths[0])
+	}), nil
 }
 
 func listSubjects() (subjects []grammar.Subject) {
@@ -81,7 +81,7 @@ func listSubjects() (subjects []grammar.Subject) {
 				if err != nil || !entry.HasID {
 					return grammar.Selection{}, cmp.Or(err, notListed(l, args[0].Text))
 				}
-				return grammar.Selection{Items: []grammar.Item{EntryItem(entry)}}, nil
+				return grammar.Only(EntryItem(entry)), nil
 			},
 		})
 	}
@@ -91,16 +91,17 @@ func listSubjects() (subjects []grammar.Subject) {
 		Select: func(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) { return entries(ListingOf(c)), nil },
 	}, grammar.Subject{
 		Term: grammar.Term{Phrase: "page", Help: "Each reply in that list.", Traits: needsList}, Has: grammar.JSON | grammar.Message | grammar.HTTP,
-		Select: func(c *judge.Case, _ []grammar.Arg) (s grammar.Selection, _ error) {
+		Select: func(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
 			l := ListingOf(c)
+			var pages []grammar.Item
 			for i, page := range l.Pages {
 				item := grammar.ReplyItem(conns.Reply{Reply: page, Sent: conns.Request{Subject: l.Method}}, false)
 				if i > 0 {
 					item.Detail, item.Name = "later-page", fmt.Sprintf("page %d", i+1) // its number changes with the length of the list
 				}
-				s.Items = append(s.Items, item)
+				pages = append(pages, item)
 			}
-			return s, nil
+			return grammar.Selection{Items: slices.Values(pages)}, nil
 		},
 	})
 }
@@ -111,9 +112,5 @@ func EntryItem(e inventory.Entry) grammar.Item {
 }
 
 func entries(l *inventory.Listing) grammar.Selection {
-	s := grammar.Selection{List: l, None: "the server lists no " + l.Noun}
-	for _, e := range l.Entries {
-		s.Items = append(s.Items, EntryItem(e))
-	}
-	return s
+	return grammar.Selection{Items: grammar.ItemsOf(l.Entries, EntryItem), List: l, None: "the server lists no " + l.Noun}
 }

@@ -26,10 +26,10 @@ func trafficSubjects() []grammar.Subject {
 	return []grammar.Subject{
 		subject("message", "Each message of the server in the whole run, apart from the replies to negative probes. A scenario with such a subject sends nothing, and runs last.",
 			func(c *judge.Case, _ []grammar.Arg) grammar.Selection {
-				return Messages(c.Traffic.Ordinary(), "the server sent no message")
+				return messages(c.Traffic.Ordinary(), "the server sent no message")
 			}),
 		subject("{string} message", "Each request or notification with that method, in the whole run.", func(c *judge.Case, args []grammar.Arg) grammar.Selection {
-			return Messages(c.Traffic.Initiated(args[0].Text), noneSent(c, args[0].Text))
+			return messages(c.Traffic.Initiated(args[0].Text), noneSent(c, args[0].Text))
 		}),
 		subject("request or notification", "Each that the revision defines, in the whole run.", func(c *judge.Case, _ []grammar.Arg) grammar.Selection {
 			return shaped(c.Traffic.Initiatives(), "the server sent only responses")
@@ -40,7 +40,7 @@ func trafficSubjects() []grammar.Subject {
 		}),
 		subject("result of {string}", "Each final result of that method, in the whole run.", resultsOf),
 		subject("success of {string}", "The same, without isError and without a task.", func(c *judge.Case, args []grammar.Arg) grammar.Selection {
-			s := Messages(c.Traffic.Successes(args[0].Text), fmt.Sprintf("no %q succeeded", args[0].Text))
+			s := messages(c.Traffic.Successes(args[0].Text), fmt.Sprintf("no %q succeeded", args[0].Text))
 			s.ResultsOf = args[0].Text
 			return s
 		}),
@@ -50,7 +50,7 @@ func trafficSubjects() []grammar.Subject {
 			if errs != nil && !c.Custom {
 				none = "" // a built-in rule is about all errors, and those with other codes keep it
 			}
-			return Messages(slices.DeleteFunc(errs, func(m *traffic.Message) bool { return !m.IsErrorWith(args[0].Ints[0]) }), none)
+			return messages(slices.DeleteFunc(errs, func(m *traffic.Message) bool { return !m.IsErrorWith(args[0].Ints[0]) }), none)
 		}),
 	}
 }
@@ -72,42 +72,33 @@ func noneSent(c *judge.Case, method string) string {
 	return none
 }
 
-// Messages returns messages of the traffic as a selection.
-func Messages(messages []*traffic.Message, none string) grammar.Selection {
-	s := grammar.Selection{Items: make([]grammar.Item, len(messages)), None: none}
-	for i, m := range messages {
-		s.Items[i] = grammar.MessageItem(m)
-	}
-	return s
+func messages(sent []*traffic.Message, none string) grammar.Selection {
+	return grammar.Selection{Items: grammar.ItemsOf(sent, grammar.MessageItem), None: none}
 }
 
-func shaped(messages []observed.Shaped, none string) grammar.Selection {
-	s := grammar.Selection{Items: make([]grammar.Item, len(messages)), None: none}
-	for i := range messages {
-		s.Items[i] = grammar.MessageItem(messages[i].Message)
-		s.Items[i].Flaws = &messages[i]
-	}
-	return s
+func shaped(sent []observed.Shaped, none string) grammar.Selection {
+	return grammar.Selection{Items: grammar.ItemsOf(sent, grammar.ShapedItem), None: none}
 }
 
 func resultsOf(c *judge.Case, args []grammar.Arg) grammar.Selection {
 	method := args[0].Text
-	s := shaped(slices.DeleteFunc(slices.Clone(c.Traffic.Results()), func(m observed.Shaped) bool {
+	results := slices.DeleteFunc(slices.Clone(c.Traffic.Results()), func(m observed.Shaped) bool {
 		return m.Answers.Method != method || (probe.Reply{Response: m.Message}).AsksForInput()
-	}), fmt.Sprintf("the server sent no %q result", method))
-	for i := range s.Items {
-		s.Items[i].Place.Probe = "" // the step names the method
-	}
-	s.ResultsOf = method
-	return s
+	})
+	items := grammar.ItemsOf(results, func(m observed.Shaped) grammar.Item {
+		item := grammar.ShapedItem(m)
+		item.Place.Probe = "" // the step names the method
+		return item
+	})
+	return grammar.Selection{Items: items, None: fmt.Sprintf("the server sent no %q result", method), ResultsOf: method}
 }
 
 // errorsIn places an error by its method: the tool that happened to show it is not what is wrong.
-func errorsIn(messages []*traffic.Message) grammar.Selection {
-	s := Messages(messages, "the server sent no error")
-	for i, m := range messages {
-		s.Items[i].Place = flaw.Place{Probe: observed.MethodOf(m)}
-		s.Items[i].Detail = strconv.Itoa(m.ErrorCode())
-	}
-	return s
+func errorsIn(sent []*traffic.Message) grammar.Selection {
+	items := grammar.ItemsOf(sent, func(m *traffic.Message) grammar.Item {
+		item := grammar.MessageItem(m)
+		item.Place, item.Detail = flaw.Place{Probe: observed.MethodOf(m)}, strconv.Itoa(m.ErrorCode())
+		return item
+	})
+	return grammar.Selection{Items: items, None: "the server sent no error"}
 }

@@ -61,8 +61,6 @@ func subject(phrase, help string, has grammar.Aspect, pick func(inquiry) (gramma
 	}
 }
 
-func only(item grammar.Item) grammar.Selection { return grammar.Selection{Items: []grammar.Item{item}} }
-
 // do is the Bind of a step without arguments.
 func do(run func(inquiry) error) func(*scenario.Written) (func(*judge.Case) error, error) {
 	return scenario.Do(func(c *judge.Case) error { return run(ofRun(c)) })

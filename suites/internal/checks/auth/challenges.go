@@ -28,7 +28,7 @@ func challengeSubjects() []grammar.Subject {
 			item := challengeItem(pick(p))
 			item.Detail, item.Name = detail, "the "+phrase
 			q.Cite(item.Reply)
-			return only(item), err
+			return grammar.Only(item), err
 		})
 	}
 	return []grammar.Subject{
@@ -48,11 +48,8 @@ func challengeSubjects() []grammar.Subject {
 }
 
 func selectChallenges(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
-	s := grammar.Selection{None: "there is no reply to look at"}
-	for _, reply := range c.Replies {
-		s.Items = append(s.Items, challengeItem(reply.Reply))
-	}
-	return s, nil
+	items := grammar.ItemsOf(c.Replies, func(reply conns.Reply) grammar.Item { return challengeItem(reply.Reply) })
+	return grammar.Selection{Items: items, None: "there is no reply to look at"}, nil
 }
 
 // challengeItem leaves out a parameter that is empty, since that tells a client nothing.
@@ -97,7 +94,7 @@ func (q inquiry) selectScopes() (grammar.Selection, error) {
 			scopes = append(scopes, scope)
 		}
 	}
-	return only(grammar.Item{Value: scopes, Path: "$", Name: "the list of scopes"}), found.obstacle
+	return grammar.Only(grammar.Item{Value: scopes, Path: "$", Name: "the list of scopes"}), found.obstacle
 }
 
 func hasBearerChallenge(reply conns.Reply) bool {

@@ -57,14 +57,14 @@ func issuerSubjects() []grammar.Subject {
 		`Each that the protected resource metadata lists, or in 2025-03-26 the server's origin. "$" is the metadata at its well-known URLs.`, grammar.JSON|grammar.HTTP,
 		func(q inquiry) (grammar.Selection, error) {
 			issuers, err := q.issuersToJudge()
-			s := grammar.Selection{None: "no authorization server could be reached"}
+			var reached []grammar.Item
 			for _, i := range issuers {
 				if item := i.item(); i.obstacle == nil {
 					item.Place.Subject = i.subject()
-					s.Items = append(s.Items, item)
+					reached = append(reached, item)
 				}
 			}
-			return s, err
+			return grammar.Selection{Items: slices.Values(reached), None: "no authorization server could be reached"}, err
 		})}
 }
 

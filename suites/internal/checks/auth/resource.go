@@ -47,7 +47,7 @@ func resourceSubjects() []grammar.Subject {
 				q.Cite(p.refusal)
 			}
 			q.Cite(found.reply)
-			return only(item), found.obstacle
+			return grammar.Only(item), found.obstacle
 		})}
 }
 

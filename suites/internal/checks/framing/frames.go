@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
@@ -18,13 +19,8 @@ func frameSubjects() []grammar.Subject {
 		return grammar.Subject{
 			Term: grammar.Term{Phrase: phrase, Help: help, Traits: passive}, Has: grammar.Frame,
 			Select: func(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
-				s := grammar.Selection{None: none}
-				for _, frame := range c.Traffic.Frames {
-					if is(frame) && !frame.Excused() {
-						s.Items = append(s.Items, grammar.Item{Evidence: frame})
-					}
-				}
-				return s, nil
+				frames := slices.DeleteFunc(slices.Clone(c.Traffic.Frames), func(f *traffic.Frame) bool { return !is(f) || f.Excused() })
+				return grammar.Selection{Items: grammar.ItemsOf(frames, func(f *traffic.Frame) grammar.Item { return grammar.Item{Evidence: f} }), None: none}, nil
 			},
 		}
 	}

@@ -25,11 +25,8 @@ var httpReply = grammar.Subject{
 	Term: grammar.Term{Phrase: "HTTP reply to a request", Help: "Each with a 2xx status in the whole run, apart from those to negative probes.", Traits: passive},
 	Has:  grammar.HTTP | grammar.Exchange,
 	Select: func(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
-		s := grammar.Selection{None: "no request was served"}
-		for _, e := range c.Traffic.Served() {
-			s.Items = append(s.Items, grammar.ExchangeItem(e, "the reply to"))
-		}
-		return s, nil
+		items := grammar.ItemsOf(c.Traffic.Served(), func(e *traffic.Exchange) grammar.Item { return grammar.ExchangeItem(e, "the reply to") })
+		return grammar.Selection{Items: items, None: "no request was served"}, nil
 	},
 }
 

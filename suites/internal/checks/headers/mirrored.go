@@ -1,6 +1,8 @@
 package headers
 
 import (
+	"slices"
+
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
 	"github.com/mcpconform/mcp-conform/internal/tree"
@@ -15,7 +17,7 @@ func selectMirrored(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
 	offered := c.Inventory()
 	callable, err := offered.Callable(c.Ctx)
 	c.Remark(callable.Remarks...)
-	s := grammar.Selection{None: "no tool that the run may call mirrors an argument with x-mcp-header"}
+	var mirrored []grammar.Item
 	for _, tool := range callable.Tools {
 		c.JudgeSubject(tool.Subject) // one that mirrors nothing has no such flaw
 		for _, param := range tool.HeaderParams() {
@@ -26,7 +28,7 @@ func selectMirrored(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
 			value, _ := jsonmatch.Parse([]byte(tree.Show(tool.Full.Get(param.Path...)))) // it has just been encoded
 			call := offered.CallRequest(tool.Entry, tool.Full)
 			call.Negative = true // the rules for tools have their own calls to judge
-			s.Items = append(s.Items, grammar.Item{
+			mirrored = append(mirrored, grammar.Item{
 				Value: map[string]any{
 					"param": steps.ParamName(append([]string{"arguments"}, param.Path...)), "value": value,
 					"header": protocol.HeaderParamPrefix + param.Name, "text": protocol.EncodeHeaderValue(text), "other": otherThan(text),
@@ -35,7 +37,7 @@ func selectMirrored(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
 			})
 		}
 	}
-	return s, err
+	return grammar.Selection{Items: slices.Values(mirrored), None: "no tool that the run may call mirrors an argument with x-mcp-header"}, err
 }
 
 // otherThan returns a value of the same type.

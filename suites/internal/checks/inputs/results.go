@@ -9,22 +9,21 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 )
 
 func selectAskingResults(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
-	s := grammar.Selection{None: lacking(c, noInput)}
+	var asking []observed.Shaped
 	for _, result := range c.Traffic.Results() {
 		if inventory.SubjectOf(result.Answers) == "" {
 			c.JudgeSubject(result.Answers.Method) // a method that has stopped asking no longer has the flaw
 		}
 		if (probe.Reply{Response: result.Message}).AsksForInput() {
-			item := grammar.MessageItem(result.Message)
-			item.Flaws = &result
-			s.Items = append(s.Items, item)
+			asking = append(asking, result)
 		}
 	}
-	return s, nil
+	return grammar.Selection{Items: grammar.ItemsOf(asking, grammar.ShapedItem), None: lacking(c, noInput)}, nil
 }
 
 // answers makes the method the subject of a finding, unless the item has one of its own.

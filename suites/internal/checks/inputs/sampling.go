@@ -12,20 +12,20 @@ import (
 
 // samplingRequests returns each, whether it came alone or inside a result.
 func samplingRequests(c *judge.Case) grammar.Selection {
-	s := grammar.Selection{None: lacking(c, "the server asked for no sampling")}
-	for _, m := range c.Traffic.Messages {
+	sent := grammar.Selection{Items: grammar.ItemsOf(c.Traffic.Messages, grammar.MessageItem), None: lacking(c, "the server asked for no sampling")}
+	return sent.Expand(func(item grammar.Item) (requests []grammar.Item) {
+		m := item.Reply.Response
 		if m.Method == protocol.MethodCreateMessage {
-			s.Items = append(s.Items, grammar.MessageItem(m))
+			requests = append(requests, item)
 		}
 		for _, request := range m.Result().Object("inputRequests") {
 			if request := tree.AsObject(request); request.Text("method") == protocol.MethodCreateMessage {
-				item := grammar.MessageItem(m)
 				item.Value, item.Path = map[string]any(request), "$.result.inputRequests.*" // its key is the server's choice, and may vary
-				s.Items = append(s.Items, item)
+				requests = append(requests, item)
 			}
 		}
-	}
-	return s
+		return requests
+	})
 }
 
 func selectSamplingRequests(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
@@ -35,7 +35,7 @@ func selectSamplingRequests(c *judge.Case, _ []grammar.Arg) (grammar.Selection, 
 func toolUsesArePaired(c *judge.Case) error {
 	var t judge.Tally
 	requests := samplingRequests(c)
-	for _, item := range requests.Items {
+	for item := range requests.Items {
 		t.SeeAt(item.Place)
 		if i := firstUnpaired(tree.AsObject(item.Value).Objects("params", "messages")); i >= 0 {
 			t.Flag(item.Reply.Response, flaw.WrongValue.Of("messages"), "a user message with one tool_result for each tool_use, and nothing else", "breaks the pairing at messages[%d]", i)

@@ -39,5 +39,5 @@ func selectDeclared(c *judge.Case, args []grammar.Arg) (grammar.Selection, error
 		}
 		return grammar.Selection{}, blocked
 	}
-	return grammar.Selection{Items: []grammar.Item{item}}, nil
+	return grammar.Only(item), nil
 }

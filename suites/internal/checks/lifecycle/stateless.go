@@ -7,6 +7,7 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
@@ -44,13 +45,12 @@ func resultOfAnyMethod() grammar.Subject {
 		Term: grammar.Term{Phrase: "result of any method", Help: "Each result in the whole run, with one finding for each method and not for each tool.", Traits: passive},
 		Has:  grammar.JSON | grammar.Message | grammar.HTTP,
 		Select: func(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
-			selection := grammar.Selection{None: "the server sent no result"}
-			for _, result := range c.Traffic.Results() {
-				item := grammar.MessageItem(result.Message)
-				item.Place, item.Flaws = flaw.Place{Probe: result.Answers.Method}, &result
-				selection.Items = append(selection.Items, item)
-			}
-			return selection, nil
+			items := grammar.ItemsOf(c.Traffic.Results(), func(result observed.Shaped) grammar.Item {
+				item := grammar.ShapedItem(result)
+				item.Place = flaw.Place{Probe: result.Answers.Method}
+				return item
+			})
+			return grammar.Selection{Items: items, None: "the server sent no result"}, nil
 		},
 	}
 }

@@ -41,7 +41,7 @@ func selectID(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
 	if !hasID(opened.Header) {
 		item.Value, item.Absent, item.Beside = nil, true, noID
 	}
-	return grammar.Selection{Items: []grammar.Item{item}}, nil
+	return grammar.Only(item), nil
 }
 
 func idsDiffer(c *judge.Case, fewest int) error {

@@ -33,13 +33,12 @@ var replyStream = grammar.Subject{
 	},
 	Has: grammar.JSON | grammar.HTTP | grammar.Exchange,
 	Select: func(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
-		s := grammar.Selection{None: noStreams}
-		for _, e := range replyStreams(c) {
+		items := grammar.ItemsOf(replyStreams(c), func(e *traffic.Exchange) grammar.Item {
 			item := grammar.ExchangeItem(e, "the stream of")
 			item.Value, item.Path, item.Rekey = viewOf(e), "$", rekey
-			s.Items = append(s.Items, item)
-		}
-		return s, nil
+			return item
+		})
+		return grammar.Selection{Items: items, None: noStreams}, nil
 	},
 }
 

@@ -1,7 +1,10 @@
 package tasks
 
 import (
+	"slices"
+
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/observed"
@@ -35,7 +38,7 @@ func subjects() []grammar.Subject {
 }
 
 func selectTasks(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
-	s := grammar.Selection{None: noneKept}
+	var kept []grammar.Item
 	for _, t := range stateOf(c).tasks {
 		item := grammar.Item{Path: "$.result.task", Reply: t.created, Place: flaw.Place{Subject: t.tool.Subject}, Evidence: t.created.Exchange}
 		value := t.created.Result().Object("task")
@@ -50,30 +53,34 @@ func selectTasks(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
 			item.Evidence = t.outcome.Exchange // that answer is what came too early
 		}
 		item.Value = map[string]any(value.With("taskId", t.id)) // another id from tasks/get is one rule's finding
-		s.Items = append(s.Items, item)
+		kept = append(kept, item)
 	}
-	return s, nil
+	return grammar.Selection{Items: slices.Values(kept), None: noneKept}, nil
 }
 
 func selectPairs(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
-	s, tasks := grammar.Selection{None: "the server accepted only one task at a time"}, stateOf(c).tasks
+	var pairs []grammar.Item
+	tasks := stateOf(c).tasks
 	for i, later := range tasks {
 		for _, earlier := range tasks[:i] {
-			s.Items = append(s.Items, grammar.Item{Value: []any{earlier.id, later.id}, Path: "$.result.task.taskId", Evidence: later.created.Exchange})
+			pairs = append(pairs, grammar.Item{Value: []any{earlier.id, later.id}, Path: "$.result.task.taskId", Evidence: later.created.Exchange})
 		}
 	}
-	return s, nil
+	return grammar.Selection{Items: slices.Values(pairs), None: "the server accepted only one task at a time"}, nil
 }
 
 // selectReports makes the kind of message the subject: which task it happened to be about is not what is wrong.
 func selectReports(c *judge.Case, args []grammar.Arg) (grammar.Selection, error) {
-	s := grammar.Selection{None: noneReported}
+	var reports []*traffic.Message
 	for _, m := range c.Traffic.Messages {
 		if m.Method == notifyStatus || m.Result() != nil && observed.Answers(m, args[0].Words...) {
-			item := grammar.MessageItem(m)
-			item.Place, item.Name = flaw.Place{Subject: m.Name()}, ""
-			s.Items = append(s.Items, item)
+			reports = append(reports, m)
 		}
 	}
-	return s, nil
+	items := grammar.ItemsOf(reports, func(m *traffic.Message) grammar.Item {
+		item := grammar.MessageItem(m)
+		item.Place, item.Name = flaw.Place{Subject: m.Name()}, ""
+		return item
+	})
+	return grammar.Selection{Items: items, None: noneReported}, nil
 }

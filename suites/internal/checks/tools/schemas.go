@@ -52,11 +52,11 @@ func inEveryNode(check func(*schemas.Node) []schemas.Problem) schemaCheck {
 // eachSchema makes a finding of each flaw that check finds in the schemas of a tool.
 func eachSchema(c *judge.Case, expected string, check schemaCheck, members ...string) error {
 	selection, err := selectSchemas(c, members...)
-	if err != nil || selection.Items == nil {
+	if err != nil || selection.IsEmpty() {
 		return cmp.Or[error](err, scenario.SkippedError(selection.None))
 	}
 	var t judge.Tally
-	for _, schema := range selection.Items {
+	for schema := range selection.Items {
 		if err := c.Ctx.Err(); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/tree"
@@ -46,13 +47,13 @@ func selectNames(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
 	if err != nil {
 		return grammar.Selection{}, err
 	}
-	s := grammar.Selection{List: listed, None: "the server lists no tool"}
+	var names []grammar.Item
 	for _, tool := range listed.Entries {
 		if tool.HasID {
-			s.Items = append(s.Items, memberItem(tool, "name"))
+			names = append(names, memberItem(tool, "name"))
 		}
 	}
-	return s, nil
+	return grammar.Selection{Items: slices.Values(names), List: listed, None: "the server lists no tool"}, nil
 }
 
 // selectSchemas leaves out what is no object, since the shape of the list has a rule of its own.
@@ -61,29 +62,27 @@ func selectSchemas(c *judge.Case, members ...string) (grammar.Selection, error) 
 	if err != nil {
 		return grammar.Selection{}, err
 	}
-	s := grammar.Selection{List: listed, None: "no tool has an " + members[0], MaxFlaws: schemas.MaxProblems}
+	var found []grammar.Item
 	for _, member := range members {
 		for _, tool := range listed.Entries {
 			if tool.Object.Object(member) != nil && (member != outputSchema || c.Revision >= protocol.Rev20250618) {
-				s.Items = append(s.Items, memberItem(tool, member))
+				found = append(found, memberItem(tool, member))
 			}
 		}
 	}
-	return s, nil
+	return grammar.Selection{Items: slices.Values(found), List: listed, None: "no tool has an " + members[0], MaxFlaws: schemas.MaxProblems}, nil
 }
 
 func selectSubschemas(c *judge.Case, args []grammar.Arg) (grammar.Selection, error) {
-	s, err := args[0].Selector.All(c)
-	roots := s.Items
-	s.Items = nil
-	for _, root := range roots {
+	roots, err := args[0].Selector.All(c)
+	return roots.Expand(func(root grammar.Item) (subschemas []grammar.Item) {
 		for _, node := range schemas.Walk(sourceOf(root)) {
 			item := root
 			item.Path, item.Value = root.Path+strings.TrimPrefix(node.Path, "$"), node.Keywords
-			s.Items = append(s.Items, item)
+			subschemas = append(subschemas, item)
 		}
-	}
-	return s, cmp.Or(err, c.Ctx.Err())
+		return subschemas
+	}), cmp.Or(err, c.Ctx.Err())
 }
 
 func sourceOf(schema grammar.Item) tree.Object { return tree.AsObject(schema.Value) }
