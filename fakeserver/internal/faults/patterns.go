@@ -72,7 +72,11 @@ func keepingSubscriptions(tagged func(listen server.Call) object) mutator {
 	return intercept(anyCall, func(c server.Call, next server.Handler) {
 		switch c.Method {
 		case protocol.MethodListen:
-			listens.Store(&c, true)
+			send := c.Send
+			c.Send = func(message []byte) {
+				send(message)
+				listens.Store(&c, true) // only now, or an announcement could overtake the acknowledgment
+			}
 		case protocol.MethodGetPrompt:
 			for listen := range listens.Range {
 				c.Send(server.Notification(protocol.NotifyPromptsChanged, wire.Encode(tagged(*listen.(*server.Call)))))
