@@ -61,22 +61,10 @@ func taskFaults() []Fault {
 
 		{"task-result-early", "task-result-waits", where,
 			"Answers tasks/result with an error while the task is working.",
-			onTask(awaiting, func(c server.Call, t *server.Task, next server.Handler) {
-				if t.Describe().Status == server.TaskWorking {
-					c.Fail(server.Failure(protocol.CodeInternalError, "Not ready"))
-				} else {
-					next(c)
-				}
-			})},
+			failingWhile(awaiting, server.TaskWorking, "Not ready")},
 		{"task-result-lost", "task-result-final", where,
 			"Answers tasks/result with an error once the task has completed.",
-			onTask(awaiting, func(c server.Call, t *server.Task, next server.Handler) {
-				if t.Describe().Status == server.TaskCompleted {
-					c.Fail(server.Failure(protocol.CodeInternalError, "No result is stored"))
-				} else {
-					next(c)
-				}
-			})},
+			failingWhile(awaiting, server.TaskCompleted, "No result is stored")},
 		{"task-result-varies", "task-result-final", where,
 			"Adds a text that is new each time to the result of tasks/result.",
 			editingResult(awaiting, func(_ server.Call, result object) {
@@ -184,6 +172,17 @@ func onTask(when callFilter, instead func(c server.Call, t *server.Task, next se
 				next(c)
 			}
 		})
+	})
+}
+
+// failingWhile answers a request about a task with an internal error, as long as the task has that status.
+func failingWhile(when callFilter, status, message string) mutator {
+	return onTask(when, func(c server.Call, t *server.Task, next server.Handler) {
+		if t.Describe().Status == status {
+			c.Fail(server.Failure(protocol.CodeInternalError, "%s", message))
+		} else {
+			next(c)
+		}
 	})
 }
 
