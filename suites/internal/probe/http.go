@@ -134,6 +134,7 @@ func (l *httpLink) roundTrip(ctx context.Context, verb string, header http.Heade
 		return answer{}, err
 	}
 	request.Header, request.Host = header, cmp.Or(header.Get("Host"), request.Host)
+	request.TransferEncoding = header.Values("Transfer-Encoding") // net/http does not send the header itself
 	response, err := l.wire.RoundTrip(request)
 	if err != nil {
 		return answer{}, l.classify(err)
