@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/faultneeds"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
@@ -74,10 +75,11 @@ func runAndAudit(target suites.Target, options suites.Options) (*reports.Report,
 	return run, nil
 }
 
-// passiveResults has a line for each passive rule, with all that it found.
+// passiveResults has a line for each passive rule, with all that it found. Those about credentials are
+// left out, since a recording keeps none.
 func passiveResults(target reports.Target) (lines []string) {
 	for _, result := range target.Results {
-		if isPassive(result.Rule) {
+		if isPassive(result.Rule) && !faultneeds.Of(result.Rule).Token {
 			lines = append(lines, fmt.Sprint(target.Transport, " ", result.Revision, " ", result.Rule, " ", result.Verdict, " ", result.Findings))
 		}
 	}

@@ -205,13 +205,15 @@ var _ = Describe("authorization", func() {
 		}}),
 	)
 
-	DescribeTable("finds a fault without a token", func(site oauthSite, rule string) {
+	DescribeTable("finds a fault without a token, and fails it only in a revision that is known", func(site oauthSite, rule string) {
 		target := site.target()
 		target.Token = ""
 		report := Judge(target, suites.Options{})
 		Expect(objections(report)).To(And(HaveLen(1), HaveKey(rule)))
 		Expect(report.Problem).NotTo(BeNil())
-		Expect(outcomeOf(report)).To(Equal(reports.Findings))
+		Expect(MessagesOf(report, reports.Warn)).To(HaveKey(rule))
+		Expect(outcomeOf(report)).To(Equal(reports.Incomplete))
+		Expect(outcomeOf(judgeAuth(target, protocol.Rev20251125))).To(Equal(reports.Findings))
 	},
 		Entry("no way to the metadata", oauthSite{challenges: []string{plainChallenge}, resourceAt: "/hidden"}, "auth-metadata-found"),
 		Entry("a relative metadata URL", oauthSite{challenges: []string{plainChallenge + `, resource_metadata="` + resourceAtPath + `"`}}, "auth-metadata-found"),
@@ -222,6 +224,32 @@ var _ = Describe("authorization", func() {
 		Entry("an issuer that differs by a slash", oauthSite{resource: listing("$/")}, "auth-server-issuer"),
 		Entry("no PKCE", oauthSite{issuer: map[string]any{"code_challenge_methods_supported": nil}}, "auth-server-pkce"),
 	)
+
+	It("fails, without a token, what every revision forbids", func() {
+		target := oauthSite{issuer: map[string]any{"token_endpoint": nil}}.target()
+		target.Token = ""
+		Expect(MessagesOf(judgeAuth(target), reports.Fail)).To(HaveKey("auth-server-endpoints"))
+	})
+
+	DescribeTable("finds nothing wrong with a fixed bearer key, with it and without", func(challenge string) {
+		target := oauthSite{challenges: []string{challenge}, resourceAt: "/hidden", issuerAt: "/hidden-too"}.target()
+		for _, target.Token = range []string{fakeserver.Token, ""} {
+			report := judgeAuth(target)
+			Expect(objections(report)).To(BeEmpty())
+			Expect(MessagesOf(report, reports.Pass)).To(HaveKey("auth-challenge-present"))
+		}
+	}, Entry(nil, `Bearer realm="api"`), Entry(nil, `Bearer`), Entry(nil, `Bearer error="invalid_token", error_description="No key"`))
+
+	It("takes metadata at the origin for a sign of OAuth, beside a plain challenge", func() {
+		report := judgeAuth(oauthSite{challenges: []string{`Bearer realm="api"`}, resourceAt: "/hidden"}.target())
+		Expect(MessagesOf(report, reports.Fail)).To(HaveKey("auth-metadata-found"))
+	})
+
+	DescribeTable("does not pass resource metadata that it could not reach", func(address string) {
+		target := oauthSite{challenges: []string{plainChallenge + `, resource_metadata="` + address + `"`}}.target()
+		watch(&target)
+		Expect(MessagesOf(judgeAuth(target), reports.Error)).To(And(HaveLen(1), HaveKey("auth-metadata-found")))
+	}, Entry(nil, "https://metadata.invalid/m"), Entry(nil, "http://metadata.invalid/m"))
 
 	It("fails no rule of a server that lets a run without a token begin, but not go on", func() {
 		target := oauthSite{open: func(_ *http.Request, body []byte) bool { return bytes.Contains(body, []byte(`initialize`)) }}.target()

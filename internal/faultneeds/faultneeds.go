@@ -24,7 +24,7 @@ type Needs struct {
 func Of(rules ...string) (needs Needs) {
 	for _, rule := range rules {
 		switch {
-		case strings.HasPrefix(rule, "auth-"):
+		case strings.HasPrefix(rule, "auth-"), rule == "log-hides-credentials", rule == "credentials-not-echoed":
 			needs.Token = true
 		case rule == "origin-remote-open":
 			needs.Remote = true

@@ -3,6 +3,9 @@ package faults
 import (
 	"cmp"
 	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
 
 	"github.com/mcpconform/mcp-conform/fakeserver/internal/issuer"
 	"github.com/mcpconform/mcp-conform/fakeserver/internal/server"
@@ -16,7 +19,7 @@ var (
 )
 
 // Every fault here switches protected mode on.
-func authFaults() []Fault { return append(tokenFaults(), authMetadataFaults()...) }
+func authFaults() []Fault { return slices.Concat(tokenFaults(), authMetadataFaults(), leakFaults()) }
 
 func tokenFaults() []Fault {
 	hasToken := func(r *http.Request) bool { return issuer.BearerToken(r) != "" }
@@ -73,6 +76,14 @@ func tokenFaults() []Fault {
 			"Sends 401 without a WWW-Authenticate header.",
 			turningAway(anyRequest, answering(http.StatusUnauthorized, ""))},
 
+		{"challenge-missing-on-get", "auth-challenge-present", onOldHTTP,
+			"Sends the 401 for a GET without a WWW-Authenticate header.",
+			turningAway(verb(http.MethodGet), answering(http.StatusUnauthorized, ""))},
+
+		{"challenge-missing-for-bad-token", "auth-bad-token-challenged", withOAuth,
+			"Sends the 401 for a token that it does not know without a WWW-Authenticate header.",
+			turningAway(hasToken, answering(http.StatusUnauthorized, ""))},
+
 		{"challenge-without-error", "auth-challenge-error", withOAuth,
 			"Does not say in its challenge that the token was invalid.",
 			challengingWithout("error")},
@@ -98,6 +109,13 @@ func authMetadataFaults() []Fault {
 		{"resource-metadata-dead-link", "auth-metadata-found", withResourceMetadata,
 			"Names a resource_metadata URL that answers 404.",
 			noResourceMetadata},
+
+		{"resource-metadata-dead-port", "auth-metadata-found", withResourceMetadata,
+			"Names a resource_metadata URL at a port where nothing listens.",
+			withServer(func(*server.Server) mutator {
+				address := deadOrigin() + "/metadata"
+				return challenging(func(params map[string]string) { params["resource_metadata"] = address })
+			})},
 
 		{"resource-metadata-scopes-string", "auth-metadata-shape", withResourceMetadata,
 			"Gives scopes_supported as a string.",
@@ -126,6 +144,12 @@ func authMetadataFaults() []Fault {
 		{"issuer-metadata-missing", "auth-server-metadata-found", withResourceMetadata,
 			"Names an authorization server that publishes no metadata.",
 			noServerMetadata},
+
+		{"issuer-dead-port", "auth-server-metadata-found", withResourceMetadata,
+			"Names an authorization server at a port where nothing listens.",
+			withServer(func(*server.Server) mutator {
+				return describingResource("authorization_servers", []string{deadOrigin()})
+			})},
 
 		{"origin-metadata-missing", "auth-server-metadata-at-origin", withOAuth.upTo(protocol.Rev20250326),
 			"Publishes no authorization server metadata at its origin.",
@@ -165,6 +189,26 @@ func authMetadataFaults() []Fault {
 	}
 }
 
+func leakFaults() []Fault {
+	credentials := func(c server.Call) string { return c.Header.Get("Authorization") }
+	protected := func(s *server.Server) { s.Protect() }
+	return []Fault{
+		{"token-logged", "log-hides-credentials", onWeb,
+			"Puts the Authorization header of the request in its log messages.",
+			both(protected, rewrite(anyCall, func(c server.Call, message object) {
+				if params, ok := message["params"].(object); ok && message["method"] == protocol.NotifyLog {
+					params["data"] = object{"authorization": credentials(c)}
+				}
+			}))},
+
+		{"token-in-result", "credentials-not-echoed", onWeb,
+			"Puts the token of the request in the result of a tool.",
+			both(protected, editingResult(callsTool("count"), func(c server.Call, result object) {
+				result["content"] = []any{server.TextBlock("Counted for " + strings.TrimPrefix(credentials(c), "Bearer ") + ".")}
+			}))},
+	}
+}
+
 func unpublished(*http.Request) issuer.Metadata { return nil }
 
 // admitting lets more requests past the guard.
@@ -183,13 +227,24 @@ func turningAway(when requestFilter, m middleware) mutator {
 	}
 }
 
+// deadOrigin is that of a loopback server which has just closed.
+func deadOrigin() string {
+	closed := httptest.NewServer(http.NotFoundHandler())
+	closed.Close()
+	return closed.URL
+}
+
 func challengingWithout(param string) mutator {
+	return challenging(func(params map[string]string) { delete(params, param) })
+}
+
+func challenging(edit func(params map[string]string)) mutator {
 	return func(s *server.Server) {
 		g := s.Protect()
 		challenge := g.Challenge
 		g.Challenge = func(r *http.Request) map[string]string {
 			params := challenge(r)
-			delete(params, param)
+			edit(params)
 			return params
 		}
 	}

@@ -1,7 +1,8 @@
 @http @since:2025-03-26
 Feature: Authorization
   Authorization is optional. A server "uses OAuth" if it turns away a client that has no token, and
-  also sends a Bearer challenge, publishes OAuth metadata, or lets a made-up bearer token in.
+  also names OAuth metadata or a scope in its challenge, publishes such metadata, or lets a made-up bearer token in.
+  A fixed key behind a plain Bearer challenge is a scheme of the server's own, which every revision allows.
   The requests that may need credentials are the opening one, each declared list, and a call of a
   tool that does not exist. The user's own token is never part of a probe.
 
@@ -92,7 +93,16 @@ Feature: Authorization
     Why: the challenge tells a client which credentials to get. HTTP asks for one on every 401.
     Fix: send WWW-Authenticate: Bearer resource_metadata="URL", or the challenge of your own scheme.
 
-    Then the first 401 has a Bearer challenge or, without OAuth, any challenge, unless the run got in by a header of the server's own
+    Then each 401 has a Bearer challenge or, without OAuth, any challenge, unless the run got in by a header of the server's own
+
+  @rule:auth-bad-token-challenged @must @sse @spec:basic/authorization#token-handling
+  Scenario: The 401 for an invalid token carries a Bearer challenge
+    Why: the refusal has to follow OAuth 2.1, which demands the challenge. A client whose token has expired starts its next login from it.
+    Fix: send the same WWW-Authenticate header as for a missing token, with error="invalid_token".
+
+    Given the server uses OAuth
+    When the client sends each request that needs credentials with a made-up token
+    Then each challenge that has the status 401 is present
 
   @rule:auth-challenge-error @should @sse @spec:basic/authorization#token-handling
   Scenario: The challenge says that a token was invalid

@@ -15,11 +15,11 @@ import (
 // Topic returns the steps and terms.
 func Topic() grammar.Topic {
 	return grammar.Topic{
-		Steps:      slices.Concat(protectionSteps(), sessionSteps(), challengeSteps(), resourceSteps(), issuerSteps()),
+		Steps:      slices.Concat(protectionSteps(), sessionSteps(), challengeSteps(), resourceSteps(), issuerSteps(), leakSteps()),
 		Requests:   requests(),
 		Variations: variations(),
 		Subjects:   slices.Concat(challengeSubjects(), resourceSubjects(), issuerSubjects()),
-		Predicates: slices.Concat(documentPredicates(), issuerPredicates()),
+		Predicates: slices.Concat(documentPredicates(), issuerPredicates(), leakPredicates()),
 	}
 }
 

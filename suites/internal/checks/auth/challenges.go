@@ -16,7 +16,7 @@ const challengeHeader = "WWW-Authenticate"
 
 func challengeSteps() []judge.Step {
 	return []judge.Step{{
-		Phrase: "the first 401 has a Bearer challenge or, without OAuth, any challenge, unless the run got in by a header of the server's own",
+		Phrase: "each 401 has a Bearer challenge or, without OAuth, any challenge, unless the run got in by a header of the server's own",
 		Traits: isolated, Bind: do(inquiry.sendsChallenge),
 	}}
 }
@@ -102,6 +102,12 @@ func hasBearerChallenge(reply conns.Reply) bool {
 	return found
 }
 
+// hasOAuthChallenge does not count the scheme or an error code, which a server with a fixed key sends too.
+func hasOAuthChallenge(reply conns.Reply) bool {
+	challenge, _ := oauthmeta.BearerChallenge(reply.Header)
+	return challenge.ResourceMetadata != "" || len(challenge.Scopes) > 0
+}
+
 func describeChallenge(reply probe.Reply) string {
 	if values := reply.Header.Values(challengeHeader); len(values) > 0 {
 		return challengeHeader + ": " + strings.Join(values, ", ")
@@ -121,9 +127,23 @@ func (q inquiry) sendsChallenge() error {
 	case !isUnauthorized(p.refusal):
 		return scenario.Skip("the server refuses unauthenticated requests, but not with 401")
 	}
-	q.Cite(p.refusal)
-	if _, bearer := oauthmeta.BearerChallenge(p.refusal.Header); bearer || !p.oauth && p.refusal.Header.Get(challengeHeader) != "" {
-		return nil
+	replies := p.withoutToken
+	if !p.oauth {
+		replies = slices.Concat(replies, p.withBadToken) // with OAuth, a stricter rule judges these
+	} else if q.HasGETStream() && !q.LockedOut {
+		attempts, _ := q.getAndDelete(probe.NoToken)
+		others, _ := q.send(attempts, presenting(probe.NoToken)) // a server that takes no further session is judged by the rest
+		replies = slices.Concat(replies, others)
 	}
-	return scenario.Found(judge.HeaderFlaw(p.refusal.Header, challengeHeader), challengeHeader+": Bearer …", describeChallenge(p.refusal))
+	q.Cite(p.refusal)
+	var t judge.Tally
+	for _, reply := range replies {
+		if !isUnauthorized(reply.Reply) {
+			continue
+		}
+		if t.See(); !hasBearerChallenge(reply) && (p.oauth || reply.Header.Get(challengeHeader) == "") {
+			t.Add(evidenceOf(reply.Reply), judge.HeaderFlaw(reply.Header, challengeHeader), challengeHeader+": Bearer …", describeChallenge(reply.Reply)+" for "+reply.Sent.Subject)
+		}
+	}
+	return q.Conclude(t, "the server refuses requests without a token, but not with 401")
 }

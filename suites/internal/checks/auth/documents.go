@@ -2,7 +2,9 @@ package auth
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -30,6 +32,8 @@ type lookup struct {
 	misses []string
 	// obstacle is set if the document may exist where the run could not see it.
 	obstacle error
+	// unreached is set if the obstacle is another host, from which no usable answer came.
+	unreached bool
 }
 
 // evidenceOf is nil if nothing was sent.
@@ -98,6 +102,7 @@ func (q inquiry) lookUp(addresses, members []string) lookup {
 				l.reply = next.reply
 			}
 			l.misses, l.obstacle = append(l.misses, next.misses...), cmp.Or(l.obstacle, next.obstacle)
+			l.unreached = l.unreached || next.unreached
 		}
 		return l, nil
 	})
@@ -112,6 +117,7 @@ func (q inquiry) fetchDocument(address string, members []string) lookup {
 		return l
 	}
 	if !q.mayFetch(u) {
+		l.unreached = true
 		l.obstacle = outOfReach("the run does not contact %s: it is not https, or is a local address that a remote server named", oauthmeta.Origin(u))
 		return l
 	}
@@ -121,7 +127,10 @@ func (q inquiry) fetchDocument(address string, members []string) lookup {
 	switch reply := l.reply; {
 	case (isOutage(reply) || reply.Err != nil) && own:
 		l.obstacle = fmt.Errorf("%s could not be read: %s", address, reply)
+	case isLocal(u) && isRefusedConnection(reply.Err): // no network lies between, so no client gets further
+		l.misses = []string{fmt.Sprintf("nothing listens at %s", address)}
 	case isOutage(reply) || reply.Err != nil:
+		l.unreached = true
 		l.obstacle = outOfReach("%s could not be read from here: %s", address, reply)
 	case reply.Status/100 == 3 && q.mayHaveMoved(reply):
 		l.obstacle = outOfReach("%s redirects to another origin, where the run does not follow", address)
@@ -138,6 +147,11 @@ func (q inquiry) fetchDocument(address string, members []string) lookup {
 		}
 	}
 	return l
+}
+
+func isRefusedConnection(err error) bool {
+	failure, isNetwork := errors.AsType[*net.OpError](err)
+	return isNetwork && failure.Op == "dial" && !failure.Timeout() && !errors.As(err, new(*net.DNSError))
 }
 
 // mayHaveMoved tells a redirect to a document elsewhere from one to a login page.

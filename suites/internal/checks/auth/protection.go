@@ -20,7 +20,7 @@ func protectionSteps() []judge.Step {
 	return []judge.Step{
 		{
 			Phrase: "the server uses OAuth", Kind: scenario.Check, Traits: isolated, Bind: do(inquiry.usesOAuth),
-			Help: "It wants a token, and sends a Bearer challenge, publishes OAuth metadata or takes any token.",
+			Help: "It wants a token, and names OAuth metadata or a scope in its challenge, publishes such metadata, or takes any token.",
 		},
 		{
 			Phrase: "the run has a bearer token, and the metadata at a well-known URL calls this server protected",
@@ -36,6 +36,8 @@ var errOpen = scenario.Skip("the server asks for no credentials")
 type protection struct {
 	// withoutToken are the replies to the requests that may need credentials.
 	withoutToken []conns.Reply
+	// withBadToken are the replies to those that were refused, sent again with a made-up token.
+	withBadToken []conns.Reply
 	// guarded are those of the requests that were refused.
 	guarded []attempt
 	// refusal is the first 401: to no token if there is one, or else to a made-up one.
@@ -69,17 +71,16 @@ func (q inquiry) survey() (p protection, err error) {
 		}
 	}
 
-	var bad []conns.Reply
 	if len(p.guarded) > 0 {
-		bad, err = q.sendOnce(&q.known.guarded, p.guarded, probe.BadToken)
+		p.withBadToken, err = q.sendOnce(&q.known.guarded, p.guarded, probe.BadToken)
 	} else if q.Server.HasBearerToken() {
-		bad = []conns.Reply{q.openWith(probe.BadToken)}
+		p.withBadToken = []conns.Reply{q.openWith(probe.BadToken)}
 	}
-	all := slices.Concat(p.withoutToken, bad)
-	p.refusal, p.badRefusal = firstUnauthorized(all), firstUnauthorized(bad)
+	all := slices.Concat(p.withoutToken, p.withBadToken)
+	p.refusal, p.badRefusal = firstUnauthorized(all), firstUnauthorized(p.withBadToken)
 	if err == nil && !p.isOpen() {
-		takesAnyToken := len(p.guarded) > 0 && isUnauthorized(p.refusal) && bad[0].IsServed()
-		p.oauth = takesAnyToken || slices.ContainsFunc(all, hasBearerChallenge) || q.publishesOAuthMetadata()
+		takesAnyToken := len(p.guarded) > 0 && isUnauthorized(p.refusal) && p.withBadToken[0].IsServed()
+		p.oauth = takesAnyToken || slices.ContainsFunc(all, hasOAuthChallenge) || q.publishesOAuthMetadata(slices.ContainsFunc(all, hasBearerChallenge))
 	}
 	return p, err
 }
@@ -129,13 +130,14 @@ func firstUnauthorized(replies []conns.Reply) probe.Reply {
 	return probe.Reply{}
 }
 
-// publishesOAuthMetadata does not count a document that may be about a neighbour on the same host.
-func (q inquiry) publishesOAuthMetadata() bool {
-	if q.Revision < protocol.Rev20250618 && q.Server.HasBearerToken() && q.issuerAtOrigin().body != nil {
+// publishesOAuthMetadata does not count a document that may be about a neighbour on the same host,
+// unless the server has asked for a bearer token.
+func (q inquiry) publishesOAuthMetadata(asksForBearer bool) bool {
+	found := q.wellKnownResource()
+	if q.coversEndpoint(found.body) || found.body.Has("resource") && found.address != q.rootMetadataURL() || found.body != nil && asksForBearer {
 		return true
 	}
-	found := q.wellKnownResource()
-	return q.coversEndpoint(found.body) || found.body.Has("resource") && found.address != q.rootMetadataURL()
+	return (asksForBearer || q.Revision < protocol.Rev20250618 && q.Server.HasBearerToken()) && q.issuerAtOrigin().body != nil
 }
 
 func (q inquiry) usesOAuth() error {
@@ -149,7 +151,7 @@ func (q inquiry) usesOAuth() error {
 	case p.isOpen():
 		return errOpen
 	}
-	return scenario.Given(p.oauth, "the server shows no sign of OAuth: no Bearer challenge, and no metadata")
+	return scenario.Given(p.oauth, "the server shows no sign of OAuth: no metadata, and no challenge that names any or a scope")
 }
 
 func (q inquiry) claimsProtection() error {

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"cmp"
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -46,7 +47,10 @@ func resourceSubjects() []grammar.Subject {
 				item.Evidence = nil // the challenge is a part of it
 				q.Cite(p.refusal)
 			}
-			q.Cite(found.reply)
+			if q.Cite(found.reply); found.unreached && !q.Custom {
+				// Every login starts at this document, so a run that has not seen it cannot pass.
+				return grammar.Selection{}, errors.New(found.obstacle.Error())
+			}
 			return grammar.Only(item), found.obstacle
 		})}
 }
