@@ -3,7 +3,7 @@
 // Command bench measures the runner and the client beside their peers, and prints the tables
 // of docs/performance.md. Run it in suites/interop:
 //
-//	go run ./cmd/bench [-runs N] [official] [launches] [distance] [tools] [small] [large]
+//	go run ./cmd/bench [-runs N] [official] [launches] [stdio] [distance] [tools] [small] [large]
 //
 // Without a part it runs them all.
 package main
@@ -28,6 +28,7 @@ type part struct {
 var parts = []part{
 	{"official", (*bench).besideOfficial},
 	{"launches", (*bench).launches},
+	{"stdio", (*bench).quickStarts},
 	{"distance", (*bench).distance},
 	{"tools", (*bench).manyTools},
 	{"small", (*bench).smallCalls},
@@ -107,7 +108,7 @@ func choose(names []string) ([]part, error) {
 	for _, name := range names {
 		at := slices.IndexFunc(parts, func(p part) bool { return p.name == name })
 		if at < 0 {
-			return nil, fmt.Errorf("no part is called %q: choose from official, launches, distance, tools, small and large", name)
+			return nil, fmt.Errorf("no part is called %q: choose from official, launches, stdio, distance, tools, small and large", name)
 		}
 		chosen = append(chosen, parts[at])
 	}

@@ -23,6 +23,9 @@ const officialSuite = "node_modules/@modelcontextprotocol/conformance"
 
 var revisions = []protocol.Revision{protocol.LatestLegacy, protocol.LatestModern}
 
+// defaultRevisions leaves the choice of revisions to the run.
+const defaultRevisions protocol.Revision = ""
+
 // ruleCount shows an error verdict, so that no figure hides a rule that was given up.
 type ruleCount struct{ judged, errors int }
 
@@ -38,9 +41,11 @@ func (c ruleCount) String() string {
 func (b *bench) judge(ctx context.Context, revision protocol.Revision, args ...string) (u usage, rules ruleCount, err error) {
 	file := filepath.Join(b.dir, "report.json")
 	defer os.Remove(file)
-	u, output, err := b.metered(ctx, slices.Concat([]string{
-		b.built("mcp-conform"), "run", "--revision", string(revision), "--report", "json=" + file,
-	}, args)...)
+	command := []string{b.built("mcp-conform"), "run", "--report", "json=" + file}
+	if revision != defaultRevisions {
+		command = append(command, "--revision", string(revision))
+	}
+	u, output, err := b.metered(ctx, append(command, args...)...)
 	if err != nil {
 		return u, rules, err
 	}
@@ -64,6 +69,18 @@ func (b *bench) judge(ctx context.Context, revision protocol.Revision, args ...s
 		}
 	}
 	return u, rules, nil
+}
+
+// judgeStdio is judge for the server that command starts. It also counts the server's launches.
+func (b *bench) judgeStdio(ctx context.Context, revision protocol.Revision, command ...string) (u usage, rules ruleCount, launches int, err error) {
+	tally := filepath.Join(b.dir, "launches")
+	defer os.Remove(tally)
+	u, rules, err = b.judge(ctx, revision, slices.Concat([]string{"--", "sh", "-c", `echo >>"$0"; exec "$@"`, tally}, command)...)
+	if err != nil {
+		return u, rules, 0, err
+	}
+	lines, err := os.ReadFile(tally)
+	return u, rules, bytes.Count(lines, []byte("\n")), err
 }
 
 // judging makes a contender of judge.
@@ -127,14 +144,7 @@ func (b *bench) besideOfficial(ctx context.Context) (*table, error) {
 func (b *bench) launches(ctx context.Context) (*table, error) {
 	t := newTable("Process launches on stdio", "Revision", "Rules judged", "Launches, at most 12")
 	return eachRevision(t, func(revision protocol.Revision) error {
-		tally := filepath.Join(b.dir, "launches")
-		defer os.Remove(tally)
-		_, judged, err := b.judge(ctx, revision, "--", "sh", "-c", `echo >>"$0"; exec "$1"`, tally, b.built("everything-server"))
-		if err != nil {
-			return err
-		}
-		lines, err := os.ReadFile(tally)
-		launches := bytes.Count(lines, []byte("\n"))
+		_, judged, launches, err := b.judgeStdio(ctx, revision, b.built("everything-server"))
 		t.row(string(revision), judged.String(), verdict(strconv.Itoa(launches), launches <= 12))
 		return err
 	})

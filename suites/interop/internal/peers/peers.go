@@ -39,8 +39,9 @@ func (p Peer) With(args ...string) Peer {
 type Set struct {
 	// Everything, Memory and Filesystem are the reference servers from npm.
 	Everything, EverythingSSE, Memory, Filesystem Peer
-	// GoSDK, MCPGo and TypeScript are the small servers beside this file.
-	GoSDK, MCPGo, TypeScript Peer
+	// These are the small servers beside this file. TypeScript is on version 2 of that SDK.
+	GoSDK, MCPGo, TypeScript, TypeScript1        Peer
+	PythonSDK, PythonSDKSSE, FastMCP, FastMCPSSE Peer
 	// Hostile is the path of the program in the folder hostile, and Binary that of mcp-conform.
 	Hostile, Binary string
 }
@@ -60,6 +61,7 @@ func Build(ctx context.Context, dir string) (Set, error) {
 		return isolated(append(node, inModule("node_modules/@modelcontextprotocol/server-"+name+"/dist/index.js")), args...)
 	}
 	small := func(command ...string) Peer { return Peer{Stdio: isolated(command), HTTP: isolated(command, "-http")} }
+	sse := func(command ...string) Peer { return Peer{HTTP: isolated(command, "-sse"), path: "/sse"} }
 	return Set{
 		Everything:    Peer{Stdio: reference("everything", "stdio"), HTTP: reference("everything", "streamableHttp")},
 		EverythingSSE: Peer{HTTP: reference("everything", "sse"), path: "/sse"},
@@ -70,7 +72,23 @@ func Build(ctx context.Context, dir string) (Set, error) {
 		GoSDK:         small(filepath.Join(dir, "gosdk")),
 		MCPGo:         small(filepath.Join(dir, "mcpgo")),
 		TypeScript:    small(append(node, inModule("internal/peers/typescript.mjs"))...),
+		TypeScript1:   small(append(node, inModule("internal/peers/typescript1.mjs"))...),
+		PythonSDK:     small(Python("python_sdk.py")...),
+		PythonSDKSSE:  sse(Python("python_sdk.py")...),
+		FastMCP:       small(Python("python_fastmcp.py")...),
+		FastMCPSSE:    sse(Python("python_fastmcp.py")...),
 	}, nil
+}
+
+// Python returns the command that runs a script beside this file. The interpreter is $INTEROP_PYTHON
+// or else python3, and needs the packages of environment.yml.
+func Python(script string) []string {
+	python := cmp.Or(os.Getenv("INTEROP_PYTHON"), "python3")
+	if path, err := exec.LookPath(python); err == nil {
+		python = path // an isolated command has no PATH
+	}
+	// By default fastmcp asks the network for a newer version of itself.
+	return []string{"env", "FASTMCP_CHECK_FOR_UPDATES=off", "FASTMCP_SHOW_SERVER_BANNER=false", python, inModule("internal/peers/" + script)}
 }
 
 // nodeCommand returns the start of a command for [isolated].

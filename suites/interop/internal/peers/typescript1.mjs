@@ -1,0 +1,39 @@
+// A quick start on the TypeScript SDK 1.x, with its defaults. On Streamable HTTP it is stateless.
+import { McpServer, ResourceTemplate } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { z } from "zod";
+
+const text = (text) => ({ type: "text", text });
+
+function newServer() {
+  const server = new McpServer({ name: "typescript1-peer", version: "1.0.0" });
+  const addends = { a: z.number(), b: z.number() };
+  server.registerTool("add", { description: "Adds two numbers.", annotations: { readOnlyHint: true }, inputSchema: addends }, ({ a, b }) => ({
+    content: [text(String(a + b))],
+  }));
+  server.registerResource("day", new ResourceTemplate("note://days/{day}", { list: undefined }), {}, (uri, { day }) => ({
+    contents: [{ uri: uri.href, text: `The note of ${day}` }],
+  }));
+  server.registerPrompt("greet", { argsSchema: { name: z.string() } }, ({ name }) => ({
+    messages: [{ role: "user", content: text(`Say hello to ${name}`) }],
+  }));
+  return server;
+}
+
+// The HTTP modules load only here, so that they are no part of the start on stdio.
+async function serveHTTP() {
+  const { createMcpExpressApp } = await import("@modelcontextprotocol/sdk/server/express.js");
+  const { StreamableHTTPServerTransport } = await import("@modelcontextprotocol/sdk/server/streamableHttp.js");
+  const app = createMcpExpressApp();
+  app.post("/mcp", async (request, response) => {
+    const server = newServer();
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+    response.on("close", () => server.close());
+    await server.connect(transport);
+    await transport.handleRequest(request, response, request.body);
+  });
+  app.all("/mcp", (_, response) => response.set("Allow", "POST").status(405).end());
+  app.listen(0, "127.0.0.1");
+}
+
+await (process.argv.includes("-http") ? serveHTTP() : newServer().connect(new StdioServerTransport()));
