@@ -96,7 +96,7 @@ func (c *Client) usableTools(p *page) []protocol.Tool {
 	}
 	return slices.DeleteFunc(tools, func(tool protocol.Tool) bool {
 		params, err := protocol.HeaderParams(tool.InputSchema)
-		if len(params) > 0 {
+		if err == nil && len(params) > 0 {
 			c.toolParams.Store(tool.Name, params)
 		} else {
 			c.toolParams.Delete(tool.Name)

@@ -83,7 +83,8 @@ func (p HeaderParam) Value(arguments []byte) (text string, present bool) {
 }
 
 // HeaderParams returns the x-mcp-header annotations of a tool's input schema, ordered by path.
-// The error says which constraint an annotation breaks, and where.
+// The error says which constraint the first bad one breaks, and where, and a client then has to drop the tool.
+// Those that name a header and an argument all the same are returned beside it.
 func HeaderParams(inputSchema []byte) ([]HeaderParam, error) {
 	if len(inputSchema) == 0 {
 		return nil, nil
@@ -93,30 +94,27 @@ func HeaderParams(inputSchema []byte) ([]HeaderParam, error) {
 		return nil, fmt.Errorf("inputSchema: %w", err)
 	}
 	var search headerSearch
-	if err := search.visit(root, nil, true); err != nil {
-		return nil, err
-	}
-	return search.found, nil
+	search.visit(root, nil, true)
+	return search.found, search.flaw
 }
 
 type headerSearch struct {
 	found []HeaderParam
 	taken map[string][]string // the path of each name, in lower case
+	flaw  error
 }
 
 // visit searches the schema, or the list of them, that steps lead to. reachable says that they
 // lead through "properties" alone.
-func (s *headerSearch) visit(node any, steps []string, reachable bool) error {
+func (s *headerSearch) visit(node any, steps []string, reachable bool) {
 	list, _ := node.([]any)
 	for i, item := range list {
-		if err := s.visit(item, append(steps, strconv.Itoa(i)), false); err != nil {
-			return err
-		}
+		s.visit(item, append(steps, strconv.Itoa(i)), false)
 	}
 	schema, _ := node.(map[string]any)
 	if _, annotated := schema[headerAnnotation]; annotated {
-		if err := s.add(schema, steps, reachable); err != nil {
-			return fmt.Errorf("%s at %.200q %w", headerAnnotation, "/"+strings.Join(steps, "/"), err)
+		if err := s.add(schema, steps, reachable); err != nil && s.flaw == nil {
+			s.flaw = fmt.Errorf("%s at %.200q %w", headerAnnotation, "/"+strings.Join(steps, "/"), err)
 		}
 	}
 	for _, keyword := range slices.Sorted(maps.Keys(schema)) {
@@ -125,18 +123,13 @@ func (s *headerSearch) visit(node any, steps []string, reachable bool) error {
 		case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
 			named, _ := schema[keyword].(map[string]any)
 			for _, name := range slices.Sorted(maps.Keys(named)) {
-				if err := s.visit(named[name], append(steps, keyword, name), reachable && keyword == "properties"); err != nil {
-					return err
-				}
+				s.visit(named[name], append(steps, keyword, name), reachable && keyword == "properties")
 			}
 		case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "allOf", "anyOf", "oneOf", "not",
 			"if", "then", "else", "additionalProperties", "unevaluatedProperties", "propertyNames", "contentSchema":
-			if err := s.visit(schema[keyword], append(steps, keyword), false); err != nil {
-				return err
-			}
+			s.visit(schema[keyword], append(steps, keyword), false)
 		}
 	}
-	return nil
 }
 
 func (s *headerSearch) add(schema map[string]any, steps []string, reachable bool) error {
@@ -150,8 +143,6 @@ func (s *headerSearch) add(schema map[string]any, steps []string, reachable bool
 		return fmt.Errorf("is %.80q, which is not an HTTP token", name)
 	case !reachable || len(steps) == 0:
 		return errors.New(`is not on a property reached through "properties" alone`)
-	case !isMirrorable(schema["type"]):
-		return errors.New("is on a property whose type is not string, integer or boolean")
 	case taken:
 		return fmt.Errorf("is %.80q, which ignoring case is also the header of %.80q", name, strings.Join(other, "."))
 	}
@@ -164,6 +155,9 @@ func (s *headerSearch) add(schema map[string]any, steps []string, reachable bool
 	}
 	s.taken[strings.ToLower(name)] = param.Path
 	s.found = append(s.found, param)
+	if !isMirrorable(typesOf(schema)) {
+		return errors.New("is on a property whose type is not string, integer or boolean")
+	}
 	return nil
 }
 
@@ -171,12 +165,53 @@ func notInToken(r rune) bool {
 	return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
 }
 
-// isMirrorable also accepts a list of types with "null" among them: a null argument has no header.
-func isMirrorable(schemaType any) bool {
-	types, isList := schemaType.([]any)
-	if !isList {
-		return schemaType == "string" || schemaType == "integer" || schemaType == "boolean"
+// isMirrorable also accepts "null" beside another type: a null argument has no header.
+func isMirrorable(types []any) bool {
+	types = slices.DeleteFunc(slices.Clone(types), func(t any) bool { return t == "null" })
+	return len(types) > 0 && !slices.ContainsFunc(types, func(t any) bool { return t != "string" && t != "integer" && t != "boolean" })
+}
+
+// typesOf returns the types of a parameter, however its schema states them: by "type", by its values
+// or by its alternatives. A $ref gets the benefit of the doubt.
+func typesOf(schema map[string]any) (types []any) {
+	switch stated := schema["type"].(type) {
+	case []any:
+		return stated
+	case string:
+		return []any{stated}
 	}
-	return slices.ContainsFunc(types, isMirrorable) &&
-		!slices.ContainsFunc(types, func(t any) bool { return t != "null" && !isMirrorable(t) })
+	values, _ := schema["enum"].([]any)
+	for _, value := range append(slices.Clip(values), schema["const"]) {
+		types = append(types, typeOf(value))
+	}
+	if schema["$ref"] != nil {
+		types = append(types, "string")
+	}
+	for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
+		alternatives, _ := schema[keyword].([]any)
+		for _, alternative := range alternatives {
+			inner, _ := alternative.(map[string]any)
+			types = append(types, typesOf(inner)...)
+		}
+	}
+	return types
+}
+
+func typeOf(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return "null"
+	case string:
+		return "string"
+	case bool:
+		return "boolean"
+	case float64:
+		if value == math.Trunc(value) {
+			return "integer"
+		}
+		return "number"
+	case []any:
+		return "array"
+	}
+	return "object"
 }

@@ -28,12 +28,26 @@ var _ = Describe("Header mirroring", func() {
 		Expect(present).To(BeFalse())
 	})
 
+	DescribeTable("finds the type of a parameter that has no type keyword", func(keywords string) {
+		Expect(protocol.HeaderParams([]byte(`{"properties":{"a":{"x-mcp-header":"A",` + keywords + `}}}`))).To(HaveLen(1))
+	},
+		Entry(nil, `"enum":["eu","us",null]`),
+		Entry(nil, `"const":7`),
+		Entry(nil, `"anyOf":[{"type":"string"},{"type":"null"}]`),
+		Entry(nil, `"oneOf":[{"const":true},{"const":false}]`),
+		Entry(nil, `"allOf":[{"$ref":"#/$defs/region"}]`),
+	)
+
 	DescribeTable("names the broken constraint", func(properties, want string) {
-		Expect(protocol.HeaderParams([]byte(`{"properties":{` + properties + `}}`))).Error().To(MatchError(ContainSubstring(want)))
+		_, err := protocol.HeaderParams([]byte(`{"properties":{` + properties + `}}`))
+		Expect(err).To(MatchError(ContainSubstring(want)))
 	},
 		Entry("empty", `"a":{"type":"string","x-mcp-header":""}`, "is empty"),
 		Entry("token", `"a":{"type":"string","x-mcp-header":"a:b"}`, "not an HTTP token"),
 		Entry("type", `"a":{"type":"number","x-mcp-header":"A"}`, "type is not"),
+		Entry("no type at all", `"a":{"x-mcp-header":"A"}`, "type is not"),
+		Entry("a fraction among the values", `"a":{"enum":[1,1.5],"x-mcp-header":"A"}`, "type is not"),
+		Entry("an object among the alternatives", `"a":{"anyOf":[{"type":"string"},{"type":"object"}],"x-mcp-header":"A"}`, "type is not"),
 		Entry("place", `"a":{"anyOf":[{"type":"string","x-mcp-header":"A"}]}`, `"/properties/a/anyOf/0" is not on a property`),
 		Entry("twice", `"a":{"type":"string","x-mcp-header":"A"},"b":{"type":"string","x-mcp-header":"a"}`, "ignoring case"),
 	)

@@ -20,7 +20,11 @@ func selectMirrored(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
 	var mirrored []grammar.Item
 	for _, tool := range callable.Tools {
 		c.JudgeSubject(tool.Subject) // one that mirrors nothing has no such flaw
-		for _, param := range tool.HeaderParams() {
+		params, invalid := protocol.HeaderParams([]byte(tree.Show(tool.Get("inputSchema"))))
+		if invalid != nil {
+			continue // clients drop the tool, and a rule of its own says so
+		}
+		for _, param := range params {
 			text, present := param.Value([]byte(tree.Show(tool.Full)))
 			if !present {
 				continue

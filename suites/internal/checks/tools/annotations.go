@@ -55,10 +55,6 @@ func badAnnotations(schema grammar.Item) (flaws []schemas.Problem) {
 	annotated := slices.DeleteFunc(schemas.Walk(tree.AsObject(copied)), func(node *schemas.Node) bool { return !isAnnotated(node) })
 	for _, node := range annotated {
 		flaws = append(flaws, unsafeIntegers(node)...)
-		// The constraint is on the parameter's type, however the schema states it.
-		if node.Keywords["type"] == nil {
-			node.Keywords["type"] = impliedTypes(node.Keywords)
-		}
 	}
 	return append(flaws, refusedAnnotations(copied, annotated)...)
 }
@@ -87,34 +83,6 @@ func refusedAnnotations(schema any, annotated []*schemas.Node) (flaws []schemas.
 		}
 	}
 	return append(flaws, flawIf(flaws == nil, problemAt(flaw.WrongValue, "$", ": "+first.Error()))...)
-}
-
-// impliedTypes returns the types that a schema's values and alternatives have. A $ref gets the benefit of the doubt.
-func impliedTypes(schema tree.Object) (types []any) {
-	switch {
-	case schema.Text("type") != "":
-		return []any{schema.Text("type")}
-	case schema.Has("type"):
-		return schema.Array("type")
-	case schema.Has("$ref"):
-		return []any{"string"}
-	}
-	for _, value := range listedValues(schema, "const") {
-		switch value.(type) {
-		case nil:
-		case string, bool:
-			types = append(types, "string") // either may be mirrored
-		default:
-			if !tree.IsInteger(value) {
-				return []any{"number"}
-			}
-			types = append(types, "integer")
-		}
-	}
-	for _, alternative := range slices.Concat(schema.Objects("anyOf"), schema.Objects("oneOf"), schema.Objects("allOf")) {
-		types = append(types, impliedTypes(alternative)...)
-	}
-	return types
 }
 
 // listedValues returns the values of enum, and of some other keywords.
