@@ -67,8 +67,8 @@ func appendMember(out []byte, name string, value jsontext.Value) []byte {
 var ErrMalformed = errors.New("not a JSON-RPC message")
 
 // Unmarshal decodes the params or the result of a message. Names are case-sensitive;
-// bad UTF-8 and repeated keys are tolerated.
-func Unmarshal(data []byte, into any) error { return json.Unmarshal(data, into, loosejson.Syntax) }
+// bad UTF-8 and repeated keys are tolerated. A number beyond the range of float64 becomes the nearest in it.
+func Unmarshal(data []byte, into any) error { return loosejson.Decode(data, into) }
 
 // Marshal encodes params or a result on one line, with map keys in order.
 func Marshal(value any) (jsontext.Value, error) {

@@ -18,7 +18,7 @@ var Syntax = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDup
 // without: a member is then left at zero, and an element is left out. A nil mayDrop never agrees.
 func Unmarshal(data []byte, into any, mayDrop func(at jsontext.Pointer) bool) error {
 	// Nearly all input fits, and the second pass is several times slower.
-	err := json.Unmarshal(data, into, Syntax)
+	err := Decode(data, into)
 	if _, misfit := errors.AsType[*json.SemanticError](err); !misfit {
 		return err
 	}

@@ -18,7 +18,7 @@ var bytesType = reflect.TypeFor[[]byte]()
 func setScalar(target reflect.Value, value jsontext.Value) bool {
 	into := target.Addr().Interface()
 	switch {
-	case json.Unmarshal(value, into, Syntax) == nil:
+	case Decode(value, into) == nil:
 		return true
 	case value.Kind() == '0':
 		integer, ok := plainInteger(value)

@@ -40,7 +40,8 @@ func (s *Schema) explain(failure *jsonschema.ValidationError, root any) []Proble
 			}
 		}
 	}
-	return word(causes(failure), root, nil, func(name string) bool { return s.names[name] })
+	certain := slices.DeleteFunc(causes(failure), func(cause *jsonschema.ValidationError) bool { return hangsOnLostDigits(cause, root) })
+	return word(certain, root, nil, func(name string) bool { return s.names[name] })
 }
 
 // explainRefusal words why the metaschema refused the part of the schema at a location. It leaves out
