@@ -50,6 +50,12 @@ func errorFaults() []Fault {
 			"Answers a method that it does not know with -32603.",
 			atUnknownMethod(func(c server.Call) { c.Fail(server.Failure(protocol.CodeInternalError, "No handler")) })},
 
+		{"read-without-uri-dropped", "resource-uri-validated", onHTTP,
+			"Ends the stream for a resources/read that names no URI, without a response.",
+			both(streaming, intercept(func(c server.Call) bool {
+				return c.Method == protocol.MethodReadResource && jsonmatch.Lookup(c.Params, "uri") == nil
+			}, func(c server.Call, _ server.Handler) { c.Link.Raw(nil) }))},
+
 		{"malformed-fatal", "malformed-survived", inLegacy,
 			"Ends the session, or on stdio exits, at input that it cannot read.",
 			both(endingSessionAfter(postsUnreadable), readingLines(func(line []byte) ([]byte, error) {

@@ -2,6 +2,8 @@ package faults
 
 import (
 	"bytes"
+	"io"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,6 +70,13 @@ func envelopeFaults() []Fault {
 				}
 			}))},
 
+		{"refusal-code-as-string", "error-shape", onOldHTTP,
+			"Refuses a request that lacks its session id with an error whose code is a string.",
+			atEndpoint(func(r *http.Request) bool {
+				method := wire.Peek(r).Method()
+				return !wire.InSession(r) && !modernHeader(r) && method != "" && method != protocol.MethodInitialize
+			}, answering(http.StatusBadRequest, `{"jsonrpc":"2.0","id":null,"error":{"code":"NO_SESSION","message":"No session"}}`))},
+
 		{"key-repeated", "message-duplicate-keys", anywhere,
 			`Writes "tools" twice in the list of tools.`,
 			recode(listTools, func(_ server.Call, message []byte) []byte {
@@ -103,6 +112,14 @@ func responseFaults() []Fault {
 					c.Link.Raw(nil)
 				}
 			}))},
+
+		{"request-gets-error-page", "request-answered", onWeb,
+			"Answers " + leastNeeded + " with HTTP 400 and a web page.",
+			atRoot(posts(leastNeeded), func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
+				w.Header().Set("Content-Type", "text/html")
+				w.WriteHeader(http.StatusBadRequest)
+				_, _ = io.WriteString(w, "<h1>Bad Request</h1>")
+			})},
 
 		{"id-string-to-number", "id-preserved", anywhere,
 			`Answers the id "1" with the id 1.`,

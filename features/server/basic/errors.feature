@@ -32,7 +32,7 @@ Feature: Errors
 
   @rule:malformed-error-code @advice @passive
   Scenario: Input that cannot be read is blamed on the client
-    Why: silence, plain text and the codes -32700 and -32600 are all fine. A result, another code or
+    Why: silence, plain text and the codes -32700 and -32600 are all fine. A result, another code, a malformed error or
     HTTP 500 makes clients and load balancers retry what can never work.
     Fix: answer -32700 to broken JSON and -32600 to JSON that is no message, with HTTP 400.
 

@@ -49,9 +49,9 @@ Feature: JSON-RPC messages
   @rule:request-answered @must @passive
   Scenario: Every request is answered
     Why: a request without a response hangs the caller until its timeout.
-    Fix: answer every request, with an error if need be, and catch what a handler throws.
+    Fix: answer every request, with an error if need be, and catch what a handler throws. An HTTP error page is no answer.
 
-    Then every ordinary request gets a response, unless it is cancelled or gets an HTTP error other than 500
+    Then every ordinary request gets a response, unless it is cancelled, or gets an HTTP error about its credentials, its session, the load or a method that is not offered
 
   @rule:id-preserved @must @spec:basic/messages#responses @spec:2025-03-26/basic/index#responses
   Scenario Outline: Every legal id comes back unchanged

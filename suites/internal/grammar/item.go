@@ -31,6 +31,8 @@ type Item struct {
 	Written string
 	// Reply is the item as a message, and as an HTTP reply.
 	Reply probe.Reply
+	// Awaited is set if Reply is what came back for a step, which may be nothing.
+	Awaited bool
 	// Flaws are those of its shape, if they are known already.
 	Flaws *observed.Shaped
 
@@ -65,7 +67,7 @@ func ShapedItem(m observed.Shaped) Item {
 
 // ReplyItem returns a reply as an item. "$" is its response.
 func ReplyItem(reply conns.Reply, exact bool) Item {
-	item := Item{Path: "$", Reply: reply.Reply, Place: flaw.Place{Subject: reply.Sent.Subject}, Detail: reply.Sent.Detail, Name: reply.Sent.Label}
+	item := Item{Path: "$", Reply: reply.Reply, Awaited: true, Place: flaw.Place{Subject: reply.Sent.Subject}, Detail: reply.Sent.Detail, Name: reply.Sent.Label}
 	switch response := reply.Response; {
 	case response == nil:
 		item.Absent, item.Beside = true, reply.String()

@@ -70,9 +70,9 @@ func (i Item) Flaw(kind flaw.Key, expected, got string) Flaw {
 	return Flaw{Key: kind.At(i.Path), Expected: expected + " at " + cmp.Or(i.Written, i.Path), Got: got}
 }
 
-// not is the opposite of t. A value that is not there, or is of a kind that t is not about, passes neither:
-// a mistake in a path would otherwise pass.
-func not(t Test, looks Aspect) Test {
+// Not is the opposite of t. A value that is not there, or is of a kind that t is not about, passes neither:
+// a mistake in a path would otherwise pass. Nor does a request that has had no response.
+func Not(t Test, looks Aspect) Test {
 	needsValue := looks == JSON && !t.OfAbsence
 	misfit := func(item Item) string {
 		if t.Misfit == nil || item.Absent {
@@ -82,8 +82,13 @@ func not(t Test, looks Aspect) Test {
 	}
 	return Test{
 		OfAbsence: t.OfAbsence,
-		Holds:     func(item Item) bool { return !t.Holds(item) && (!needsValue || !item.Absent) && misfit(item) == "" },
+		Holds: func(item Item) bool {
+			return !t.Holds(item) && (!needsValue || !item.Absent) && misfit(item) == "" && !item.isUnanswered()
+		},
 		Explain: func(item Item, want bool) []Flaw {
+			if item.isUnanswered() && !t.Holds(item) {
+				return []Flaw{item.unanswered()}
+			}
 			if kind := misfit(item); kind != "" {
 				return []Flaw{item.Flaw(flaw.WrongType, kind, item.Type())}
 			}

@@ -21,7 +21,7 @@ func (p *parser) predicate() (Test, bool) {
 		if rest, negated := strings.CutPrefix(start, negation[0]); negated {
 			p.rest = negation[1] + rest
 			if term, args, ok := p.predicates.read(p); ok {
-				return not(p.build(term, args), term.Looks), true
+				return Not(p.build(term, args), term.Looks), true
 			}
 		}
 	}
@@ -143,7 +143,7 @@ func (l *Language) Then(w *scenario.Written, quantifier Quantifier, text string)
 		a.unless, ok = p.condition()
 	}
 	if quantifier == No {
-		a.test = not(a.test, 0)
+		a.test = Not(a.test, 0)
 	}
 	return a.run, p.finish(ok)
 }

@@ -41,11 +41,11 @@ func New(view *traffic.View, revision protocol.Revision) *Traffic {
 	return t
 }
 
-// Ordinary returns the messages that no negative probe has provoked.
+// Ordinary returns the messages that no negative probe has provoked, and the refusals.
 func (t *Traffic) Ordinary() (messages []*traffic.Message) {
 	for _, m := range t.Messages {
 		// What answers a notification is wrong as a whole, and one rule says so.
-		if !m.Excused() && (m.Answers == nil || m.Answers.IsRequest()) {
+		if !m.Excused() && (m.Answers == nil || m.Answers.IsRequest()) || IsRefusal(m) {
 			messages = append(messages, m)
 		}
 	}
@@ -64,16 +64,16 @@ func (t *Traffic) Initiated(methods ...string) (messages []*traffic.Message) {
 	return messages
 }
 
-// Errors returns the errors of ordinary traffic. From 2026-07-28 those come with an
-// HTTP error status too, and the errors that MCP defines are judged wherever they occur.
+// Errors returns the errors of ordinary traffic. Those may come with an HTTP error
+// status too, and the error for a version of 2026-07-28 is judged wherever it occurs.
 func (t *Traffic) Errors() (errs []*traffic.Message) {
 	for _, m := range t.Messages {
 		if !m.IsError() || m.Answers == nil || !m.Answers.IsRequest() {
 			continue
 		}
 		status := m.Answers.Exchange.Status
-		prescribed := (status == http.StatusBadRequest || status == http.StatusNotFound) && !m.Answers.Exchange.Negative()
-		if !m.Excused() || t.revision.Modern() && (prescribed || m.ErrorCode() == protocol.CodeUnsupportedVersion) {
+		refused := (status == http.StatusBadRequest || status == http.StatusNotFound) && !m.Answers.Exchange.Negative() && IsRefusal(m)
+		if !m.Excused() || refused || t.revision.Modern() && m.ErrorCode() == protocol.CodeUnsupportedVersion {
 			errs = append(errs, m)
 		}
 	}

@@ -30,8 +30,9 @@ func outcomes() []step {
 		outcome("the call succeeds", "The latest request got a result without isError.", func(c *judge.Case, _ *written) error {
 			return eachReply(c, "success", probe.Reply.IsSuccess)
 		}),
-		outcome("the call does not succeed", "It got anything else.", func(c *judge.Case, _ *written) error {
-			return eachReply(c, "an error", func(r probe.Reply) bool { return !r.IsSuccess() })
+		outcome("the call does not succeed", "It got any other answer.", func(c *judge.Case, _ *written) error {
+			success := grammar.ReplyTest("success", judge.OutcomeOf, probe.Reply.IsSuccess)
+			return eachItem(c, func(item grammar.Item) error { return grammar.Check(item, grammar.Not(success, grammar.Message)) })
 		}),
 		outcome("the call fails", "It got a protocol error, or a result with isError.", func(c *judge.Case, _ *written) error {
 			return eachReply(c, "an error", failed)

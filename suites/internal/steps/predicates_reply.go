@@ -76,7 +76,7 @@ func isErrorWith(args []grammar.Arg) grammar.Test {
 		Explain: func(item grammar.Item, want bool) []grammar.Flaw {
 			flaws := test.Explain(item, want)
 			if flaws[0].Key.Subject = item.Listed; item.Reply.IsError() && !item.Reply.Response.HasErrorCode() {
-				// That rule may still pass, as it does not look at negative probes and HTTP errors.
+				// That rule may still pass, as it does not look at most replies to negative probes.
 				flaws[0].LeftTo = scenario.BlockedError{By: "error-shape", Reason: "the error has no readable code"}
 			}
 			return flaws

@@ -24,7 +24,7 @@ func trafficSubjects() []grammar.Subject {
 		}
 	}
 	return []grammar.Subject{
-		subject("message", "Each message of the server in the whole run, apart from the replies to negative probes. A scenario with such a subject sends nothing, and runs last.",
+		subject("message", "Each message of the server in the whole run, with the bodies of HTTP errors that claim to be JSON-RPC, and without other replies to negative probes. A scenario with such a subject sends nothing, and runs last.",
 			func(c *judge.Case, _ []grammar.Arg) grammar.Selection {
 				return messages(c.Traffic.Ordinary(), "the server sent no message")
 			}),
@@ -46,11 +46,8 @@ func trafficSubjects() []grammar.Subject {
 		}),
 		subject("error", "Each protocol error in the whole run.", func(c *judge.Case, _ []grammar.Arg) grammar.Selection { return errorsIn(c.Traffic.Errors()) }),
 		subject("error with the code {int}", "Those with that code.", func(c *judge.Case, args []grammar.Arg) grammar.Selection {
-			errs, none := c.Traffic.Errors(), "the server sent no error "+args[0].Written
-			if errs != nil && !c.Custom {
-				none = "" // a built-in rule is about all errors, and those with other codes keep it
-			}
-			return messages(slices.DeleteFunc(errs, func(m *traffic.Message) bool { return !m.IsErrorWith(args[0].Ints[0]) }), none)
+			errs := slices.DeleteFunc(c.Traffic.Errors(), func(m *traffic.Message) bool { return !m.IsErrorWith(args[0].Ints[0]) })
+			return messages(errs, "the server sent no error "+args[0].Written)
 		}),
 	}
 }

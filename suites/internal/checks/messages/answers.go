@@ -3,6 +3,7 @@ package messages
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
@@ -11,6 +12,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
@@ -19,13 +21,13 @@ import (
 func answerSteps() []judge.Step {
 	return []judge.Step{
 		everyMessage("every response has the id of a request that the client sent", noMessages, checkResponseID),
-		judge.PassiveStep("every ordinary request gets a response, unless it is cancelled or gets an HTTP error other than 500", everyRequestAnswered),
+		judge.PassiveStep("every ordinary request gets a response, unless it is cancelled, or gets an HTTP error about its credentials, its session, the load or a method that is not offered", everyRequestAnswered),
 		judge.PassiveStep("no notification gets a response, other than in the body of an HTTP error", noNotificationAnswered),
 	}
 }
 
 func checkResponseID(t *judge.Tally, m *traffic.Message) {
-	if !m.IsResponse() {
+	if !m.IsResponse() || observed.IsRefusal(m) && !hasReadRequest(m) {
 		return
 	}
 	// Which request it answers is a guess, so the method is no part of the key.
@@ -38,11 +40,20 @@ func checkResponseID(t *judge.Tally, m *traffic.Message) {
 	}
 }
 
+// hasReadRequest holds for a refusal that shows that the server has read a valid request, and so its id.
+// One for a session or a header may come before that.
+func hasReadRequest(m *traffic.Message) bool {
+	codes := []int{protocol.CodeMethodNotFound, protocol.CodeInvalidParams, protocol.CodeResourceNotFound, protocol.CodeMissingCapability}
+	e := m.Frame.Exchange
+	return m.Answers != nil && m.Answers.IsRequest() && !e.Negative() && slices.ContainsFunc(codes, m.IsErrorWith) && !observed.MayPrecedeReading(e, e.Status)
+}
+
 func everyRequestAnswered(c *judge.Case) error {
 	var t judge.Tally
 	for _, call := range c.Traffic.Calls {
 		exchange := call.Exchange
-		refused := exchange.Status >= http.StatusBadRequest && exchange.Status != http.StatusInternalServerError
+		bare := observed.StatusIsNoAnswer(call, exchange.Status, c.Traffic.DeclaredIn(exchange.Session))
+		refused := exchange.Status >= http.StatusBadRequest && !bare
 		if !call.IsRequest() || exchange.Negative() || refused || call.CancelledAt != 0 {
 			continue
 		}
@@ -51,13 +62,15 @@ func everyRequestAnswered(c *judge.Case) error {
 		place := judge.PlaceOfCall(call)
 		key := flaw.NoReply.In(place.Subject).On(place.Probe)
 		switch t.SeeAt(place); {
+		case bare && !observed.ClaimsJSONRPC(call.Response):
+			t.Add(call, key, "a response", fmt.Sprintf("%s: HTTP %d ended without one", call.Method, exchange.Status))
 		case call.Response != nil:
 		case strings.HasPrefix(call.GaveUp, probe.ErrLost.Error()) && c.Server.Transport != features.HTTP:
 			// All that were waiting lost their answers, so none can be named as the cause.
 			t.Add(call, flaw.NoReply, "a response", call.Method+": "+call.GaveUp)
 		case call.GaveUp != "":
 			t.Add(call, key, "a response", call.Method+": "+call.GaveUp)
-		case closedEarly, exchange.Status == http.StatusInternalServerError:
+		case closedEarly:
 			t.Add(call, key, "a response", fmt.Sprintf("%s: HTTP %d ended without one", call.Method, exchange.Status))
 		}
 	}

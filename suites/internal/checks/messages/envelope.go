@@ -10,6 +10,7 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/shapes"
 )
 
@@ -25,7 +26,7 @@ func envelopeSteps() []judge.Step {
 func everyMessageIsUTF8(c *judge.Case) error {
 	var t judge.Tally
 	for _, frame := range c.Traffic.Frames {
-		if !frame.Excused() && frame.Messages != nil {
+		if frame.Messages != nil && (!frame.Excused() || observed.IsRefusal(frame.Messages[0])) {
 			checkUTF8(&t, frame)
 		}
 	}

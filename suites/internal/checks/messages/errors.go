@@ -91,6 +91,11 @@ func reservedCodeApplies(code int, m *traffic.Message) bool {
 	return code != protocol.CodeResourceNotFound && (code > -32020 || code < -32099)
 }
 
+func isWellFormedError(m *traffic.Message) bool {
+	_, hasMessage := m.Body.LookupText("error", "message")
+	return m.Body.Text("jsonrpc") == "2.0" && m.HasErrorCode() && hasMessage
+}
+
 func unreadableInputIsRefused(c *judge.Case) error {
 	const expected = "error -32700 or -32600, an HTTP 4xx, or silence"
 	var t judge.Tally
@@ -101,6 +106,8 @@ func unreadableInputIsRefused(c *judge.Case) error {
 		switch t.See(); {
 		case call.Exchange.Status >= http.StatusInternalServerError:
 			t.Add(call, flaw.ServerError, expected, fmt.Sprintf("HTTP %d", call.Exchange.Status))
+		case call.Exchange.Status >= http.StatusBadRequest && observed.ClaimsJSONRPC(call.Response) && !isWellFormedError(call.Response):
+			t.Add(call, flaw.WrongFormat.Of("body"), "a well-formed error, in a body that claims to be JSON-RPC", call.Response.Outline())
 		case call.Response == nil || call.Exchange.Status >= http.StatusBadRequest:
 		case call.Response.ErrorCode() != protocol.CodeParseError && call.Response.ErrorCode() != protocol.CodeInvalidRequest:
 			reply := probe.Reply{Response: call.Response}

@@ -26,7 +26,7 @@ var (
 	repeatsKey = duplicate("has a key twice", "Some object in the message does.", "each key once", "a key twice", func(m *traffic.Message) bool {
 		return !jsontext.Value(m.Raw).IsValid(jsontext.AllowInvalidUTF8(true))
 	})
-	isSecondResponse = duplicate("is a second response", "Its request has had one before.", "one response", "a second response", func(m *traffic.Message) bool { return m.Repeat })
+	isSecondResponse = duplicate("is a second response", "Its request has had one before.", "one response", "a second response", func(m *traffic.Message) bool { return m.Repeat && !m.Excused() })
 )
 
 func duplicate(phrase, help, once, what string, holds func(*traffic.Message) bool) grammar.Predicate {

@@ -42,6 +42,21 @@ func posted(body, status, reply string) string {
 	return "1> POST " + body + "\n1= " + status + " application/json\n1< " + reply + "\n1. server"
 }
 
+func failure(id, code string) string {
+	return `{"jsonrpc":"2.0",` + id + `"error":{"code":` + code + `,"message":"no"}}`
+}
+
+var _ = DescribeTable("the body of an HTTP error", checktest.HasVerdict,
+	Entry("with a string as the code", "error-shape", reports.Fail, legacy(posted(ping, "400", failure(`"id":1,`, `"BAD"`)))),
+	Entry("with a string as the error", "error-shape", reports.Fail, legacy(posted(ping, "401", `{"jsonrpc":"2.0","error":"no"}`))),
+	Entry("with the id of the request and no version", "message-version", reports.Fail, legacy(posted(ping, "400", `{"id":1,"error":{"code":1,"message":"no"}}`))),
+	Entry("with a result too", "message-envelope", reports.Fail, legacy(posted(ping, "400", failure(`"id":1,"result":null,`, "1")))),
+	Entry("with no id", "message-envelope", reports.Pass, legacy(posted(ping, "403", failure("", "1")))),
+	Entry("from a gateway", "error-shape", reports.Skip, legacy(posted(ping, "403", `{"id":"trace-7","error":"no"}`))),
+	Entry("for unreadable input, which is no must", "error-shape", reports.Skip, legacy(posted("{", "400", failure("", `"BAD"`)))),
+	Entry("but advice", "malformed-error-code", reports.Advice, legacy(posted("{", "400", failure("", `"BAD"`)))),
+)
+
 var _ = DescribeTable("the envelope", checktest.HasVerdict,
 	Entry("text beyond ASCII", "message-utf8", reports.Pass, legacy(answered(`"result":{"a":"é"}`))),
 	Entry("a byte of a code page", "message-utf8", reports.Fail, legacy(answered(`"result":{"a":"`+"\xe9"+`"}`))),
@@ -67,7 +82,14 @@ var _ = DescribeTable("answers", checktest.HasVerdict,
 	Entry("the id as a string", "response-id", reports.Fail, legacy("> "+ping+"\n"+`< {"jsonrpc":"2.0","id":"1","result":{}}`)),
 	Entry("an id that the client uses again", "response-once", reports.Pass, legacy(answered(`"result":{}`)+answered(`"result":{}`))),
 	Entry("a second response", "response-once", reports.Fail, legacy(answered(`"result":{}`)+"< "+pong)),
-	Entry("a request that gets HTTP 400", "request-answered", reports.Pass, legacy(posted(ping, "400", ""))),
+	Entry("a valid request that gets HTTP 400 and a page", "request-answered", reports.Fail, legacy(posted(ping, "400", "<html>"))),
+	Entry("or a gateway's JSON", "request-answered", reports.Fail, legacy(posted(ping, "422", `{"id":"trace-7","error":"no"}`))),
+	Entry("or an error", "request-answered", reports.Pass, legacy(posted(ping, "400", failure(`"id":1,`, "-32600")))),
+	Entry("a method that is not offered, with HTTP 400", "request-answered", reports.Pass, legacy(posted(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`, "400", "no"))),
+	Entry("a session that has ended", "request-answered", reports.Pass, legacy(posted(ping, "404", "gone"))),
+	Entry("HTTP 404 where there is no session", "request-answered", reports.Fail, modern(posted(`{"jsonrpc":"2.0","id":1,"method":"server/discover"}`, "404", "gone"))),
+	Entry("no id in a refusal that may precede reading", "response-id", reports.Pass, legacy(posted(ping, "400", failure(`"id":null,`, "-32000")))),
+	Entry("no id in a refusal of the method", "response-id", reports.Fail, legacy(posted(ping, "400", failure(`"id":null,`, "-32601")))),
 	Entry("a request that gets a bare HTTP 500", "request-answered", reports.Fail, legacy(posted(ping, "500", ""))),
 	Entry("a request that is accepted like a notification", "request-answered", reports.Fail, legacy("1> POST "+ping+"\n1= 202\n1. server")),
 	Entry("a notification that is refused over HTTP", "notification-unanswered", reports.Pass,
@@ -87,7 +109,7 @@ var _ = DescribeTable("errors", checktest.HasVerdict,
 	Entry("a refusal of the version in use", "error-code-reserved", reports.Fail, modern(refused("-32022", ""))),
 	Entry("the old code for a resource", "error-code-reserved", reports.Fail, modern(refused("-32002", ""))),
 	Entry("no error at all", "error-data-shape", reports.Skip, modern(answered(`"result":{}`))),
-	Entry("a code of another revision, without data", "error-data-shape", reports.Pass, modern(refused("-32042", ""))),
+	Entry("a code of another revision, without data", "error-data-shape", reports.Skip, modern(refused("-32042", ""))),
 	Entry("an empty set of capabilities", "error-data-shape", reports.Pass, modern(refused("-32021", `,"data":{"requiredCapabilities":{}}`))),
 	Entry("no requested version", "error-data-shape", reports.Fail, modern(refused("-32022", `,"data":{"supported":[]}`))),
 	Entry("a number among the versions", "error-data-shape", reports.Fail, modern(refused("-32022", `,"data":{"supported":[1],"requested":"x"}`))),

@@ -5,6 +5,7 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
@@ -23,7 +24,7 @@ const inOwnReply = "each message in the reply to its own POST"
 
 func isAstray(item grammar.Item) bool {
 	m := item.Reply.Response
-	if m == nil || m.Frame.Exchange == nil {
+	if m == nil || m.Frame.Exchange == nil || observed.IsRefusal(m) {
 		return false
 	}
 	call := item.Case.Traffic.RequestOf(m)
