@@ -27,6 +27,10 @@ func contentFaults() []Fault {
 		{"embedded-without-capability", "embedded-resource-capability", sinceJune, "Has no resources, but embeds one in a tool result.",
 			both(addingBlock(embedded("fake://notes/first")), both(
 				removing(anyCall, "result", "capabilities", "resources"), failing(aboutResources, server.MethodNotFound("resources"))))},
+		{"link-in-any-revision", "content-fits-older-session", inLegacy.from(protocol.Rev20250618), "Returns a resource_link, whatever the revision.",
+			addingBlock(object{"type": "resource_link", "uri": "fake://docs/readme", "name": "readme"})},
+		{"audio-in-any-revision", "content-fits-older-session", inLegacy.from(protocol.Rev20250326), "Puts audio in a prompt, whatever the revision.",
+			setting(calls(protocol.MethodGetPrompt), object{"type": "audio", "data": "AAH+/w==", "mimeType": "audio/wav"}, "result", "messages", "content")},
 		{"prompt-resource-untyped", "prompt-resource-mime-type", anywhere, "Embeds a resource without a mimeType in a prompt.",
 			setting(calls(protocol.MethodGetPrompt), embedded("fake://notes/first"), "result", "messages", "content")},
 	}

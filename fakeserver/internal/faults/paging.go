@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	mathrand "math/rand/v2"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mcpconform/mcp-conform/fakeserver/internal/server"
 	"github.com/mcpconform/mcp-conform/fakeserver/internal/wire"
@@ -53,6 +54,25 @@ func pagingFaults() []Fault {
 		{"list-per-request", "list-same-for-all", inModern,
 			"Makes a new scratch resource whenever its resources are listed, and declares no listChanged.",
 			both(listingScratch(rand.Text), undeclaring("resources", "listChanged"))},
+
+		{"list-first-session-only", "list-later-session", onWeb.legacy(),
+			"Answers " + promptList.method + " with -32601 in every session but the first to ask.",
+			failing(promptList.inLaterSession(), server.MethodNotFound(promptList.method))},
+		{"list-grows-with-sessions", "list-later-session", onWeb.legacy(),
+			"Lists a prompt twice in every session but the first to ask.",
+			withServer(func(s *server.Server) mutator {
+				later := promptList.inLaterSession()
+				return promptList.prepending(func(c server.Call) bool { return later(c) && !promptList.laterPage(c) }, func() any { return s.Content.Load().Prompts[0].Prompt })
+			})},
+		{"schema-spoilt-by-first-session", "list-later-session", onWeb.legacy(),
+			`Gives a tool a "minProperties" that is no number in every session but the first to ask.`,
+			setting(toolList.inLaterSession(), "none", "result", "tools", "inputSchema", "minProperties")},
+		{"prompt-named-per-process", "list-later-session", onStdio.legacy(),
+			"Gives a prompt another name in each process.",
+			withServer(func(s *server.Server) mutator {
+				name := "prompt-" + rand.Text()
+				return promptList.prepending(promptList.laterPage, func() any { return object{"name": name} })
+			})},
 
 		{"tools-shuffled", "tools-order-stable", inModern,
 			"Lists its tools on one page, in the order of a hash table.",
@@ -104,5 +124,16 @@ func cachingFaults() []Fault {
 		{"cache-scope-per-page", "cache-scope-consistent", inModern,
 			"Marks the first page of tools public, and the others private.",
 			setting(toolList.laterPage, "private", "result", "cacheScope")},
+	}
+}
+
+func (l list) inLaterSession() callFilter {
+	var first atomic.Pointer[server.Session]
+	return func(c server.Call) bool {
+		if c.Method != l.method || c.Revision.Modern() {
+			return false
+		}
+		first.CompareAndSwap(nil, c.Session)
+		return first.Load() != c.Session
 	}
 }

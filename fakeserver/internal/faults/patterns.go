@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"bytes"
 	"net/http"
 	"sync"
 
@@ -112,7 +113,7 @@ func inputFaults() []Fault {
 	callsTool := calls(protocol.MethodCallTool)
 	asksRoots := callsFor(protocol.MethodCallTool, "ask_roots")
 	asksModel, asksUser := callsFor(protocol.MethodCallTool, "ask_model"), callsFor(protocol.MethodCallTool, "ask_user")
-	return []Fault{
+	return append(clientRequestFaults(), []Fault{
 		{"input-required-for-completion", "input-required-methods", inModern,
 			`Answers completion/complete with "input_required".`,
 			editingResult(func(c server.Call) bool { return c.Method == protocol.MethodComplete && c.Revision.Modern() }, func(_ server.Call, result object) {
@@ -126,17 +127,32 @@ func inputFaults() []Fault {
 		{"input-request-unknown-method", "input-required-shape", inModern,
 			"Puts a ping among its inputRequests.",
 			setting(asksRoots, object{"method": protocol.MethodPing}, "result", "inputRequests", "client")},
+		{"input-request-key-twice", "input-required-shape", inModern,
+			"Puts two input requests under one key.",
+			recode(asksRoots, func(_ server.Call, message []byte) []byte {
+				return bytes.Replace(message, []byte(`"inputRequests":{`), []byte(`"inputRequests":{"client":{"method":"roots/list"},`), 1)
+			})},
 
 		{"input-capabilities-assumed", "input-required-capability", inModern,
 			"Asks for roots, whatever the request's _meta declares.",
 			assuming(asksRoots, "roots")},
 		{"input-sampling-tools-assumed", "input-required-capability", inModern,
 			"Asks for sampling with tools, whatever the request's _meta declares.",
-			both(assuming(asksModel, "sampling"), setting(asksModel, []any{}, "result", "inputRequests", "model", "params", "tools"))},
+			both(assuming(asksModel, "sampling"), samplingWithTools())},
 		{"input-elicitation-url-assumed", "input-required-capability", inModern,
 			"Sends the user to a URL, whatever the request's _meta declares.",
-			both(assuming(asksUser, "elicitation"),
-				setting(asksUser, object{"mode": "url", "message": "Sign in.", "url": "https://example.com/sign-in"}, "result", "inputRequests", "user", "params"))},
+			both(assuming(asksUser, "elicitation"), elicitingByURL())},
+		{"input-sampling-tools-unchecked", "input-required-capability", inModern,
+			"Asks any client that offers sampling for sampling with tools.",
+			samplingWithTools()},
+		{"input-elicitation-url-unchecked", "input-required-capability", inModern,
+			"Sends the user to a URL, if the client takes forms.",
+			elicitingByURL()},
+		{"input-elicitation-form-unchecked", "input-required-capability", inModern,
+			"Sends a form to a client that takes only URLs.",
+			misreading(func(c server.Call) bool {
+				return asksUser(c) && jsonmatch.Lookup(c.Meta.Capabilities, "elicitation") != nil
+			}, func(c *server.Call) { c.Meta.Capabilities = wire.Encode(object{"elicitation": object{}}) })},
 
 		{"input-capabilities-remembered", "input-required-capability", onStdio.from(protocol.Rev20260728),
 			"Keeps the capabilities of an earlier request for those that declare none.",
@@ -166,7 +182,7 @@ func inputFaults() []Fault {
 		{"request-state-unverified", "request-state-verified", inModern,
 			"Completes a retry whatever its requestState.",
 			misreading(callsTool, func(c *server.Call) { setParam(c, "requestState", nil) })},
-	}
+	}...)
 }
 
 // assuming takes a capability as declared.
@@ -203,9 +219,6 @@ func samplingFaults() []Fault {
 	}
 }
 
-// samplingWith puts messages in each sampling request, whether it goes alone or inside a result.
 func samplingWith(messages ...object) mutator {
-	return both(
-		editingParams(protocol.MethodCreateMessage, func(params object) { params["messages"] = messages }),
-		setting(calls(protocol.MethodCallTool), messages, "result", "inputRequests", "model", "params", "messages"))
+	return asking(protocol.MethodCreateMessage, func(params object) { params["messages"] = messages })
 }

@@ -26,6 +26,13 @@ func taskFaults() []Fault {
 		{"task-support-unimplemented", "task-accepted", where,
 			"Answers -32601 to a task for a tool that is listed as supporting one.",
 			failing(asTaskOf("digest"), server.MethodNotFound(protocol.MethodCallTool))},
+		{"task-unasked", "task-only-on-request", where,
+			"Puts a task in the result of a plain call of a tool that supports them.",
+			editingResult(func(c server.Call) bool { return callsTool("digest")(c) && !server.AsTask(c) }, func(_ server.Call, result object) {
+				if result["isError"] == nil {
+					result["task"] = madeUpTask()
+				}
+			})},
 		{"task-starts-waiting", "task-starts-working", where,
 			`Creates tasks in the status "input_required".`,
 			setting(server.AsTask, server.TaskNeedsInput, "result", "task", "status")},
@@ -145,13 +152,15 @@ func taskFaults() []Fault {
 	}
 	return append(all, Fault{"task-param-obeyed", "task-param-ignored", where,
 		`Declares no tasks, and answers a call that has a "task" param with a task.`,
-		intercept(server.AsTask, func(c server.Call, _ server.Handler) {
-			now := time.Now().UTC().Format(time.RFC3339)
-			c.Succeed(object{"task": object{"taskId": rand.Text(), "status": server.TaskWorking, "createdAt": now, "lastUpdatedAt": now, "ttl": 0}})
-		}),
+		intercept(server.AsTask, func(c server.Call, _ server.Handler) { c.Succeed(object{"task": madeUpTask()}) }),
 	}, Fault{"task-param-refused", "task-param-ignored", where,
 		`Declares no tasks, and refuses a call that has a "task" param.`,
 		failing(server.AsTask, server.Failure(protocol.CodeInternalError, "Tasks are not supported"))})
+}
+
+func madeUpTask() object {
+	now := time.Now().UTC().Format(time.RFC3339)
+	return object{"taskId": rand.Text(), "status": server.TaskWorking, "createdAt": now, "lastUpdatedAt": now, "ttl": 0}
 }
 
 func asTaskOf(tool string) callFilter {

@@ -33,6 +33,7 @@ Feature: Capabilities
       | sampling/createMessage               | toolChoice | client      | sampling.tools        |
       | elicitation/create                   |            | client      | elicitation           |
       | elicitation/create                   | mode=url   | client      | elicitation.url       |
+      | elicitation/create                   | mode!=url  | client      | elicitation.form      |
 
   @rule:capabilities-respected-early @should @passive @until:2025-03-26
   Scenario: The server keeps to what was negotiated

@@ -16,6 +16,13 @@ Feature: Tool calls
 
     Then every result of "tools/call" has the shape that the revision defines
 
+  @rule:content-fits-older-session @must @since:2025-03-26 @until:2025-11-25 @spec:server/tools#tool-result
+  Scenario: An older session gets only the content that its revision has
+    Why: a client refuses the whole result over a block that it does not know. Audio came in 2025-03-26, and resource_link in 2025-06-18.
+    Fix: go by the negotiated version and send an older client text instead, or stop accepting that revision.
+
+    Then each tool or prompt with content that an older revision lacks gives that revision's shape in a session of it
+
   @rule:tool-output-matches-schema @must @passive @since:2025-06-18 @spec:server/tools#output-schema
   Scenario: A tool keeps to its outputSchema
     Why: the TypeScript SDK's client validates structuredContent, and fails the call when it is missing or does not match.

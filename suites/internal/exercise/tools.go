@@ -35,6 +35,7 @@ func Quickest(calls []Call) Call {
 
 // Calls calls each tool from two clients: one that invites all that a server can send, and one
 // that invites nothing. The passive rules then see both what is sent and what is held back.
+// A tool that asks for input is also called from clients that can give only a part of it.
 // For a user's scenario it calls each once, with every argument, on that scenario's connection.
 func (e *Exercise) Calls(ctx context.Context) ([]Call, error) {
 	if conn := e.inventory.Conn(); conn != nil {
@@ -50,11 +51,14 @@ func (e *Exercise) Calls(ctx context.Context) ([]Call, error) {
 				e.capable.Forget() // its session may have ended, and a second try needs a new one
 			}
 		}()
-		inviting, err := e.callInviting(e.pool.Conn(ctx), callable.Tools)
+		inviting, asking, err := e.callInviting(e.pool.Conn(ctx), callable.Tools)
 		if err != nil {
 			return nil, err
 		}
 		plain, err := e.callPlainly(e.pool.Conn(ctx), inviting)
+		if err == nil {
+			e.callNarrowly(ctx, asking)
+		}
 		return append(inviting, plain...), err
 	})
 }
@@ -110,10 +114,10 @@ func (e *Exercise) setLevel(conn *conns.Conn, level string) tree.Object {
 	return tree.Object{}
 }
 
-func (e *Exercise) callInviting(conn *conns.Conn, tools []inventory.Tool) ([]Call, error) {
+func (e *Exercise) callInviting(conn *conns.Conn, tools []inventory.Tool) (_ []Call, asking []askingCall, _ error) {
 	client, err := e.CapableClient(conn.Context())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	conn.Use(client)
 	meta := e.setLevel(conn, "debug")
@@ -123,12 +127,11 @@ func (e *Exercise) callInviting(conn *conns.Conn, tools []inventory.Tool) ([]Cal
 		return request
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	const maxRounds = 3
 	for _, call := range calls {
-		for round, reply := 0, call.Reply.Reply; round < maxRounds && reply.AsksForInput(); round++ {
-			reply, _ = conn.Ask(client.Retry(call.Sent.Request, reply.Result())) // for the passive rules
+		if needs := e.needsOf(conn, call); needs != nil {
+			asking = append(asking, askingCall{call.Sent, needs})
 		}
 		if e.pool.Revision.Modern() && (call.AsksForInput() || e.hasLogged(call.Reply.Reply)) {
 			// The same connection now invites nothing, which shows up a server that remembers the earlier request.
@@ -137,7 +140,7 @@ func (e *Exercise) callInviting(conn *conns.Conn, tools []inventory.Tool) ([]Cal
 			_, _ = conn.Ask(bare)
 		}
 	}
-	return calls, nil
+	return calls, asking, nil
 }
 
 // hasLogged reports whether a log message came between a request and its response.

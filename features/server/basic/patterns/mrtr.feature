@@ -11,10 +11,12 @@ Feature: Input-required results
   @rule:input-required-shape @must @passive
   Scenario: A request for input is well formed
     Why: with neither requests nor state, the retry is the same request again, without end.
-    Fix: send inputRequests, requestState or both. Each input request is elicitation/create, sampling/createMessage or roots/list.
+    Fix: send inputRequests, requestState or both. Each input request is elicitation/create, sampling/createMessage or roots/list,
+    under a key of its own.
 
     Then every result that asks for input has the shape that the revision defines
     And every result that asks for input has "$.result.inputRequests", or has "$.result.requestState"
+    And every result that asks for input has each key of its inputRequests once
 
   @rule:input-required-capability @must @passive
   Scenario: The server asks only for input that the client can give
@@ -26,6 +28,8 @@ Feature: Input-required results
     And every result that asks for input goes to a client that declares "sampling.tools", or has no "$.result.inputRequests.*.params['tools','toolChoice']"
     And every result that asks for input goes to a client that declares "elicitation", or has no "$.result.inputRequests.*.method" that is "elicitation/create"
     And every result that asks for input goes to a client that declares "elicitation.url", or has no "$.result.inputRequests.*.params.mode" that is "url"
+    # A client that names no mode takes forms.
+    And every result that asks for input goes to a client that declares "elicitation.form", or has no "$.result.inputRequests[?@.method == 'elicitation/create' && @.params.mode != 'url']", or answers a request that has no "$.params._meta['io.modelcontextprotocol/clientCapabilities'].elicitation.url"
 
   @rule:missing-capability-400 @must @passive @http @spec:basic/index#_meta
   Scenario: A missing client capability is refused with status 400

@@ -17,6 +17,13 @@ Feature: Tasks
     When the client sends a call to each tool whose taskSupport is "optional" or "required", with the param "task" set to {"ttl": 300000}
     Then each reply that is a success has "$.result.task"
 
+  @rule:task-only-on-request @must @passive @spec:basic/utilities/tasks#tool-level-negotiation
+  Scenario: A plain request is not answered with a task
+    Why: it is the client that chooses a task. One that has not will never poll, so the result is lost.
+    Fix: create a task only for a request with the "task" param. If the tool needs one, list it as "required" and answer -32601.
+
+    Then every result has no "$.result.task.taskId", or answers a request that has "$.params.task"
+
   @rule:task-starts-working @must @spec:basic/utilities/tasks#task-status-lifecycle
   Scenario: A task begins as "working"
     Why: a client that is told another status does not poll, or waits for a question that never comes.

@@ -74,6 +74,15 @@ Feature: Lists and pages
     When two clients in turn read each list again
     Then they see the same entries, unless the list has changed over time
 
+  @rule:list-later-session @advice @until:2025-11-25 @spec:server/tools#listing-tools
+  Scenario: A later session gets the lists that the first did
+    Why: these revisions let lists differ, but a host that connects again, or a second user, expects the same tools.
+    This usually means that handlers are registered on only one server object, or again for every session.
+    Fix: build each session's lists from the same definitions, and do not change those in place.
+
+    When two clients in turn read each list again
+    Then they see the same entries, unless the list has changed over time
+
   @rule:tools-order-stable @should @since:2026-07-28 @spec:server/tools#capabilities
   Scenario: Tools come in the same order every time
     Why: the list is part of the model's prompt, so a new order defeats the prompt cache.

@@ -2,6 +2,7 @@
 package inputs
 
 import (
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
@@ -41,8 +42,14 @@ func Topic() grammar.Topic {
 				Term: grammar.Term{Phrase: "sampling request", Help: `Each in the whole run, be it a message or one of a result's inputRequests. It has "$.params".`, Traits: passive},
 				Has:  grammar.JSON | grammar.Message, Select: selectSamplingRequests,
 			},
+			{
+				Term: grammar.Term{Phrase: "form field", Help: "The schema of each property that an elicitation in the whole run asks the user for.", Traits: passive},
+				Has:  grammar.JSON, Select: selectFormFields,
+			},
 		},
 		Predicates: []grammar.Predicate{
+			grammar.Fixed("is worded like a secret", "A form field for free text whose name or title is that of a password, a key, a token or a card number.", grammar.JSON, isWordedLikeSecret()),
+			grammar.Fixed("has each key of its inputRequests once", "As the message was written, before a parser kept only one.", grammar.Message, hasUniqueInputKeys()),
 			{Term: grammar.Term{Phrase: "answers {strings}", Help: "It is the response to a request with one of those methods."}, Looks: grammar.Message, Build: answers},
 			{
 				Term:  grammar.Term{Phrase: "goes to a client that declares {string}", Help: "That capability, in the handshake or in the _meta of the request.", Traits: passive},
@@ -50,6 +57,24 @@ func Topic() grammar.Topic {
 			},
 		},
 	}
+}
+
+// requestsFor returns each request with a method, whether it came alone or inside a result.
+func requestsFor(c *judge.Case, method, none string) grammar.Selection {
+	sent := grammar.Selection{Items: grammar.ItemsOf(c.Traffic.Messages, grammar.MessageItem), None: lacking(c, none)}
+	return sent.Expand(func(item grammar.Item) (requests []grammar.Item) {
+		m := item.Reply.Response
+		if m.Method == method {
+			requests = append(requests, item)
+		}
+		for _, request := range m.Result().Object("inputRequests") {
+			if request := tree.AsObject(request); request.Text("method") == method {
+				item.Value, item.Path = map[string]any(request), "$.result.inputRequests.*" // its key is the server's choice, and may vary
+				requests = append(requests, item)
+			}
+		}
+		return requests
+	})
 }
 
 // lacking adds to the reason for a skip how to get a tool called that asks for input.

@@ -32,12 +32,23 @@ func sampling(client, params string) checktest.Wire {
 var _ = Describe("A result that asks for input", func() {
 	const (
 		withTools = `{"method":"sampling/createMessage","params":{"tools":[]}}`
+		byForm    = `{"method":"elicitation/create","params":{}}`
 		byURL     = `{"method":"elicitation/create","params":{"mode":"url"}}`
 	)
 	DescribeTable("needs a capability", checktest.HasVerdict,
 		Entry("that is declared", "input-required-capability", reports.Pass, asking(`{"sampling":{"tools":{}}}`, withTools)),
 		Entry("for tools in sampling", "input-required-capability", reports.Fail, asking(`{"sampling":{}}`, withTools)),
 		Entry("for a URL", "input-required-capability", reports.Fail, asking(`{"elicitation":{}}`, byURL)),
+		Entry("for a form, which no mode stands for", "input-required-capability", reports.Pass, asking(`{"elicitation":{}}`, byForm)),
+		Entry("for a form, beside URLs", "input-required-capability", reports.Pass, asking(`{"elicitation":{"form":{},"url":{}}}`, byForm)),
+		Entry("for a form, which URLs do not stand for", "input-required-capability", reports.Fail, asking(`{"elicitation":{"url":{}}}`, byForm)),
+	)
+
+	const roots = `{"method":"roots/list"}`
+	DescribeTable("has", checktest.HasVerdict,
+		Entry("keys that differ", "input-required-shape", reports.Pass, asking("{}", roots+`,"method":`+roots)),
+		Entry("no key twice, however it is written", "input-required-shape", reports.Fail, asking("{}", roots+`,"\u006b":`+roots)),
+		Entry("a repeat further in, which is another rule's", "input-required-shape", reports.Pass, asking("{}", `{"method":"roots/list","method":"roots/list"}`)),
 	)
 
 	It("may answer a call", func() { checktest.HasVerdict("input-required-methods", reports.Pass, asking("{}", byURL)) })
@@ -102,3 +113,18 @@ var _ = Describe("The end of an elicitation", func() {
 		Entry("that the session was given", reports.Fail, end),
 	)
 })
+
+var _ = DescribeTable("A form", func(want reports.Verdict, message, fields string) {
+	form := `{"method":"elicitation/create","params":{"message":"` + message + `","requestedSchema":{"properties":{` + fields + `}}}}`
+	checktest.HasVerdict("elicitation-form-no-secrets", want, asking("{}", form))
+},
+	Entry(nil, reports.Advice, "Sign in", `"user":{},"db_password":{"type":"string"}`),
+	Entry(nil, reports.Advice, "Set up", `"openaiAPIKey":{}`),
+	Entry(nil, reports.Advice, "Pay", `"cvv":{"type":"integer"}`),
+	Entry(nil, reports.Advice, "Set up", `"field1":{"title":"Access token (optional)"}`),
+	Entry(nil, reports.Advice, "Please enter your GitHub password:", `"value":{"title":"Value"}`),
+	Entry(nil, reports.Pass, "Your name, not your password", `"name":{}`),
+	Entry(nil, reports.Pass, "Who may reset the password?", `"value":{}`),
+	Entry(nil, reports.Pass, "Options", `"max_tokens":{},"pageToken":{},"secret_name":{},"passwordHint":{},"spin":{},"email":{}`),
+	Entry(nil, reports.Pass, "Options", `"reset_password":{"type":"boolean"},"credentials":{"enum":["work","home"]}`),
+)

@@ -1,11 +1,15 @@
 package inputs
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/loosejson"
 	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
@@ -52,4 +56,39 @@ func answers(args []grammar.Arg) (grammar.Test, error) {
 		}
 	}
 	return test, nil
+}
+
+func hasUniqueInputKeys() grammar.Test {
+	return grammar.Test{
+		Holds: func(item grammar.Item) bool {
+			return item.Reply.Response != nil && !repeatsInputKey(item.Reply.Response.Raw)
+		},
+		Explain: func(_ grammar.Item, want bool) []grammar.Flaw {
+			got := "a key twice"
+			if !want {
+				got = "no key twice"
+			}
+			return []grammar.Flaw{{Key: flaw.Duplicate.At("$.result.inputRequests"), Expected: grammar.Expecting("a key of its own for each input request", want), Got: got}}
+		},
+	}
+}
+
+func repeatsInputKey(message []byte) bool {
+	const depth = 3 // of a key in $.result.inputRequests
+	decoder, seen := jsontext.NewDecoder(bytes.NewReader(message), loosejson.Syntax), map[jsontext.Pointer]bool{}
+	for {
+		if _, err := decoder.ReadToken(); err != nil {
+			return false
+		}
+		if decoder.StackDepth() != depth {
+			continue
+		}
+		// Names and values are counted alike, so an odd count follows a name.
+		if kind, count := decoder.StackIndex(depth); kind == '{' && count%2 == 1 && decoder.StackPointer().Parent() == "/result/inputRequests" {
+			if seen[decoder.StackPointer()] {
+				return true
+			}
+			seen[decoder.StackPointer()] = true
+		}
+	}
 }

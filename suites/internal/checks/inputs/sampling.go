@@ -10,22 +10,8 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 )
 
-// samplingRequests returns each, whether it came alone or inside a result.
 func samplingRequests(c *judge.Case) grammar.Selection {
-	sent := grammar.Selection{Items: grammar.ItemsOf(c.Traffic.Messages, grammar.MessageItem), None: lacking(c, "the server asked for no sampling")}
-	return sent.Expand(func(item grammar.Item) (requests []grammar.Item) {
-		m := item.Reply.Response
-		if m.Method == protocol.MethodCreateMessage {
-			requests = append(requests, item)
-		}
-		for _, request := range m.Result().Object("inputRequests") {
-			if request := tree.AsObject(request); request.Text("method") == protocol.MethodCreateMessage {
-				item.Value, item.Path = map[string]any(request), "$.result.inputRequests.*" // its key is the server's choice, and may vary
-				requests = append(requests, item)
-			}
-		}
-		return requests
-	})
+	return requestsFor(c, protocol.MethodCreateMessage, "the server asked for no sampling")
 }
 
 func selectSamplingRequests(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/suites/internal/exercise"
 	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -21,7 +22,7 @@ func capabilitySteps() []judge.Step {
 		},
 		{
 			Phrase: "each of these messages comes only if its capability is declared:", Kind: scenario.Check, Traits: passive,
-			Help: `In the whole run. The table's heading is "method | with | declared by | capability". "with" is empty, or a param's NAME or NAME=TEXT.`,
+			Help: `In the whole run. The table's heading is "method | with | declared by | capability". "with" is empty, or a param's NAME, NAME=TEXT or NAME!=TEXT.`,
 			Bind: func(w *written) (action, error) {
 				requirements, err := requirementsIn(w.Table)
 				return func(c *judge.Case) error { return areRespected(c, requirements) }, err
@@ -48,7 +49,7 @@ func listsNothing(c *judge.Case) error {
 // requirement is a capability that a message of the server depends on.
 type requirement struct {
 	method string
-	// with narrows it to the messages that have a param: NAME, or NAME=TEXT.
+	// with narrows it to the messages that have a param: NAME, or NAME=TEXT. NAME!=TEXT stands for all the others.
 	with       string
 	ofClient   bool
 	capability string
@@ -68,6 +69,9 @@ func requirementsIn(table [][]string) (requirements []requirement, _ error) {
 }
 
 func (r requirement) appliesTo(m *traffic.Message) bool {
+	if name, text, isOpposite := strings.Cut(r.with, "!="); isOpposite {
+		return m.Method == r.method && m.Params().Text(name) != text
+	}
 	name, text, hasText := strings.Cut(r.with, "=")
 	return m.Method == r.method && (name == "" || m.Params().Has(name) && (!hasText || m.Params().Text(name) == text))
 }
@@ -80,7 +84,7 @@ func areRespected(c *judge.Case, requirements []requirement) error {
 			if !r.appliesTo(m) || !r.ofClient && ofServer == nil {
 				continue
 			}
-			if t.SeeSubject(m.Method); r.ofClient && !ofClient.Declares(r.capability) {
+			if t.SeeSubject(m.Method); r.ofClient && !exercise.Offers(ofClient, r.capability) {
 				t.Add(m, flaw.Undeclared.Of(r.capability).In(m.Method), "no request that the client did not offer to take", "one that needs "+r.capability)
 				break // the rows below would name parts of the same capability
 			}

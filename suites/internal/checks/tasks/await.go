@@ -64,21 +64,22 @@ func haveAwaited(c *judge.Case) error {
 }
 
 // runToEnd runs a task of each tool to its end. A twin of each is cancelled first and looked at
-// last, when its work would have ended too, so that the passive rules see one that comes back.
+// last, when its work would have ended too, so that the passive rules see one that comes back or goes on.
 func runToEnd(c *judge.Case, client *probe.Client) ([]task, error) {
 	s := stateOf(c)
+	withProgress := func(r *probe.Request) {
+		asTask(r)
+		r.Params["_meta"] = tree.Object{protocol.MetaProgressToken: "task-" + client.NewID().String()}
+	}
 	var twins []task
 	if c.Capabilities().Declares("tasks.cancel") && !c.Custom {
-		if err := startEach(c, 1, asTask); err != nil {
+		if err := startEach(c, 1, withProgress); err != nil {
 			return nil, err
 		}
 		twins = s.tasks
 		cancelUnfinished(c)
 	}
-	if err := startEach(c, 1, func(r *probe.Request) {
-		asTask(r)
-		r.Params["_meta"] = tree.Object{protocol.MetaProgressToken: "task-" + client.NewID().String()}
-	}); err != nil {
+	if err := startEach(c, 1, withProgress); err != nil {
 		return nil, err
 	}
 	var group errgroup.Group

@@ -12,6 +12,7 @@ import (
 func Topic() grammar.Topic {
 	return grammar.Topic{
 		Steps: slices.Concat(schemaSteps(), annotationSteps(), []judge.Step{
+			olderSessionStep(),
 			judge.PassiveStep("every success of a tool with an outputSchema has structuredContent that matches it", outputMatchesSchema),
 			judge.PassiveStep("every success with structuredContent has a text block with the same JSON, or with its only member", structuredIsAlsoText),
 		}),
