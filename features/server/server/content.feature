@@ -30,9 +30,9 @@ Feature: Content
     Then every result, request or notification has a valid "media type" wherever its shape has one
 
   @rule:content-timestamp @advice @since:2025-06-18 @spec:server/resources#annotations
-  Scenario: Timestamps are ISO 8601
+  Scenario: Timestamps are ISO 8601, with seconds and a time zone
     Why: the schema asks for this without a MUST, but clients built on the TypeScript SDK refuse the whole result over another format.
-    Fix: write times as 2025-01-12T15:00:58Z.
+    Fix: write times as 2025-01-12T15:00:58Z. Python's isoformat() leaves the zone out unless the datetime has one.
 
     Then every result, request or notification has a valid "ISO 8601 timestamp" wherever its shape has one
 
