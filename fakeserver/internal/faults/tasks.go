@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -65,6 +66,9 @@ func taskFaults() []Fault {
 		{"task-revived", "task-status-final", where,
 			`Reports a cancelled task as "completed" once its work would have ended.`,
 			withServer(revivingCancelled)},
+		{"task-progress-after-cancel", "progress-stops", where,
+			"Reports the progress of a task once more after it has been cancelled.",
+			withServer(reportingAfterCancellation)},
 
 		{"task-result-early", "task-result-waits", where,
 			"Answers tasks/result with an error while the task is working.",
@@ -219,6 +223,22 @@ func revivingCancelled(s *server.Server) mutator {
 			next(c)
 		}
 	})
+}
+
+func reportingAfterCancellation(s *server.Server) mutator {
+	var tokens sync.Map // protocol.ID by the task's id
+	return both(
+		editingResult(server.AsTask, func(c server.Call, result object) {
+			if task, ok := result["task"].(object); ok && !c.Meta.ProgressToken.IsZero() {
+				tokens.Store(task["taskId"], c.Meta.ProgressToken)
+			}
+		}),
+		onTask(calls(server.MethodCancelTask), func(c server.Call, t *server.Task, next server.Handler) {
+			next(c)
+			if token, ok := tokens.Load(t.Describe().ID); ok {
+				s.Push(s.TaskOwner(c), server.Notification(protocol.NotifyProgress, t.Related(wire.Encode(object{"progressToken": token, "progress": 9}))))
+			}
+		}))
 }
 
 func withoutTask(c *server.Call) { setParam(c, "task", nil) }

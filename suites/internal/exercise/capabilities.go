@@ -125,6 +125,7 @@ func (e *Exercise) callNarrowly(ctx context.Context, asking []askingCall) {
 			}
 		}
 		switch {
+		case requests == nil:
 		case e.pool.Revision.Modern():
 			e.callDeclaring(ctx, capabilities, requests)
 		case lacksPart && !e.pool.OneSessionForAll():
@@ -135,7 +136,7 @@ func (e *Exercise) callNarrowly(ctx context.Context, asking []askingCall) {
 
 // callDeclaring sends the requests with capabilities in their _meta.
 func (e *Exercise) callDeclaring(ctx context.Context, capabilities tree.Object, requests []conns.Request) {
-	client, err := e.CapableClient(ctx)
+	client, err := e.CapableClient(ctx) // it can answer any round
 	if err != nil {
 		return
 	}

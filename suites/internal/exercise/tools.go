@@ -84,7 +84,7 @@ func (e *Exercise) callOnce(conn *conns.Conn, arguments func(inventory.Tool) tre
 // CapableClient returns the client that declares every capability. It stays open to the end of
 // the revision, so that whatever the server sends late is recorded.
 func (e *Exercise) CapableClient(ctx context.Context) (*probe.Client, error) {
-	return e.capable.Get(func() (*probe.Client, error) {
+	connect := func() (*probe.Client, error) {
 		client, err := e.pool.Connect(ctx, conns.EveryCapability())
 		switch {
 		case err != nil:
@@ -96,7 +96,12 @@ func (e *Exercise) CapableClient(ctx context.Context) (*probe.Client, error) {
 			conns.OpenStream(ctx, client)
 		}
 		return client, err
-	})
+	}
+	if client, err := e.capable.Get(connect); err != nil || !client.Lost() {
+		return client, err
+	}
+	e.capable.Forget() // it was closed to make room, or its process has ended
+	return e.capable.Get(connect)
 }
 
 func listenTo(filter tree.Object) probe.Request {

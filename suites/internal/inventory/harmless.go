@@ -3,7 +3,8 @@ package inventory
 import (
 	"cmp"
 	"context"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
@@ -43,11 +44,15 @@ func (inv *Inventory) Basics(ctx context.Context) ([]Basic, error) {
 	if err != nil {
 		return nil, err
 	}
-	var reading sync.WaitGroup
+	var reading errgroup.Group
+	reading.SetLimit(inv.pool.Jobs)
 	for _, method := range inv.DeclaredLists() {
-		reading.Go(func() { _, _ = inv.List(ctx, method) }) // side by side; the outcome is kept for below
+		reading.Go(func() error {
+			_, err := inv.List(ctx, method)
+			return err
+		})
 	}
-	reading.Wait()
+	_ = reading.Wait() // each outcome is kept for below
 	basics := []Basic{{Request: harmless}}
 	for _, method := range inv.DeclaredLists() {
 		l, err := inv.List(ctx, method)

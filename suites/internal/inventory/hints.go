@@ -3,10 +3,14 @@ package inventory
 import (
 	"fmt"
 	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
 )
 
 // Hints are what the user has told the run about the server.
 type Hints struct {
+	// Revisions are those that the user has named, each of which is judged in full.
+	Revisions         []protocol.Revision
 	ToolArguments     map[string]map[string]any
 	PromptArguments   map[string]map[string]string
 	TemplateVariables map[string]map[string]string

@@ -33,3 +33,8 @@ func TaskStatesIn(m *traffic.Message) []tree.Object {
 	}
 	return nil
 }
+
+// IsTerminal reports whether a task with that status has ended.
+func IsTerminal(status string) bool {
+	return status == "completed" || status == "failed" || status == "cancelled"
+}

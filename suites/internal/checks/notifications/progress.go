@@ -2,6 +2,7 @@ package notifications
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
@@ -49,26 +50,25 @@ func progressStops(c *judge.Case) error {
 }
 
 func isLate(c *judge.Case, p progress) bool {
-	end := p.of.Response
-	if end.Result().Has("task") { // a task keeps its token
-		end = endOfTask(c, p.Frame.Session, end.Result().Text("task", "taskId"))
+	ends := []*traffic.Message{p.of.Response}
+	if result := p.of.Response.Result(); result.Has("task") { // a task keeps its token
+		ends = endsOfTask(c, p.Frame.Session, result.Text("task", "taskId"))
 	}
-	if end == nil || end.Frame.Seq >= p.Frame.Seq {
-		return false
-	}
-	return end.Frame.Exchange == p.Frame.Exchange || p.Frame.At-end.Frame.At > observed.CrossStreamSkew
+	return slices.ContainsFunc(ends, func(end *traffic.Message) bool {
+		return end != nil && end.Frame.Seq < p.Frame.Seq && (end.Frame.Exchange == p.Frame.Exchange || p.Frame.At-end.Frame.At > observed.CrossStreamSkew)
+	})
 }
 
-// endOfTask returns the first message that shows a task to have run to its end. Cancelled work may go on for a while.
-func endOfTask(c *judge.Case, session *traffic.Session, id string) *traffic.Message {
+// endsOfTask returns the messages that show a task as ended. They may be on different streams.
+func endsOfTask(c *judge.Case, session *traffic.Session, id string) (ends []*traffic.Message) {
 	for _, m := range c.Traffic.Messages {
 		for _, state := range observed.TaskStatesIn(m) {
-			if status := state.Text("status"); m.Frame.Session == session && state.Text("taskId") == id && (status == "completed" || status == "failed") {
-				return m
+			if m.Frame.Session == session && state.Text("taskId") == id && observed.IsTerminal(state.Text("status")) {
+				ends = append(ends, m)
 			}
 		}
 	}
-	return nil
+	return ends
 }
 
 func progressIncreases(c *judge.Case) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
@@ -89,7 +90,7 @@ func runToEnd(c *judge.Case, client *probe.Client) ([]task, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	s.unfinished = slices.DeleteFunc(slices.Clone(s.tasks), func(t task) bool { return isTerminal(statusOf(t.state)) })
+	s.unfinished = slices.DeleteFunc(slices.Clone(s.tasks), func(t task) bool { return observed.IsTerminal(statusOf(t.state)) })
 	answered := slices.DeleteFunc(s.tasks, func(t task) bool { return t.outcome.Response == nil })
 	if len(answered) == 0 {
 		return nil, scenario.Skip("no task ended within --timeout")
@@ -126,7 +127,7 @@ func haveFinished(c *judge.Case) error {
 	}
 	s := stateOf(c)
 	early := slices.ContainsFunc(s.tasks, func(t task) bool { return isUnderWay(statusOf(t.state)) })
-	s.tasks = slices.DeleteFunc(s.tasks, func(t task) bool { return !isTerminal(statusOf(t.state)) })
+	s.tasks = slices.DeleteFunc(s.tasks, func(t task) bool { return !observed.IsTerminal(statusOf(t.state)) })
 	if len(s.tasks) == 0 && early {
 		return scenario.BlockedError{By: "task-result-waits", Reason: "no task was seen to end"}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/tools"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
@@ -133,7 +134,7 @@ func areCancelled(c *judge.Case) error {
 		if err != nil {
 			return err
 		}
-		said, ended := statusOf(reply), isTerminal(statusOf(after)) || after.ErrorCode() == protocol.CodeInvalidParams
+		said, ended := statusOf(reply), observed.IsTerminal(statusOf(after)) || after.ErrorCode() == protocol.CodeInvalidParams
 		switch {
 		case isUnderWay(said), reply.IsUnknownMethod(), reply.Result() == nil && isUnderWay(statusOf(after)):
 			addWrong(&t, task, reply, `the status "cancelled"`)

@@ -72,8 +72,4 @@ func createdBy(result tree.Object) (id string, found bool) {
 
 func statusOf(reply probe.Reply) string { return reply.Result().Text("status") }
 
-func isTerminal(status string) bool {
-	return status == "completed" || status == "failed" || status == "cancelled"
-}
-
 func isUnderWay(status string) bool { return status == "working" || status == "input_required" }

@@ -79,3 +79,16 @@ var _ = DescribeTable("Related-task metadata", checktest.HasVerdict,
 	Entry("is left out of a task's state", "task-metadata-redundant", reports.Pass, afterTask(get, answer(2, is("a", "working")), await, answer(3, naming("a")))),
 	Entry("is redundant in a status notification", "task-metadata-redundant", reports.Warn, afterTask(notify(status, is("a", "failed")+","+naming("a")))),
 )
+
+var _ = DescribeTable("Progress of a task that is cancelled", func(want reports.Verdict, last string) {
+	checktest.HasVerdict("progress-stops", want, checktest.Wire{Revision: protocol.Rev20251125, Lines: `
+		> {"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"t","_meta":{"progressToken":1},"task":{}}}
+		< {"jsonrpc":"2.0","id":1,"result":{"task":{"taskId":"a","status":"working"}}}
+		> {"jsonrpc":"2.0","id":2,"method":"tasks/cancel","params":{"taskId":"a"}}
+		< {"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":1,"progress":1}}
+		< {"jsonrpc":"2.0","id":2,"result":{"taskId":"a","status":"cancelled"}}
+		` + last})
+},
+	Entry("may cross the request", reports.Pass, ""),
+	Entry("may not follow the answer", reports.Fail, `< {"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":1,"progress":2}}`),
+)

@@ -44,9 +44,9 @@ func statusesAreFinal(c *judge.Case) error {
 			}
 			t.SeeAt(flaw.Place{Probe: observed.MethodOf(m)})
 			switch end, ended := endings[k]; {
-			case !ended && isTerminal(status):
+			case !ended && observed.IsTerminal(status):
 				endings[k] = ending{m, status}
-			case ended && status != end.status && (isTerminal(status) || isUnderWay(status) && surelyAfter(m, end.Message)):
+			case ended && status != end.status && (observed.IsTerminal(status) || isUnderWay(status) && surelyAfter(m, end.Message)):
 				t.Add(m, flaw.Unstable.Of(end.status), fmt.Sprintf("the status to stay %q", end.status), fmt.Sprintf("%q in %s", status, m.Name()))
 			}
 		}

@@ -31,6 +31,10 @@ func contentFitsOlderSessions(c *judge.Case) error {
 		if revision >= c.Revision || !slices.ContainsFunc(pending, isTooNew) {
 			continue
 		}
+		if slices.Contains(c.Inventory().Hints.Revisions, revision) {
+			pending, skip = slices.DeleteFunc(pending, isTooNew), "the older revisions are judged themselves"
+			continue
+		}
 		var requests []conns.Request
 		for _, reply := range pending {
 			if isTooNew(reply) {
