@@ -69,7 +69,7 @@ func pagingFaults() []Fault {
 			setting(toolList.inLaterSession(), "none", "result", "tools", "inputSchema", "minProperties")},
 		{"prompt-named-per-process", "list-later-session", onStdio.legacy(),
 			"Gives a prompt another name in each process.",
-			withServer(func(s *server.Server) mutator {
+			withServer(func(*server.Server) mutator {
 				name := "prompt-" + rand.Text()
 				return promptList.prepending(promptList.laterPage, func() any { return object{"name": name} })
 			})},
