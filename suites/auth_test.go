@@ -346,3 +346,16 @@ var _ = Describe("authorization", func() {
 		Expect(MessagesOf(report, reports.Skip)).To(HaveKeyWithValue("auth-server-pkce", ContainSubstring("could not be read from here")))
 	})
 })
+
+var _ = DescribeTable("A header's value in a log message", func(name, value, logged string, want reports.Verdict) {
+	target, stop := Fake(features.HTTP, withTool(`{"log": {"level": "error", "data": "`+logged+`"}}`, `{"text": "Done."}`))
+	defer stop()
+	target.Header = http.Header{name: {value}}
+	report := Judge(target, suites.Options{Rules: []string{"log-hides-credentials"}, Revisions: []protocol.Revision{protocol.Rev20251125}})
+	Expect(resultOf(report, "log-hides-credentials").Verdict).To(Equal(want))
+},
+	Entry("is a finding for a key", "X-Api-Key", "k3y/with+signs", "Using k3y/with+signs", reports.Fail),
+	Entry("is none for a token that is a plain word", "Authorization", "Bearer password", "Wrong password", reports.Pass),
+	Entry("is one for that word behind its scheme", "Authorization", "Bearer password", "Got Bearer password", reports.Fail),
+	Entry("is not looked for if the header holds no credentials", "X-Team", "platform-7", "For platform-7", reports.Skip),
+)

@@ -22,7 +22,7 @@ var _ = Describe("a server with tasks", func() {
 		target := JudgeFake(transport, fakeserver.Options{Tasks: true}, suites.Options{})
 		Expect(MessagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
 		for _, result := range target.Results {
-			if strings.HasPrefix(result.Rule, "task-") && result.Rule != "task-param-ignored" {
+			if strings.HasPrefix(result.Rule, "task-") && result.Rule != "task-param-ignored" && result.Rule != "task-request-declared" {
 				Expect(result.Verdict).To(Equal(reports.Pass), "%s: %s", result.Rule, result.Message)
 			}
 		}

@@ -23,6 +23,9 @@ func clientRequestFaults() []Fault {
 		{"elicitation-form-unchecked", "capabilities-respected", withModes,
 			"Sends a form to a client that takes only URLs.",
 			misreading(takesOnlyURLs, func(c *server.Call) { setParam(c, "capabilities", object{"elicitation": object{}}) })},
+		{"sampling-task-unchecked", "task-request-declared", withModes,
+			"Asks any client that offers sampling to run it as a task.",
+			editingParams(protocol.MethodCreateMessage, func(params object) { params["task"] = object{} })},
 
 		{"form-asks-for-password", "elicitation-form-no-secrets", anywhere.from(protocol.Rev20250618),
 			"Asks for a password in a form.",

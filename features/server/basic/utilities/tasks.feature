@@ -24,6 +24,16 @@ Feature: Tasks
 
     Then every result has no "$.result.task.taskId", or answers a request that has "$.params.task"
 
+  @rule:task-request-declared @should @passive @spec:basic/utilities/tasks#capability-negotiation
+  Scenario: The server asks for a task only from a client that offers them
+    Why: any other client ignores the param, and answers with a result where you expect a task.
+    Fix: leave "task" out of a request unless the client declares that request under tasks.requests.
+
+    Then each of these messages comes only if its capability is declared:
+      | method                 | with | declared by | capability                            |
+      | sampling/createMessage | task | client      | tasks.requests.sampling.createMessage |
+      | elicitation/create     | task | client      | tasks.requests.elicitation.create     |
+
   @rule:task-starts-working @must @spec:basic/utilities/tasks#task-status-lifecycle
   Scenario: A task begins as "working"
     Why: a client that is told another status does not poll, or waits for a question that never comes.
