@@ -93,5 +93,5 @@ func areRespected(c *judge.Case, requirements []requirement) error {
 			}
 		}
 	}
-	return c.Conclude(t, "the server sent no message that needs a capability")
+	return c.Conclude(t, "the server sent no message that needs such a capability")
 }
