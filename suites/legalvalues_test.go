@@ -18,14 +18,15 @@ import (
 var _ = Describe("unusual values that are legal", func() {
 	const tools = `{"tools": [
 		{"name": "measure", "description": "Has the bounds of other languages.", "annotations": {"readOnlyHint": true},
-			"inputSchema": {"type": "object", "required": ["a", "b", "c"], "properties": {
+			"inputSchema": {"type": "object", "required": ["a", "b", "c"], "maxProperties": 1e999, "properties": {
+				"d": {"type": "string", "maxLength": 9223372036854775807},
 				"a": {"type": "number", "minimum": -1.79769313486232E+308, "maximum": 1.79769313486232E+308},
 				"b": {"type": "number", "multipleOf": 1e-999, "exclusiveMaximum": 1e999},
 				"c": {"type": "integer", "maximum": 18446744073709551615}}},
 			"outputSchema": {"type": "object", "properties": {
-				"huge": {"type": "number"}, "tiny": {"type": "number", "exclusiveMinimum": 0},
+				"name": {"type": "string", "maxLength": 9223372036854775807}, "huge": {"type": "number"}, "tiny": {"type": "number", "exclusiveMinimum": 0},
 				"ids": {"type": "array", "uniqueItems": true, "items": {"type": "integer", "exclusiveMaximum": 9223372036854775808}}}},
-			"steps": [{"structured": {"huge": -1e999, "tiny": 1E-400, "ids": [9223372036854775806, 9223372036854775807]}}]},
+			"steps": [{"structured": {"name": "a", "huge": -1e999, "tiny": 1E-400, "ids": [9223372036854775806, 9223372036854775807]}}]},
 		{"name": "route", "description": "Mirrors arguments that have no type keyword.", "annotations": {"readOnlyHint": true},
 			"inputSchema": {"type": "object", "required": ["region"], "properties": {
 				"region": {"enum": ["eu", "us"], "x-mcp-header": "Region"},

@@ -52,9 +52,9 @@ func errorFaults() []Fault {
 
 		{"read-without-uri-dropped", "resource-uri-validated", onHTTP,
 			"Ends the stream for a resources/read that names no URI, without a response.",
-			both(streaming, intercept(func(c server.Call) bool {
+			dropping(func(c server.Call) bool {
 				return c.Method == protocol.MethodReadResource && jsonmatch.Lookup(c.Params, "uri") == nil
-			}, func(c server.Call, _ server.Handler) { c.Link.Raw(nil) }))},
+			})},
 
 		{"malformed-fatal", "malformed-survived", inLegacy,
 			"Ends the session, or on stdio exits, at input that it cannot read.",

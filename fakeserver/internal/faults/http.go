@@ -3,6 +3,8 @@ package faults
 import (
 	"bytes"
 	"net/http"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/mcpconform/mcp-conform/fakeserver/internal/server"
@@ -54,6 +56,10 @@ func httpFaults() []Fault {
 				})(s)
 			}},
 
+		{"get-stream-never-freed", "get-stream-reopened", onOldHTTP,
+			"Answers 400 to a GET in a session that has had one, even if that was closed.",
+			atEndpoint(repeatsGET(), answering(http.StatusBadRequest, ""))},
+
 		{"version-header-any-date", "version-header-invalid-400", hasVersionHeader,
 			"Accepts any date in the MCP-Protocol-Version header.",
 			atEndpoint(func(r *http.Request) bool {
@@ -75,6 +81,13 @@ func httpFaults() []Fault {
 			atEndpoint(func(r *http.Request) bool {
 				return post(r) && r.Header.Get("Accept") != "application/json, text/event-stream"
 			}, answering(http.StatusNotAcceptable, ""))},
+		{"chunked-body-ignored", "request-chunked", onHTTP,
+			"Takes a request body that comes in chunks for an empty one.",
+			atRoot(func(r *http.Request) bool { return slices.Contains(r.TransferEncoding, "chunked") },
+				func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+					r.Body = http.NoBody
+					next(w, r)
+				})},
 		{"charset-refused", "content-type-charset", onHTTP,
 			"Answers 415 to a Content-Type with a charset.",
 			atEndpoint(func(r *http.Request) bool { return post(r) && r.Header.Get("Content-Type") != wire.JSONMediaType },
@@ -99,6 +112,17 @@ func httpFaults() []Fault {
 		{"cors-session-id-hidden", "cors-mcp-headers", onOldHTTP,
 			"Allows cross-origin requests, but does not expose Mcp-Session-Id.",
 			allowingCrossOrigin("*")},
+	}
+}
+
+func repeatsGET() requestFilter {
+	var listened sync.Map // of session ids
+	return func(r *http.Request) bool {
+		if r.Method != http.MethodGet || !wire.InSession(r) || r.Header.Get(protocol.HeaderLastEventID) != "" {
+			return false
+		}
+		_, again := listened.LoadOrStore(r.Header.Get(protocol.HeaderSessionID), true)
+		return again
 	}
 }
 

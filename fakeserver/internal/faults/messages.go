@@ -21,7 +21,7 @@ const idleNotification = `{"jsonrpc":"2.0","method":"notifications/fakeserver/st
 const serverPing = `{"jsonrpc":"2.0","id":"keep-alive","method":"ping"}`
 
 func messageFaults() []Fault {
-	return slices.Concat(envelopeFaults(), responseFaults(), notificationFaults(), initiativeFaults())
+	return slices.Concat(envelopeFaults(), responseFaults(), notificationFaults(), initiativeFaults(), overlapFaults(), batchFaults())
 }
 
 func envelopeFaults() []Fault {
@@ -107,11 +107,7 @@ func responseFaults() []Fault {
 
 		{"request-dropped", "request-answered", anywhere,
 			"Never answers " + leastNeeded + ". On HTTP its stream just ends, with no event id to resume from.",
-			both(streaming, intercept(calls(leastNeeded), func(c server.Call, _ server.Handler) {
-				if c.Transport == server.ViaHTTP {
-					c.Link.Raw(nil)
-				}
-			}))},
+			dropping(calls(leastNeeded))},
 
 		{"request-gets-error-page", "request-answered", onWeb,
 			"Answers " + leastNeeded + " with HTTP 400 and a web page.",

@@ -67,6 +67,9 @@ func streamFaults() []Fault {
 		{"resume-replays-all-streams", "sse-resume-own-stream", onOldHTTP,
 			"Replays the later events of every stream of the session.",
 			both(streaming, withServer(replayingAllStreams))},
+		{"resume-replays-other-session", "sse-resume-own-stream", onOldHTTP.from(protocol.Rev20251125),
+			"Replays a stream to any session that names one of its events.",
+			both(streaming, withServer(replayingAnySession))},
 		{"stream-not-primed", "sse-priming-event", primed,
 			"Starts the stream for tools/list with the response.",
 			both(streaming, intercept(withSession(protocol.MethodListTools), func(c server.Call, next server.Handler) {
@@ -148,6 +151,23 @@ func replayingAllStreams(s *server.Server) mutator {
 				w.Header().Set("Content-Type", sse.MediaType)
 				_, _ = w.Write(bytes.Join(events, nil))
 				return
+			}
+		}
+		next(w, r)
+	})
+}
+
+// replayingAnySession acts like one event store for all sessions.
+func replayingAnySession(s *server.Server) mutator {
+	var sessions sync.Map // *server.Session by id
+	return atEndpoint(wire.InSession, func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
+		if client, found := s.SessionNamedBy(r); found {
+			sessions.Store(r.Header.Get(protocol.HeaderSessionID), client)
+		}
+		for id, client := range sessions.Range {
+			if _, owns := client.(*server.Session).Streams.EventsAfter(r.Header.Get(protocol.HeaderLastEventID)); owns {
+				r = r.Clone(r.Context())
+				r.Header.Set(protocol.HeaderSessionID, id.(string))
 			}
 		}
 		next(w, r)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/fakeserver/internal/wire"
 	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
+	"github.com/mcpconform/mcp-conform/internal/schemacounts"
 )
 
 // compiledSchemas spares each new server the work on the default tools.
@@ -29,7 +30,7 @@ func CompileSchema(text jsontext.Value) (*jsonschema.Schema, error) {
 	c := jsonschema.NewCompiler()
 	c.UseLoader(jsonschema.SchemeURLLoader{}) // the default would read a $ref to a file
 	c.UseRegexpEngine(compilePattern)
-	if err := c.AddResource(location, document); err != nil {
+	if err := c.AddResource(location, schemacounts.InRange(document)); err != nil {
 		return nil, err
 	}
 	schema, err := c.Compile(location)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/mcpconform/mcp-conform/internal/schemacounts"
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
@@ -121,7 +122,7 @@ func (s *Schema) compileAs(draft *jsonschema.Draft) (*jsonschema.Schema, error) 
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default one reads files
 	compiler.UseRegexpEngine(s.meter.pattern)
 	compiler.AssertFormat() // only to keep the names, for generating; the meter takes the place of the checks
-	if err := compiler.AddResource(rootURL, s.source); err != nil {
+	if err := compiler.AddResource(rootURL, schemacounts.InRange(s.source)); err != nil {
 		return nil, err
 	}
 	return compiler.Compile(rootURL)

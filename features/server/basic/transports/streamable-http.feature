@@ -35,6 +35,15 @@ Feature: Streamable HTTP
     When the client sends an HTTP GET
     Then the reply is an event stream, or has the status 405
 
+  @rule:get-stream-reopened @must @until:2025-11-25 @spec:basic/transports#listening-for-messages-from-the-server
+  Scenario: A GET stream that the client has closed can be opened again
+    Why: proxies and sleeping laptops cut the stream, and the client hears of no change until it has a new one.
+    Fix: forget a session's GET stream when its connection closes.
+
+    Given a new connection
+    When the client opens a GET stream, closes it, and asks for another until it gets one or half the timeout has passed
+    Then the reply is an event stream, or has the status 405
+
   @rule:version-header-invalid-400 @must @since:2025-06-18 @until:2025-11-25 @spec:basic/transports#protocol-version-header
   Scenario Outline: An unsupported MCP-Protocol-Version is refused with 400
     Why: serving the request lets the two sides go on in different revisions.
@@ -77,6 +86,14 @@ Feature: Streamable HTTP
       | case             | form                                                        |
       | accept-reordered | with the header "Accept: text/event-stream,application/json" |
       | lower-case       | with lower-case header names                                |
+
+  @rule:request-chunked @must
+  Scenario: A request body that comes in chunks is read
+    Why: HTTP/1.1 lets any client or proxy send a body without a Content-Length, and those that stream it do so.
+    Fix: read the body through your HTTP library's decoder, to its end. If you need a length, answer 411.
+
+    When the client sends a harmless request with the header "Transfer-Encoding: chunked" and with the header "Connection: close"
+    Then the reply is a result, or has the status 411
 
   @rule:content-type-charset @advice
   Scenario: A Content-Type with a charset is accepted

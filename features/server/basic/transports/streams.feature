@@ -46,11 +46,13 @@ Feature: Streams
   @rule:sse-resume-own-stream @must @until:2025-11-25 @spec:basic/transports#resumability-and-redelivery
   Scenario: Resuming a stream replays nothing from another
     Why: the client has had those messages already, and takes the copies for protocol errors.
-    Fix: store events by stream, and replay only those of the stream that Last-Event-ID belongs to.
+    In another session, they are another user's data.
+    Fix: store events by session and stream, and replay only those of the stream that Last-Event-ID belongs to.
 
     Given a new connection
-    When the client has two requests answered on streams with event ids, and resumes the first from its first event
+    When the client has two requests answered on streams with event ids, and both it and another session resume the first from its first event
     Then the response to the second request is not replayed
+    And the other session gets neither response
 
   @rule:sse-priming-event @should @passive @since:2025-11-25 @until:2025-11-25
   Scenario: A reply stream starts with an event id and no data

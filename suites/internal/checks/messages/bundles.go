@@ -67,7 +67,7 @@ func sendBundle(c *judge.Case, s grammar.Sending) error {
 		Raw: []byte(text), Negative: true,
 		Header: request.Header, LowerCase: request.LowerCase, Credentials: request.Credentials, MayBeDropped: request.MayBeDropped,
 	})
-	c.Server.Log.Inspect(func() { c.Replies = repliesIn(c.Reply()) })
+	c.Replies = repliesOf(c, c.Reply())
 	return err
 }
 

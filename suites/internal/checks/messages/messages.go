@@ -15,7 +15,7 @@ import (
 // Topic returns the steps and terms.
 func Topic() grammar.Topic {
 	return grammar.Topic{
-		Steps:      slices.Concat(envelopeSteps(), answerSteps(), errorSteps(), sizeSteps(), concurrencySteps()),
+		Steps:      slices.Concat(envelopeSteps(), answerSteps(), errorSteps(), sizeSteps(), concurrencySteps(), overlapSteps(), survivalSteps(), batchSteps()),
 		Requests:   []grammar.Request{oneOfEachMethod, bundled},
 		Variations: []grammar.Variation{addingParams, withAnotherBehind},
 		Predicates: []grammar.Predicate{hasCodeOutside, repeatsKey, isSecondResponse},

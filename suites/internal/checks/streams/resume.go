@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
@@ -16,22 +17,33 @@ import (
 
 const resumed scenario.Fact = "a resumed stream"
 
-// resumption is a stream that was resumed, and the id of the request on another.
+// resumption is the ids of two requests, and the streams that resume the first: in its session, and in another.
 type resumption struct {
-	stream  *traffic.Exchange
-	foreign protocol.ID
+	requests   [2]protocol.ID
+	own, other *traffic.Exchange
 }
 
 func resumeSteps() []judge.Step {
+	check := func(phrase string, check func(*judge.Case) error) judge.Step {
+		return judge.Step{Phrase: phrase, Kind: scenario.Check, Traits: scenario.Traits{Needs: []scenario.Fact{resumed}}, Bind: scenario.Do(check)}
+	}
 	return []judge.Step{
 		{
-			Phrase: "the client has two requests answered on streams with event ids, and resumes the first from its first event",
+			Phrase: "the client has two requests answered on streams with event ids, and both it and another session resume the first from its first event",
 			Traits: scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{resumed}}, Bind: scenario.Do(resumeFirstOfTwo),
 		},
-		{
-			Phrase: "the response to the second request is not replayed", Kind: scenario.Check,
-			Traits: scenario.Traits{Needs: []scenario.Fact{resumed}}, Bind: scenario.Do(noForeignReplay),
-		},
+		check("the response to the second request is not replayed", func(c *judge.Case) error {
+			if state := judge.PerCase[resumption](c); replays(c, state.own, state.requests[1]) {
+				return scenario.Found(flaw.Misplaced, "only messages of the first stream", "the response to the second request")
+			}
+			return nil
+		}),
+		check("the other session gets neither response", func(c *judge.Case) error {
+			if state := judge.PerCase[resumption](c); replays(c, state.other, state.requests[:]...) {
+				return scenario.Found(flaw.Misplaced.On("other-session"), "no message of another session", "a response that belongs to the first session")
+			}
+			return nil
+		}),
 	}
 }
 
@@ -51,6 +63,7 @@ func resumeFirstOfTwo(c *judge.Case) error {
 	if err != nil {
 		return err
 	}
+	state := judge.PerCase[resumption](c)
 	var ids [2]string
 	for i := range ids {
 		if err := c.Send(harmless); err != nil {
@@ -59,31 +72,43 @@ func resumeFirstOfTwo(c *judge.Case) error {
 		if ids[i] = firstEventID(c, c.Reply()); ids[i] == "" {
 			return scenario.Skip("the server gives its events no ids")
 		}
+		state.requests[i] = c.Reply().Exchange.Calls[0].ID
 	}
 	if ids[0] == ids[1] {
 		return scenario.Skip("the two streams have the same event ids")
 	}
-	request := probe.Request{Verb: http.MethodGet, Negative: true}
-	request.SetHeader(protocol.HeaderLastEventID, ids[0])
-	reply := c.Conn.Current().Send(c.Ctx, request).WaitAtMost(c.Ctx, conns.StreamOpeningLimit)
-	if reply.Status != http.StatusOK {
-		return scenario.Skip("the server does not resume a stream that has ended")
+	// The other session goes first, since a server may forget the events that it has replayed.
+	own := c.Conn.Current()
+	if own.SessionID() != "" {
+		if other, err := c.Connect(c.Ctx, tree.Object{}); err != nil {
+			_ = c.Postpone(err) // no user's scenario has this step
+		} else if c.Conn.Own(other); other.SessionID() != own.SessionID() {
+			state.other = resume(c, other, ids[0], harmless)
+		}
 	}
-	*judge.PerCase[resumption](c) = resumption{reply.Exchange, c.Reply().Exchange.Calls[0].ID}
-	c.Cite(reply)
-	// A replay is sent at once, so it is there when a later request has been answered.
-	_, err = c.Conn.Ask(harmless)
-	return err
+	state.own = resume(c, own, ids[0], harmless)
+	return scenario.Given(state.own != nil || replays(c, state.other, state.requests[:]...), "the server does not resume a stream that has ended")
 }
 
-func noForeignReplay(c *judge.Case) (err error) {
-	state := judge.PerCase[resumption](c)
+// resume returns the stream that continues from an event, or nil if the server gives none.
+func resume(c *judge.Case, client *probe.Client, eventID string, harmless probe.Request) *traffic.Exchange {
+	request := probe.Request{Verb: http.MethodGet, Negative: true}
+	request.SetHeader(protocol.HeaderLastEventID, eventID)
+	reply := client.Send(c.Ctx, request).WaitAtMost(c.Ctx, conns.StreamOpeningLimit)
+	if reply.Status != http.StatusOK {
+		return nil
+	}
+	c.Cite(reply)
+	// A replay is sent at once, so it is there when a later request has been answered.
+	client.Do(c.Ctx, harmless)
+	return reply.Exchange
+}
+
+// replays reports whether a stream has carried the response to one of the requests.
+func replays(c *judge.Case, stream *traffic.Exchange, requests ...protocol.ID) (found bool) {
+	isResponse := func(m *traffic.Message) bool { return m.IsResponse() && slices.Contains(requests, m.ID) }
 	c.Server.Log.Inspect(func() {
-		for _, frame := range state.stream.Frames {
-			if slices.ContainsFunc(frame.Messages, func(m *traffic.Message) bool { return m.IsResponse() && m.ID == state.foreign }) {
-				err = scenario.Found(flaw.Misplaced, "only messages of the first stream", "the response to the second request")
-			}
-		}
+		found = stream != nil && slices.ContainsFunc(stream.Frames, func(f *traffic.Frame) bool { return slices.ContainsFunc(f.Messages, isResponse) })
 	})
-	return err
+	return found
 }

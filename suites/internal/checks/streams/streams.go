@@ -10,7 +10,7 @@ import (
 // Topic returns the steps and terms.
 func Topic() grammar.Topic {
 	return grammar.Topic{
-		Steps:      slices.Concat(replySteps(), copySteps(), resumeSteps()),
+		Steps:      slices.Concat(replySteps(), copySteps(), resumeSteps(), reopenSteps()),
 		Subjects:   []grammar.Subject{replyStream},
 		Predicates: []grammar.Predicate{isClosedEarly, comesInOwnReply},
 	}

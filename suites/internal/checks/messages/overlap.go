@@ -1,0 +1,198 @@
+package messages
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/tree"
+	"github.com/mcpconform/mcp-conform/suites/internal/conns"
+	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+)
+
+const overlapped scenario.Fact = "requests that were sent while another ran"
+
+// survey is the heats that have gone wrong once. All are run side by side, so that the run waits for a slow tool only once.
+type survey struct {
+	suspects []heat
+	// noSecond is why there was no second client.
+	noSecond error
+}
+
+type surveyed struct{ conns.Memo[survey] }
+
+// overlap is the suspects that one scenario is about.
+type overlap struct{ suspects []heat }
+
+func overlapSteps() []judge.Step {
+	sends := func(phrase string, twoClients bool) judge.Step {
+		return judge.Step{
+			Phrase: phrase, Traits: scenario.Traits{Phase: scenario.Working, Gives: []scenario.Fact{overlapped}},
+			Bind: scenario.Do(func(c *judge.Case) error {
+				s, err := judge.PerRun[surveyed](c).Get(func() (survey, error) { return runSurvey(c) })
+				if err == nil && twoClients {
+					err = s.noSecond
+				}
+				judge.PerCase[overlap](c).suspects = slices.DeleteFunc(slices.Clone(s.suspects), func(h heat) bool { return h.twoClients != twoClients })
+				return err
+			}),
+		}
+	}
+	return []judge.Step{
+		sends("the client sends other requests while a tool, a resource or a prompt is at work", false),
+		sends("a second client sends a request with the same id while a tool, a resource or a prompt is at work", true),
+		{
+			Phrase: "none of them loses its response, gets the result of another, or is refused for its id", Kind: scenario.Check,
+			Traits: scenario.Traits{Needs: []scenario.Fact{overlapped}}, Bind: scenario.Do(noneGoesWrong),
+		},
+	}
+}
+
+func runSurvey(c *judge.Case) (s survey, err error) {
+	works, err := worksOf(c)
+	if err != nil {
+		return s, err
+	}
+	request, first, err := harmless(c)
+	if err != nil {
+		return s, err
+	}
+	both := clients{first: first}
+	if c.Server.Transport != features.Stdio {
+		if both.second, s.noSecond = c.Connect(c.Ctx, tree.Object{}); s.noSecond == nil {
+			defer both.second.Close()
+		} else if conns.IsDisturbed(s.noSecond) {
+			s.noSecond = errors.Unwrap(s.noSecond) // a second run would get this survey again
+		}
+	}
+	heats := heatsOf(works, &work{Request: request, name: request.Method}, both.second != nil)
+	// This wait is short, since what it shows is tried again with the whole timeout.
+	limit := time.Second
+	for _, h := range heats {
+		limit += 2 * h.inTurn()
+	}
+	replies := make([][]probe.Reply, len(heats))
+	var running errgroup.Group
+	running.SetLimit(c.Jobs)
+	for i, h := range heats {
+		running.Go(func() error {
+			replies[i] = h.run(c, both, min(limit, c.Server.Timeout+h.inTurn()))
+			return nil
+		})
+	}
+	_ = running.Wait() // the outcomes are in replies
+	if c.Conn.SharedHasEnded(replies[0][0]) {
+		return s, conns.DisturbedError{Err: probe.ErrLost}
+	}
+	for i, h := range heats {
+		for j, w := range h.works() {
+			if result := replies[i][j].Result(); w.usual.results == 0 && result != nil {
+				w.usual.learn(result) // a variant has not been sent before
+			}
+		}
+		if h.mishapIn(replies[i]) != (mishap{}) {
+			s.suspects = append(s.suspects, h)
+		}
+	}
+	return s, nil
+}
+
+func heatsOf(works []*work, idle *work, twoClients bool) (heats []heat) {
+	for _, lead := range longRunning(works) {
+		rivals := rivalsOf(lead, works)
+		heats = append(heats, heat{lead: lead, rivals: append([]*work{idle}, rivals...)})
+		for _, rival := range rivals {
+			if twoClients {
+				heats = append(heats, heat{lead: lead, rivals: []*work{rival}, twoClients: true, sameID: true})
+			}
+		}
+	}
+	return heats
+}
+
+func noneGoesWrong(c *judge.Case) (err error) {
+	var both clients
+	for _, h := range judge.PerCase[overlap](c).suspects {
+		if both.first, err = c.Conn.Client(); err != nil {
+			return err
+		}
+		if h.twoClients && both.second == nil {
+			if both.second, err = c.Connect(c.Ctx, tree.Object{}); err != nil {
+				return err
+			}
+			c.Conn.Own(both.second)
+		}
+		if err := confirm(c, h, both); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// confirm returns a finding if a heat goes wrong again and again, while each of its requests does well alone in between.
+func confirm(c *judge.Case, h heat, both clients) error {
+	const hitsNeeded, missesAllowed = 3, 2
+	h = h.afresh()
+	for hits, misses := 0, 0; misses < missesAllowed; {
+		for range 2 { // one result does not show what is random in it
+			if worked, err := learnAlone(c, h, both); !worked {
+				return err
+			}
+		}
+		limit := c.Server.Timeout + h.inTurn()
+		replies := h.run(c, both, limit)
+		found := h.mishapIn(replies)
+		if c.Conn.SharedHasEnded(replies[0]) || h.twoClients && both.second.Lost() {
+			return conns.DisturbedError{Err: probe.ErrLost}
+		}
+		if found.kind == refused && refusesAnyID(c, h, both, limit) {
+			return nil
+		}
+		if found == (mishap{}) {
+			misses++
+		} else if hits++; hits == hitsNeeded || found.kind == vanished { // which has taken a whole timeout
+			c.ForgetEvidence()
+			c.Cite(replies...)
+			// Which request loses the race, and how, differs from run to run, so neither is in the key.
+			return scenario.Found(flaw.Unstable.On("together"), "the result that each request gets alone", found.got)
+		}
+	}
+	return nil
+}
+
+// refusesAnyID reports whether the server turns overlapping requests away whatever their ids, as a busy one may.
+func refusesAnyID(c *judge.Case, h heat, both clients, limit time.Duration) bool {
+	h.sameID = false
+	for range 3 { // quick requests do not overlap each time
+		if slices.ContainsFunc(h.run(c, both, limit), isRefused) {
+			return true
+		}
+	}
+	return false
+}
+
+// learnAlone sends each request of a heat by itself, and reports whether all got a result.
+func learnAlone(c *judge.Case, h heat, both clients) (bool, error) {
+	for i, w := range h.works() {
+		began := time.Now()
+		reply := askWithin(c, h.senderOf(i, both), w.Request, c.Server.Timeout)
+		switch c.Cite(reply); {
+		case isSilent(reply):
+			if c.OnFinish(c.CloseShared); w.untried { // it would hold up the scenarios that follow
+				return false, nil
+			}
+			return false, scenario.BlockedError{By: "call-survived", Reason: w.name + " is no longer answered, even alone"}
+		case reply.Result() == nil:
+			return false, nil
+		}
+		w.took = time.Since(began)
+		w.usual.learn(reply.Result())
+	}
+	return true, nil
+}
