@@ -17,6 +17,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
@@ -104,6 +105,22 @@ var _ = Describe("a server that is legal in how it takes requests", func() {
 
 	It("may need a moment to notice that its one GET stream is closed", func() {
 		passes(oneStream, fakeserver.Options{}, "get-stream-reopened")
+	})
+
+	It("passes the same steps in a user's scenario", func() {
+		options := Own(`@http
+			Feature: F
+			Scenario: It
+			  Given the server answers a batch of two harmless requests
+			  When these messages have each been sent alone, and are then sent in one batch: lists, notification
+			  Then the batch is not refused, each request in it gets a result or an error as it does alone, and the server goes on answering
+			  When a second client sends a request with the same id while a tool, a resource or a prompt is at work
+			  Then none of them loses its response, gets the result of another, or is refused for its id
+			  When the client opens a GET stream, closes it, and asks for another until it gets one or half the timeout has passed
+			  Then the reply is an event stream`)
+		options.Revisions = []protocol.Revision{protocol.Rev20250326}
+		target := JudgeFake(features.HTTP, fakeserver.Options{}, options)
+		Expect(target.Results).To(HaveExactElements(HaveField("Verdict", reports.Pass)))
 	})
 
 	It("may ask for the length of a body", func() {

@@ -30,9 +30,13 @@ type plainBatch struct{ conns.Memo[bool] }
 func batchSteps() []judge.Step {
 	isolated := scenario.Traits{Phase: scenario.Isolated}
 	return []judge.Step{
-		{Phrase: "the server answers a batch of two harmless requests", Traits: isolated, Bind: scenario.Do(answersPlainBatch)},
+		{
+			Phrase: "the server answers a batch of two harmless requests", Help: "As a Given, skips the scenario if it does not. Only 2025-03-26 has batches.",
+			Kind: scenario.Precondition, Traits: isolated, Bind: scenario.Do(answersPlainBatch),
+		},
 		{
 			Phrase: "these messages have each been sent alone, and are then sent in one batch: {text}",
+			Help:   `With commas between them: "request", "request with a string id", "lists", "unknown method" or "notification", without the quotes.`,
 			Traits: scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{sentBatch}},
 			Bind: func(w *scenario.Written) (func(*judge.Case) error, error) {
 				kinds := strings.Split(w.Arg(0), ", ")
@@ -46,6 +50,7 @@ func batchSteps() []judge.Step {
 		},
 		{
 			Phrase: "the batch is not refused, each request in it gets a result or an error as it does alone, and the server goes on answering",
+			Help:   "The order of the responses does not matter.",
 			Kind:   scenario.Check, Traits: scenario.Traits{Needs: []scenario.Fact{sentBatch}}, Bind: scenario.Do(isMetAsAlone),
 		},
 	}
@@ -85,7 +90,10 @@ func answersPlainBatch(c *judge.Case) error {
 }
 
 func askBatched(conn *conns.Conn, members []probe.Request) (probe.Reply, error) {
-	client := conn.Current()
+	client, err := conn.Client()
+	if err != nil {
+		return probe.Reply{}, err
+	}
 	var texts [][]byte
 	for _, member := range members {
 		member.ID = cmp.Or(member.ID, client.NewID())
@@ -100,6 +108,10 @@ func sendAloneAndBatched(c *judge.Case, kinds []string) error {
 	if err != nil {
 		return err
 	}
+	client, err := c.Conn.Client()
+	if err != nil {
+		return err
+	}
 	var basics []probe.Request
 	for _, basic := range known {
 		basics = append(basics, basic.Request)
@@ -107,7 +119,7 @@ func sendAloneAndBatched(c *judge.Case, kinds []string) error {
 	// They are made twice, since no id may be used again.
 	members := func() (all []probe.Request) {
 		for _, kind := range kinds {
-			all = append(all, batchMembers[kind](c.Conn.Current(), basics)...)
+			all = append(all, batchMembers[kind](client, basics)...)
 		}
 		return all
 	}

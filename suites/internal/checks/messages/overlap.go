@@ -31,11 +31,15 @@ type surveyed struct{ conns.Memo[survey] }
 type overlap struct{ suspects []heat }
 
 func overlapSteps() []judge.Step {
-	sends := func(phrase string, twoClients bool) judge.Step {
+	sends := func(phrase, help string, twoClients bool, needs ...scenario.Fact) judge.Step {
 		return judge.Step{
-			Phrase: phrase, Traits: scenario.Traits{Phase: scenario.Working, Gives: []scenario.Fact{overlapped}},
+			Phrase: phrase, Help: help, Traits: scenario.Traits{Phase: scenario.Working, Needs: needs, Gives: []scenario.Fact{overlapped}},
 			Bind: scenario.Do(func(c *judge.Case) error {
-				s, err := judge.PerRun[surveyed](c).Get(func() (survey, error) { return runSurvey(c) })
+				known := judge.PerRun[surveyed](c)
+				if c.Custom { // the server may have changed since
+					known = new(surveyed)
+				}
+				s, err := known.Get(func() (survey, error) { return runSurvey(c) })
 				if err == nil && twoClients {
 					err = s.noSecond
 				}
@@ -45,10 +49,13 @@ func overlapSteps() []judge.Step {
 		}
 	}
 	return []judge.Step{
-		sends("the client sends other requests while a tool, a resource or a prompt is at work", false),
-		sends("a second client sends a request with the same id while a tool, a resource or a prompt is at work", true),
+		sends("the client sends other requests while a tool, a resource or a prompt is at work",
+			"Beside the slowest that the run may use: a harmless request, the same with other arguments, and another of its kind.", false),
+		sends("a second client sends a request with the same id while a tool, a resource or a prompt is at work",
+			"The same, from a session of its own.", true, judge.OnHTTP),
 		{
 			Phrase: "none of them loses its response, gets the result of another, or is refused for its id", Kind: scenario.Check,
+			Help:   "What went wrong is tried again, and counts if each request does well alone. Words that change from one result to the next are ignored.",
 			Traits: scenario.Traits{Needs: []scenario.Fact{overlapped}}, Bind: scenario.Do(noneGoesWrong),
 		},
 	}

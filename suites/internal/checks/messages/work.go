@@ -52,7 +52,7 @@ func worksOf(c *judge.Case) (works []*work, _ error) {
 	if err != nil && !scenario.IsSkip(err) {
 		return nil, err
 	}
-	plain := slices.DeleteFunc(slices.Clone(all), func(call exercise.Call) bool { return !call.Plain })
+	plain := slices.DeleteFunc(slices.Clone(all), func(call exercise.Call) bool { return !call.Plain && !c.Custom })
 	for _, call := range append(plain, answeredOnlyAlone(c)...) {
 		if w, usable := workOf(call.Reply); usable {
 			for _, other := range all { // the least of the times has the least of the machine's load in it
@@ -80,7 +80,7 @@ func worksOf(c *judge.Case) (works []*work, _ error) {
 func answeredOnlyAlone(c *judge.Case) []exercise.Call {
 	const patience = 2 * time.Second
 	calls, err := c.Exercise().Calls(c.Ctx)
-	if err != nil || c.Server.Log.Crowded() {
+	if err != nil || c.Custom || c.Server.Log.Crowded() {
 		return nil
 	}
 	callable, _ := c.Inventory().Callable(c.Ctx) // the calls went to those

@@ -14,7 +14,8 @@ import (
 func reopenSteps() []judge.Step {
 	return []judge.Step{{
 		Phrase: "the client opens a GET stream, closes it, and asks for another until it gets one or half the timeout has passed",
-		Traits: scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{judge.Replies}}, Bind: scenario.Do(reopen),
+		Help:   "The reply is that of the last GET.",
+		Traits: scenario.Traits{Phase: scenario.Isolated, Needs: []scenario.Fact{judge.OnHTTP}, Gives: []scenario.Fact{judge.Replies}}, Bind: scenario.Do(reopen),
 	}}
 }
 
