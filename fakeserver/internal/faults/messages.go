@@ -28,14 +28,18 @@ func envelopeFaults() []Fault {
 	listTools := calls(protocol.MethodListTools)
 	// A correct server sends no error to a correct client, so the error faults bring their own.
 	oneError := failing(calls(leastNeeded), server.MethodNotFound(leastNeeded))
+	inCodePage := both(setting(listTools, "Serves the café.", "result", "tools", "description"),
+		recode(listTools, func(_ server.Call, message []byte) []byte {
+			return bytes.ReplaceAll(message, []byte("é"), []byte{0xE9})
+		}))
 	return []Fault{
-		{"windows-code-page", "message-utf8", anywhere,
+		{"windows-code-page", "message-utf8", anywhere.from(protocol.Rev20250326),
 			"Writes the é in a tool's description as the byte 0xE9.",
-			both(setting(listTools, "Serves the café.", "result", "tools", "description"),
-				recode(listTools, func(_ server.Call, message []byte) []byte {
-					return bytes.ReplaceAll(message, []byte("é"), []byte{0xE9})
-				}))},
-		{"byte-order-mark", "message-utf8", anywhere,
+			inCodePage},
+		{"windows-code-page-early", "message-utf8-early", anywhere.upTo(protocol.Rev20241105),
+			"Writes the é in a tool's description as the byte 0xE9.",
+			inCodePage},
+		{"byte-order-mark", "message-utf8", anywhere.from(protocol.Rev20250326),
 			"Starts the reply to " + leastNeeded + " with a byte-order mark. HTTP replies are JSON.",
 			both(replyingJSON, recode(calls(leastNeeded), func(_ server.Call, message []byte) []byte {
 				return append([]byte("\ufeff"), message...)
@@ -82,9 +86,6 @@ func envelopeFaults() []Fault {
 			recode(listTools, func(_ server.Call, message []byte) []byte {
 				return bytes.Replace(message, []byte(`"tools":`), []byte(`"tools":[],"tools":`), 1)
 			})},
-		{"traceparent-as-uuid", "meta-traceparent", inModern,
-			"Puts a UUID in the traceparent of the list of tools.",
-			setting(listTools, "7f9c2ba4-e88f-4d1a-9c3e-0b5a6d7e8f90", "result", "_meta", "traceparent")},
 		{"meta-key-with-space", "meta-key-format", anywhere.from(protocol.Rev20250618),
 			`Gives a tool the _meta key "display name".`,
 			setting(listTools, object{"display name": "Echo"}, "result", "tools", "_meta")},

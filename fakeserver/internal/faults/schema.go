@@ -12,7 +12,7 @@ import (
 func schemaFaults() []Fault {
 	const invalid = "tool-input-schema-valid"
 	withOutput := anywhere.from(protocol.Rev20250618)
-	return slices.Concat(headerAnnotationFaults(), []Fault{
+	return slices.Concat(headerAnnotationFaults(), formatFaults(), []Fault{
 		inputFault("schema-properties-array", invalid, anywhere, `"properties": []`),
 		argumentFault("schema-required-false", invalid, anywhere, `{"type": "string", "required": false}`),
 		argumentFault("schema-bad-type", invalid, anywhere, `{"type": "int"}`),
@@ -20,6 +20,9 @@ func schemaFaults() []Fault {
 		argumentFault("schema-dangling-ref", "tool-schema-refs-resolve", anywhere, `{"$ref": "#/$defs/missing"}`),
 		argumentFault("schema-external-ref", "tool-schema-self-contained", anywhere, `{"$ref": "https://example.invalid/value.json"}`),
 		argumentFault("schema-bad-pattern", "tool-schema-patterns", anywhere, `{"type": "string", "pattern": "^[a-z"}`),
+		argumentFault("schema-pattern-inline-flag", "tool-schema-patterns", anywhere, `{"type": "string", "pattern": "(?i)^yes$"}`),
+		argumentFault("schema-pattern-python-anchors", "tool-schema-patterns", anywhere, `{"type": "string", "pattern": "\\Ayes\\Z"}`),
+		argumentFault("schema-pattern-loose-range", "tool-schema-patterns", anywhere, `{"type": "string", "pattern": "^[\\w-.]+$"}`),
 		argumentFault("schema-array-without-items", "tool-schema-array-items", anywhere, `{"type": "array"}`),
 		argumentFault("schema-type-array", "tool-schema-type-array", anywhere, `{"type": ["null", "string"]}`),
 		argumentFault("schema-empty-enum-value", "tool-schema-enum-empty", anywhere, `{"type": "string", "enum": ["", "all"]}`),

@@ -1,9 +1,16 @@
 @spec:basic/messages @spec:2025-03-26/basic/index#messages
 Feature: JSON-RPC messages
 
-  @rule:message-utf8 @must @passive @spec:2025-03-26/basic/transports @spec:2026-07-28/basic/transports/index#messages
+  @rule:message-utf8 @must @passive @since:2025-03-26 @spec:2025-03-26/basic/transports @spec:2026-07-28/basic/transports/index#messages
   Scenario: Messages are UTF-8
     Why: a strict decoder drops the message, and a lenient one corrupts its text.
+    Fix: encode all output as UTF-8 with no byte-order mark. On Windows, do not rely on the console's code page.
+
+    Then every message is valid UTF-8, with no byte-order mark
+
+  @rule:message-utf8-early @advice @passive @until:2024-11-05
+  Scenario: Messages keep to UTF-8
+    Why: this became a MUST only in 2025-03-26, but every client decodes messages as UTF-8.
     Fix: encode all output as UTF-8 with no byte-order mark. On Windows, do not rely on the console's code page.
 
     Then every message is valid UTF-8, with no byte-order mark
@@ -134,8 +141,8 @@ Feature: JSON-RPC messages
     Then every result, request or notification has a valid "_meta key" wherever its shape has one
 
   @rule:meta-traceparent @must @passive @since:2026-07-28 @spec:2026-07-28/basic/index#_meta
-  Scenario: A traceparent in _meta is a W3C trace context
+  Scenario: traceparent, tracestate and baggage in _meta have their W3C formats
     Why: tracing libraries drop any other value, and the trace breaks off at your server.
-    Fix: write it as version-traceid-parentid-flags in lower-case hex, or use a key of your own.
+    Fix: let your tracing library write them, and leave them out when there is no trace. Or use keys of your own.
 
-    Then every "$['result','params']._meta.traceparent" in a message matches "^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}($|-)"
+    Then every result, request or notification has a valid "W3C trace context" wherever its shape has one

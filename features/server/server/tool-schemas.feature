@@ -44,7 +44,8 @@ Feature: Tool schemas
   @rule:tool-schema-patterns @advice
   Scenario: Patterns are ECMAScript regular expressions
     Why: JSON Schema only recommends this, but clients written in JavaScript cannot compile a schema with any other pattern.
-    Fix: correct the pattern, and leave out syntax that only your own language has.
+    The TypeScript SDK compiles with the "u" flag, under which a needless backslash is an error too.
+    Fix: write a pattern that new RegExp(pattern, "u") takes: no (?i), (?P<name>, \A or \Z, and in a class "-" comes last.
 
     Given the server answers "tools/list"
     Then every "pattern" and every key of "patternProperties" in a tool schema is an ECMAScript regular expression

@@ -124,9 +124,3 @@ func compilePattern(source string) (*regexp2.Regexp, error) {
 	compiled.MatchTimeout = matchLimit
 	return compiled, nil
 }
-
-// BadPattern reports whether text is known not to be an ECMAScript regular expression.
-func BadPattern(text string) bool {
-	_, err := compilePattern(text)
-	return err != nil && !errors.Is(err, errSpent)
-}

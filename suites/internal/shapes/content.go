@@ -16,7 +16,7 @@ var (
 	annotations = may("annotations", named("Annotations", object(
 		may("audience", arrayOf(role)),
 		may("priority", fraction),
-		may("lastModified", timestamp).since(june2025),
+		may("lastModified", dateTime).since(june2025),
 	)))
 )
 

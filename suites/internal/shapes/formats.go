@@ -21,6 +21,7 @@ var (
 	uriTemplate = format(URITemplate, "a URI template (RFC 6570)", templateFault)
 	mediaType   = format(MIMEType, "a media type (type/subtype)", mediaTypeFault)
 	timestamp   = format(Timestamp, "an ISO 8601 timestamp", timestampFault)
+	dateTime    = format(Timestamp, "a timestamp such as 2025-01-12T15:00:58Z", dateTimeFault)
 )
 
 // format is a string with a syntax. For a string that breaks it, fault returns
@@ -166,6 +167,23 @@ func timestampFault(text string) string {
 		if _, err := time.Parse("20060102", date); err != nil {
 			return "names a day that does not exist"
 		}
+	}
+	return ""
+}
+
+// rfc3339 is without the leap second and the lower case. It captures the zone.
+var rfc3339 = regexp.MustCompile(`^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(Z|[-+]\d\d:\d\d)?$`)
+
+// dateTimeFault takes only the form of ISO 8601 that the TypeScript SDK does.
+func dateTimeFault(text string) string {
+	if fault := timestampFault(text); fault != "" {
+		return fault
+	}
+	switch match := rfc3339.FindStringSubmatch(text); {
+	case match == nil:
+		return "is another form of ISO 8601"
+	case match[1] == "":
+		return "has no time zone"
 	}
 	return ""
 }

@@ -1,6 +1,9 @@
 package shapes_test
 
 import (
+	"fmt"
+	"strings"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -26,6 +29,21 @@ func describeFormat(kind shapes.Kind, flawsOf func(string) []shapes.Flaw, good [
 func image(changes object) []shapes.Flaw {
 	block := merged(object{"type": "image", "data": "", "mimeType": "image/png"}, changes)
 	return shapes.Result(legacy, "tools/call", object{"content": []any{block}})
+}
+
+func inMeta(key string) func(string) []shapes.Flaw {
+	return func(text string) []shapes.Flaw {
+		flaws, _ := shapes.Params(modern, "notifications/tools/list_changed", object{"_meta": object{key: text}})
+		return flaws
+	}
+}
+
+// members returns a tracestate of that length.
+func members(count int) (list string) {
+	for i := range count {
+		list += fmt.Sprintf("k%d=v,", i)
+	}
+	return list
 }
 
 var _ = Describe("Formats", func() {
@@ -70,6 +88,15 @@ var _ = Describe("Formats", func() {
 		})
 
 	describeFormat(shapes.Timestamp, func(text string) []shapes.Flaw { return image(object{"annotations": object{"lastModified": text}}) },
+		[]string{"2025-01-12T15:00:58Z", "2024-02-29T15:00:58.123456789-05:30"},
+		map[string]string{
+			"2025-01-12T15:00:58.123456": "has no time zone", "2025-01-12": "another form of ISO 8601", "2025-01-12 15:00:58Z": "another form of ISO 8601",
+			"2025-01-12T15:00:58+0100": "another form of ISO 8601", "2025-01-12T15:00:58+24:00": "not ISO 8601", "2025-02-29T00:00:00Z": "does not exist",
+		})
+
+	describeFormat(shapes.Timestamp, func(text string) []shapes.Flaw {
+		return shapes.Result(legacy, "tasks/get", object{"taskId": "t", "status": "working", "ttl": nil, "createdAt": text, "lastUpdatedAt": "2025"})
+	},
 		[]string{
 			"2025-01-12T15:00:58Z", "2025-01-12T15:00:58.123456789+05:30", "2025-01-12T15:00:58", "2025-01-12t15:00:58,5z",
 			"2025-01-12 15:00:58+0100", "2025-01-12T15:00-03", "20250112T150058Z", "2016-12-31T23:59:60Z",
@@ -80,6 +107,31 @@ var _ = Describe("Formats", func() {
 			"2025-01-12T25:00:00Z": "not ISO 8601", "2025-01-12T15:00:58+00:00Z": "not ISO 8601",
 			"2025-02-29T00:00:00Z": "does not exist", "2025-13-01": "does not exist",
 		})
+
+	const traceID, parentID = "-0af7651916cd43dd8448eb211c80319c", "-00f067aa0ba902b7"
+	describeFormat(shapes.TraceContext, inMeta("traceparent"),
+		[]string{"00" + traceID + parentID + "-01", "01" + traceID + parentID + "-00-later"},
+		map[string]string{
+			"": "lower-case hex", "00" + traceID + parentID + "-0A": "lower-case hex", "ff" + traceID + parentID + "-01": "version ff",
+			"00" + traceID + parentID + "-01-later":            "after its flags",
+			"00-" + strings.Repeat("0", 32) + parentID + "-01": "all zeros", "00" + traceID + "-0000000000000000-01": "all zeros",
+		})
+
+	describeFormat(shapes.TraceContext, inMeta("tracestate"),
+		[]string{"", "a=1", "a=1 2 ,,\t1b@c=x:y;z", members(32)},
+		map[string]string{"a": "in lower case", "A=1": "in lower case", "a=": "in lower case", "a=b=c": "in lower case", "a=1,a=2": "a key twice", members(33): "32 members"})
+
+	describeFormat(shapes.TraceContext, inMeta("baggage"),
+		[]string{"userId=a%20b", "a = , b=c=d;e;f = 1"},
+		map[string]string{"a": "encoded values", "a=b c": "encoded values", "a=é": "encoded values", `{"a":1}`: "encoded values", "a=1,": "encoded values"})
+
+	It("counts a value of another type as a bad trace context, from 2026-07-28", func() {
+		params := parse(`{"_meta":{"baggage":{}}}`)
+		flaws, _ := shapes.Params(modern, "notifications/tools/list_changed", params)
+		Expect(flaws).To(ConsistOf(HaveField("Kind", shapes.TraceContext)))
+		flaws, _ = shapes.Params(legacy, "notifications/tools/list_changed", params)
+		Expect(flaws).To(BeEmpty())
+	})
 
 	describeFormat(shapes.MetaKey, func(key string) []shapes.Flaw { return shapes.Result(june, "ping", object{"_meta": object{key: nil}}) },
 		[]string{"", "a", "1", "a_b-c.d", "com.example/", "com.ex-ample1/a", "openai/outputTemplate"},

@@ -17,7 +17,7 @@ var (
 	noticeMeta  = may("_meta", named("Notification metadata", all(metaKeys, object(may(protocol.MetaSubscriptionID, identifier).since(july2026)))))
 	resultMeta  = may("_meta", named("Result metadata", all(metaKeys, object(may(protocol.MetaServerInfo, implementation).since(july2026)))))
 
-	metaKeys   = keys("a name such as trace-id or com.example/trace-id", keyFault)
+	metaKeys   = all(keys("a name such as trace-id or com.example/trace-id", keyFault), traceContext)
 	extensions = may("extensions", all(keys("an id such as com.example/my-extension", extensionFault), mapOf(anyObject))).since(july2026)
 )
 

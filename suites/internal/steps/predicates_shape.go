@@ -20,6 +20,7 @@ import (
 var formats = map[string]shapes.Kind{
 	"base64": shapes.Base64, "RFC 3986 URI": shapes.URI, "RFC 6570 URI template": shapes.URITemplate, "media type": shapes.MIMEType,
 	"ISO 8601 timestamp": shapes.Timestamp, "_meta key": shapes.MetaKey, "ttlMs and cacheScope": shapes.CacheHint,
+	"W3C trace context": shapes.TraceContext,
 }
 
 func shapePredicates() []grammar.Predicate {

@@ -93,14 +93,15 @@ func schemasAreValid(c *judge.Case, member string) error {
 
 func badPatterns(node *schemas.Node) (flaws []schemas.Problem) {
 	keywords := tree.Object(node.Keywords)
-	if pattern := keywords.Text("pattern"); pattern != "" && schemas.BadPattern(pattern) {
-		flaws = append(flaws, problemAt(flaw.WrongFormat, node.Path+".pattern", fmt.Sprintf(" is %q", pattern)))
+	pattern := keywords.Text("pattern")
+	if fault := schemas.PatternFault(pattern); fault != "" {
+		flaws = append(flaws, problemAt(flaw.WrongFormat, node.Path+".pattern", fmt.Sprintf(" is %q: %s", pattern, fault)))
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(keywords.Object("patternProperties"))) {
-		if schemas.BadPattern(pattern) {
+		if fault := schemas.PatternFault(pattern); fault != "" {
 			flaws = append(flaws, schemas.Problem{
 				Key:  flaw.WrongFormat.At(jsonmatch.Member(node.Path+".patternProperties", pattern)),
-				Text: fmt.Sprintf("%s.patternProperties has the key %q", node.Path, pattern),
+				Text: fmt.Sprintf("%s.patternProperties has the key %q: %s", node.Path, pattern, fault),
 			})
 		}
 	}
