@@ -43,6 +43,48 @@ func cancellationFirst(next http.Handler) http.HandlerFunc {
 	}
 }
 
+// endingSessions answers 404 in a session from the request at which ends holds. It calls ends under a lock.
+func endingSessions(ends func(session string, r *http.Request) bool) func(http.Handler) http.HandlerFunc {
+	var mu sync.Mutex
+	ended := map[string]bool{}
+	hasEnded := func(session string, r *http.Request) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		ended[session] = ended[session] || ends(session, r)
+		return ended[session]
+	}
+	return func(next http.Handler) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			if session := r.Header.Get("Mcp-Session-Id"); session != "" && hasEnded(session, r) {
+				http.NotFound(w, r)
+			} else {
+				next.ServeHTTP(w, r)
+			}
+		}
+	}
+}
+
+func atFirstCancellation() func(string, *http.Request) bool {
+	cancellations := 0
+	return func(_ string, r *http.Request) bool {
+		if !bodyHas(r, protocol.NotifyCancelled) {
+			return false
+		}
+		cancellations++
+		return cancellations == 1
+	}
+}
+
+// afterMessages spares the sessions ahead of the first cancellation, in which the run finds the slowest tool.
+func afterMessages(limit int) func(string, *http.Request) bool {
+	cancelling, messages := false, map[string]int{}
+	return func(session string, r *http.Request) bool {
+		cancelling = cancelling || bodyHas(r, protocol.NotifyCancelled)
+		messages[session]++
+		return cancelling && messages[session] > limit
+	}
+}
+
 // Each of these forces an order of events that a busy machine brings about now and then.
 var _ = Describe("a verdict does not depend on", func() {
 	only := func(rules ...string) suites.Options {
@@ -53,6 +95,14 @@ var _ = Describe("a verdict does not depend on", func() {
 		server := fakeserver.Options{Faults: []string{"cancel-fatal"}, Script: script(`{"tools": [{"name": "only", "annotations": {"readOnlyHint": true}}]}`)}
 		Expect(BrokenRules(Judge(behind(cancellationFirst, server, "/mcp"), only("cancel-survived")))).To(HaveKey("cancel-survived"))
 	})
+
+	DescribeTable("a session that ends beside a cancellation", func(ends func(session string, r *http.Request) bool, want reports.Verdict) {
+		server := fakeserver.Options{Script: script(`{"tools": [{"name": "only", "annotations": {"readOnlyHint": true}}]}`)}
+		Expect(resultOf(Judge(behind(endingSessions(ends), server, "/mcp"), only("cancel-survived")), "cancel-survived").Verdict).To(Equal(want))
+	},
+		Entry("once in a while", atFirstCancellation(), reports.Pass),
+		Entry("after so many messages of any kind", afterMessages(5), reports.Skip),
+	)
 
 	It("which probe meets a 404 for the shared session", func() {
 		var refused atomic.Bool

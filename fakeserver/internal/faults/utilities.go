@@ -1,9 +1,12 @@
 package faults
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpconform/mcp-conform/fakeserver/internal/server"
@@ -96,6 +99,12 @@ func cancellationFaults() []Fault {
 		{"cancel-fatal", "cancel-survived", inLegacy,
 			"Ends the session, or on stdio exits, when a request is cancelled.",
 			endingAtCancellation(true)},
+		{"cancel-fatal-modern", "cancel-survived", onStdio.from(protocol.Rev20260728),
+			"Speaks only 2026-07-28, and exits when a tool call is cancelled.",
+			both(modernOnly, exitingAtCancellationBehind(protocol.MethodCallTool))},
+		{"cancel-burst-fatal", "cancel-burst-survived", onStdio,
+			"Exits at a cancellation that comes right behind another.",
+			exitingAtCancellationBehind(protocol.NotifyCancelled)},
 
 		{"cancel-ignored", "cancel-stops-work", inLegacy,
 			"Finishes a slow tool call that was cancelled, and sends its result.",
@@ -111,6 +120,17 @@ func cancellationFaults() []Fault {
 				next(c)
 			}))},
 	}
+}
+
+// exitingAtCancellationBehind exits at a cancellation on the line after a message with that method.
+func exitingAtCancellationBehind(method string) mutator {
+	var behind atomic.Bool
+	return readingLines(func(line []byte) ([]byte, error) {
+		if behind.Swap(bytes.Contains(line, []byte(method))) && bytes.Contains(line, []byte(protocol.NotifyCancelled)) {
+			return nil, io.EOF
+		}
+		return line, nil
+	})
 }
 
 // endingAtCancellation ends the session at the cancellation of a request that it has had, or else of any other.

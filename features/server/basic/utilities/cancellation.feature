@@ -16,15 +16,25 @@ Feature: Cancellation
       | unknown-id | {"requestId": "never-sent"} |
       | no-id      | {"reason": "no id"}         |
 
-  @rule:cancel-survived @advice @spec:basic/utilities/cancellation#timing-considerations @spec:2026-07-28/basic/patterns/cancellation#timing-considerations
+  @rule:cancel-survived @must @spec:basic/utilities/cancellation#timing-considerations @spec:2026-07-28/basic/patterns/cancellation#timing-considerations
   Scenario: The server goes on answering after a cancellation
     Why: hosts cancel whenever the user presses stop. A server that ends on it fails every later request.
+    An end that takes a rare order of events is left to cancel-burst-survived.
     Fix: catch the cancellation inside the request's handler, so that it does not reach your main loop.
 
     Given a disposable connection
-    When the client calls the slowest tool that it may call, and cancels at once
-    And the client cancels that request once it has arrived
-    And the client sends a harmless request
+    When the client calls the slowest tool that it may call, and cancels the call in flight
+    Then the server still answers a harmless request, here or after the same on one of 4 new connections
+
+  @rule:cancel-burst-survived @advice @stdio @spec:basic/utilities/cancellation#timing-considerations @spec:2026-07-28/basic/patterns/cancellation#timing-considerations
+  Scenario: Cancellations that race with their responses do not end the process
+    Why: this is a MUST, downgraded because it takes a burst to show it every time. A single cancellation ends such a server
+    now and then, when it arrives just as the response is being sent.
+    Fix: let only one of the handler and the cancellation answer a request. In the Python SDK 1.x and in fastmcp this is
+    the SDK's own "Request already responded to".
+
+    Given a disposable connection
+    When the client sends 8 list requests and their cancellations in one write, up to 4 times, with a harmless request behind each write
     Then the reply is a result
 
   @rule:cancel-stops-work @advice

@@ -31,6 +31,20 @@ func Topic() grammar.Topic {
 			Help:   "The cancelled call has stopped. A result that has crossed the cancellation passes, and so does an error.",
 			Traits: scenario.Traits{Phase: scenario.Working, Needs: []scenario.Fact{cancelledCall}}, Bind: scenario.Do(noLateResult),
 		},
+		{
+			Phrase: "the client calls the slowest tool that it may call, and cancels the call in flight",
+			Traits: scenario.Traits{Phase: scenario.Working, Gives: []scenario.Fact{judge.Replies, cancelledCall}}, Bind: scenario.Do(cancelInFlight),
+		},
+		{
+			Phrase: "the server still answers a harmless request, here or after the same on one of {int} new connections",
+			Traits: scenario.Traits{Phase: scenario.Working, Needs: []scenario.Fact{cancelledCall}}, Kind: scenario.Check,
+			Bind: scenario.With(func(c *judge.Case, w *scenario.Written) error { return survivesSomeTry(c, w.Int(0)) }),
+		},
+		{
+			Phrase: "the client sends {int} list requests and their cancellations in one write, up to {int} times, with a harmless request behind each write",
+			Traits: scenario.Traits{Phase: scenario.Working, Needs: []scenario.Fact{judge.OnStdio}, Gives: []scenario.Fact{judge.Replies}},
+			Bind:   scenario.With(func(c *judge.Case, w *scenario.Written) error { return cancelInBursts(c, w.Int(0), w.Int(1)) }),
+		},
 		judge.PassiveStep("every cancellation from the server names a request of its own, or from 2026-07-28 a subscription", serverCancelsItsOwn),
 	}}
 }
