@@ -150,6 +150,7 @@ func eventStreamFaults() []Fault {
 			return bytes.Replace(event, []byte(old), []byte(replacement), 1)
 		})
 	}
+	onSSE := scope{transports: []string{server.ViaSSE}}.legacy()
 	// The one stream of HTTP+SSE would otherwise go on, and the next event would finish this one.
 	thenClosing := intercept(calls(leastNeeded), func(c server.Call, next server.Handler) {
 		next(c)
@@ -162,13 +163,19 @@ func eventStreamFaults() []Fault {
 			"Ends the stream for " + leastNeeded + " without the blank line after its last event.",
 			both(replacing(leastNeeded, "\n\n", "\n"), thenClosing)},
 
-		{"sse-keep-alive-as-data", "sse-data-is-message", onWeb,
+		{"sse-keep-alive-as-data", "sse-data-is-message", onSSE,
 			`Sends an event with the data "keep-alive" ahead of the list of tools.`,
 			replacing(protocol.MethodListTools, "event: ", "data: keep-alive\n\nevent: ")},
-		{"sse-event-misnamed", "sse-data-is-message", onWeb,
+		{"sse-event-misnamed", "sse-data-is-message", onSSE,
 			"Answers " + leastNeeded + ` in an event named "response".`,
 			replacing(leastNeeded, "event: message", "event: response")},
-		{"sse-no-data-prefix", "sse-data-is-message", onWeb,
+		{"stream-keep-alive-as-data", "stream-data-is-message", onHTTP,
+			`Sends an event with the data "keep-alive" ahead of the list of tools.`,
+			replacing(protocol.MethodListTools, "event: ", "data: keep-alive\n\nevent: ")},
+		{"stream-event-misnamed", "stream-data-is-message", onHTTP,
+			"Answers " + leastNeeded + ` in an event named "response".`,
+			replacing(leastNeeded, "event: message", "event: response")},
+		{"sse-no-data-prefix", "sse-event-complete", onWeb,
 			"Answers " + leastNeeded + ` on a line that does not start with "data:".`,
 			replacing(leastNeeded, "data: ", "")},
 	}

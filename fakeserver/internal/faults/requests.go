@@ -41,15 +41,24 @@ func requestFaults() []Fault {
 			failing(listsTools(func(c server.Call) bool { return hasMemberBeyond(c.Params, "cursor", "_meta") }),
 				server.InvalidParams("Unrecognized key in params"))},
 
-		{"large-request-cut", "request-large", anywhere,
-			"Parses only the first 64 KiB of a body. On stdio a longer line makes it exit.",
+		{"large-request-dropped", "request-large", anywhere,
+			"Answers a body of more than 64 KiB with HTTP 500. On stdio a longer line makes it exit.",
+			both(atRoot(func(r *http.Request) bool { return r.ContentLength > smallBuffer }, answering(http.StatusInternalServerError, "")),
+				readingLines(func(line []byte) ([]byte, error) {
+					if len(line) > smallBuffer {
+						return nil, io.EOF
+					}
+					return line, nil
+				}))},
+		{"large-request-cut", "request-large-error-code", anywhere,
+			"Parses only the first 64 KiB of a body or a line.",
 			both(atRoot(verb(http.MethodPost), func(w http.ResponseWriter, r *http.Request, next http.HandlerFunc) {
 				body := wire.PeekBody(r)
 				r.Body = io.NopCloser(bytes.NewReader(body[:min(len(body), smallBuffer)]))
 				next(w, r)
 			}), readingLines(func(line []byte) ([]byte, error) {
 				if len(line) > smallBuffer {
-					return nil, io.EOF
+					return append(line[:smallBuffer], '\n'), nil
 				}
 				return line, nil
 			}))},

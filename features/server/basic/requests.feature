@@ -23,13 +23,22 @@ Feature: Legal requests
     Then each reply is a result, or is the error -32021 or -32042
 
     Examples:
-      | case         | meta                                         |
-      | string-token | {"progressToken": "mcp-conform"}             |
-      | zero-token   | {"progressToken": 0, "com.example/trace": 1} |
+      | case         | meta                             |
+      | string-token | {"progressToken": "mcp-conform"} |
 
-  @rule:params-extensible @must
+    @until:2025-03-26
+    Examples:
+      | case       | meta                 |
+      | zero-token | {"progressToken": 0} |
+
+    @since:2025-06-18
+    Examples:
+      | case       | meta                                         |
+      | zero-token | {"progressToken": 0, "com.example/trace": 1} |
+
+  @rule:params-extensible @advice
   Scenario: Unknown members of params are ignored
-    Why: the schema allows them, and each revision adds some.
+    Why: no sentence demands it, but the schema does not forbid them, and each revision adds some.
     Fix: turn off your decoder's check for unknown fields.
 
     When the client sends a request of each method that has worked, adding the params {"laterAddition": true}
@@ -37,12 +46,20 @@ Feature: Legal requests
 
   @rule:request-large @must
   Scenario: A large request is served or refused, but not dropped
-    Why: tool arguments carry whole files. A reader with a fixed buffer hangs or crashes on them.
+    Why: tool arguments carry whole files. A reader with a fixed buffer hangs or crashes on them,
+    and JSON-RPC owes every request a response. Any limit on the size is legal.
     Fix: read each message to its end. If you set a limit, answer with an error or HTTP 413.
 
-    Given a new connection
-    When the client sends a harmless request padded to 1 MiB
-    Then it gets a result, HTTP 413, another 4xx or error that is not -32700, or has its upload cut off
+    When a new client sends a harmless request padded to 1 MiB
+    Then it gets a result, an error or HTTP 4xx, or has its upload cut off
+
+  @rule:request-large-error-code @advice
+  Scenario: A large request is not taken for broken JSON
+    Why: no sentence says how to refuse it, but a parse error sends the client's author looking for a bug that is not there.
+    Fix: read each message to its end. If you set a limit, answer -32600 with a message that names it, or HTTP 413.
+
+    When a new client sends a harmless request padded to 1 MiB
+    Then it is not the error -32700, other than with HTTP 413
 
   @rule:requests-concurrent @must
   Scenario: Concurrent requests each get their own response

@@ -1,18 +1,27 @@
-@http @sse @spec:basic/transports#http-with-sse @spec:2025-03-26/basic/transports#sending-messages-to-the-server @spec:2026-07-28/basic/transports/streamable-http#receiving-messages
+@spec:basic/transports#http-with-sse @spec:2025-03-26/basic/transports#sending-messages-to-the-server @spec:2026-07-28/basic/transports/streamable-http#receiving-messages
 Feature: Event streams
 
-  @rule:sse-event-complete @must @passive
-  Scenario: Every event ends with a blank line
-    Why: an SSE parser discards an event that the stream ends in the middle of, and the message in it is lost.
-    Fix: write two newlines after the last field of every event.
+  @rule:sse-event-complete @must @passive @http @sse
+  Scenario: Every event has the form of Server-Sent Events
+    Why: an SSE parser discards an event that the stream ends in the middle of, and a line that is no field. The message is lost.
+    Fix: start each line of a message with "data:", and write two newlines after the last field of every event.
 
     Then every event is whole and terminated
+    And every event has "data:" before each line of its message
 
-  @rule:sse-data-is-message @must @passive
+  @rule:sse-data-is-message @must @passive @sse @until:2025-11-25 @spec:2025-03-26/basic/transports#backwards-compatibility
   Scenario: Messages travel as the data of "message" events
-    Why: clients parse the data of every "message" event as JSON-RPC, and look nowhere else.
-    Fix: write one message to an event, start each of its lines with "data:", and name the event "message" or not at all.
-    Use a comment line for keep-alives.
+    Why: this transport defines the data of every "message" event as a JSON-RPC message, and clients look nowhere else.
+    Fix: write one message to an event, and name the event "message" or not at all. Use a comment line for keep-alives.
 
     Then every event holds nothing but JSON-RPC and holds at most one message
-    And every event keeps its messages in the data of a "message" event
+    And every event is named "message" if it holds one
+
+  @rule:stream-data-is-message @advice @passive @http @since:2025-03-26
+  Scenario: A stream has one message in each "message" event, and none elsewhere
+    Why: Streamable HTTP does not say how messages are put into events, but clients parse the data of every "message" event
+    as JSON-RPC, and look nowhere else.
+    Fix: write one message to an event, and name the event "message" or not at all. Use a comment line for keep-alives.
+
+    Then every event holds nothing but JSON-RPC and holds at most one message
+    And every event is named "message" if it holds one

@@ -2,6 +2,7 @@ package framing
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -42,6 +43,8 @@ func framePredicates() []grammar.Predicate {
 		predicate("is whole and terminated", "A line has all of its message, and then a newline. An event has a blank line behind its data.", "a proper end", findBadEnd),
 		predicate("is blank", "A line, or the data of an event, is white space at most.", "a blank line", findText),
 		predicate(`keeps its messages in the data of a "message" event`, `None is in an event of another name, or on lines without "data:".`, "no stray message", findMisplaced),
+		predicate(`is named "message" if it holds one`, "An event that holds a message has that name, or none.", `the name "message"`, findMisnamed),
+		predicate(`has "data:" before each line of its message`, "No part of a message is on a line that is no field.", `"data:" before each line`, findBareLines),
 	}
 }
 
@@ -117,12 +120,18 @@ func findText(f *traffic.Frame) *grammar.Flaw {
 	return &grammar.Flaw{Key: flaw.Unexpected, Expected: "white space at most", Got: "text"}
 }
 
-func findMisplaced(f *traffic.Frame) *grammar.Flaw {
-	switch {
-	case f.Event == nil || !f.Misplaced:
+func findMisplaced(f *traffic.Frame) *grammar.Flaw { return cmp.Or(findMisnamed(f), findBareLines(f)) }
+
+func findMisnamed(f *traffic.Frame) *grammar.Flaw {
+	if f.Event == nil || !f.Misplaced || f.Event.Type == "" || f.Event.Type == "message" {
 		return nil
-	case f.Event.Type != "" && f.Event.Type != "message":
-		return &grammar.Flaw{Key: flaw.WrongValue.Of("event"), Expected: `an event named "message", or with no name`, Got: fmt.Sprintf("a message in an event named %q", f.Event.Type)}
+	}
+	return &grammar.Flaw{Key: flaw.WrongValue.Of("event"), Expected: `an event named "message", or with no name`, Got: fmt.Sprintf("a message in an event named %q", f.Event.Type)}
+}
+
+func findBareLines(f *traffic.Frame) *grammar.Flaw {
+	if f.Event == nil || !f.Misplaced || findMisnamed(f) != nil {
+		return nil
 	}
 	return &grammar.Flaw{Key: flaw.Missing.Of("data"), Expected: `"data:" before each line of a message`, Got: "lines without it in the stream of " + f.Exchange.Name()}
 }

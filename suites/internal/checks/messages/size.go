@@ -8,6 +8,7 @@ import (
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -16,21 +17,42 @@ import (
 func sizeSteps() []judge.Step {
 	return []judge.Step{
 		{
-			Phrase: "the client sends a harmless request padded to {int} MiB",
+			Phrase: "a new client sends a harmless request padded to {int} MiB",
 			Traits: scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{judge.Replies}},
 			Bind:   scenario.With(func(c *judge.Case, w *scenario.Written) error { return sendPadded(c, w.Int(0)) }),
 		},
 		{
-			Phrase: "it gets a result, HTTP 413, another 4xx or error that is not -32700, or has its upload cut off", Kind: scenario.Check,
-			Traits: scenario.Traits{Needs: []scenario.Fact{judge.Replies}}, Bind: scenario.Do(isServedOrTooLarge),
+			Phrase: "it gets a result, an error or HTTP 4xx, or has its upload cut off", Kind: scenario.Check,
+			Traits: scenario.Traits{Needs: []scenario.Fact{judge.Replies}}, Bind: scenario.Do(isServedOrRefused),
+		},
+		{
+			Phrase: "it is not the error -32700, other than with HTTP 413", Kind: scenario.Check,
+			Traits: scenario.Traits{Needs: []scenario.Fact{judge.Replies}}, Bind: scenario.Do(isNotMisread),
 		},
 	}
 }
 
+// paddedReply is what a large request got, for every rule that asks.
+type paddedReply struct {
+	probe.Reply
+	// cutShort is set if the server stopped reading the upload, and closed the connection before its status got through.
+	cutShort bool
+}
+
 func sendPadded(c *judge.Case, mebibytes int) error {
+	reply, err := judge.PerRun[conns.Memos[int, paddedReply]](c).Get(mebibytes, func() (paddedReply, error) { return askPadded(c, mebibytes) })
+	*judge.PerCase[paddedReply](c) = reply
+	c.Keep(reply.Reply)
+	return err
+}
+
+func askPadded(c *judge.Case, mebibytes int) (paddedReply, error) {
+	if err := c.Conn.UseNew(tree.Object{}); err != nil {
+		return paddedReply{}, err
+	}
 	request, client, err := harmless(c)
 	if err != nil {
-		return err
+		return paddedReply{}, err
 	}
 	request.Negative, request.ID = true, client.NewID()
 	request.Params = tree.Object{"_meta": tree.Object{"com.example/padding": "PADDING"}}
@@ -39,7 +61,8 @@ func sendPadded(c *judge.Case, mebibytes int) error {
 	request.Raw = bytes.Repeat([]byte("x"), len(head)+mebibytes<<20+len(tail))
 	copy(request.Raw, head)
 	copy(request.Raw[len(request.Raw)-len(tail):], tail)
-	return c.Send(request)
+	reply, err := c.Conn.Ask(request)
+	return paddedReply{reply, c.Server.Transport != features.Stdio && errors.Is(reply.Err, probe.ErrLost) && !client.Lost()}, err
 }
 
 // harmless returns a harmless request, and the client that will send it.
@@ -52,11 +75,15 @@ func harmless(c *judge.Case) (probe.Request, *probe.Client, error) {
 	return request, client, err
 }
 
-func isServedOrTooLarge(c *judge.Case) error {
+func isServedOrRefused(c *judge.Case) error {
+	reply := judge.PerCase[paddedReply](c)
+	return c.Expect(reply.Result() != nil || reply.cutShort || reply.Status/100 == 4 || reply.Response != nil && reply.Response.IsError(), "a result, or a refusal")
+}
+
+func isNotMisread(c *judge.Case) error {
 	reply := c.Reply()
-	// A server that stops reading an upload may close the connection before its status gets through.
-	cutShort := c.Server.Transport != features.Stdio && errors.Is(reply.Err, probe.ErrLost) && !c.Conn.Current().Lost()
-	refused := reply.Status/100 == 4 || reply.IsError()
-	misread := reply.ErrorCode() == protocol.CodeParseError && reply.Status != http.StatusRequestEntityTooLarge
-	return c.Expect(reply.Result() != nil || cutShort || refused && !misread, "a result, or a refusal for its size")
+	if reply.Response == nil && reply.Err != nil {
+		return scenario.BlockedError{By: "request-large", Reason: "the large request got " + reply.String()}
+	}
+	return c.Expect(reply.ErrorCode() != protocol.CodeParseError || reply.Status == http.StatusRequestEntityTooLarge, "a result, or a refusal for its size")
 }
