@@ -15,11 +15,11 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-// statement is a row of statements.tsv, without its text.
+// statement is a row of statements.tsv.
 type statement struct {
-	revision            protocol.Revision
-	page, anchor, level string
-	line                int
+	revision                  protocol.Revision
+	page, anchor, level, text string
+	line                      int
 }
 
 func (s statement) isIn(m features.Mapping) bool {
@@ -43,7 +43,7 @@ func readStatements() (statements []statement) {
 		cells := strings.Split(row, "\t")
 		line, err := strconv.Atoi(cells[2])
 		Expect(err).NotTo(HaveOccurred())
-		statements = append(statements, statement{revision: protocol.Revision(cells[0]), page: cells[1], line: line, anchor: cells[3], level: cells[4]})
+		statements = append(statements, statement{revision: protocol.Revision(cells[0]), page: cells[1], line: line, anchor: cells[3], level: cells[4], text: cells[5]})
 	}
 	return statements
 }

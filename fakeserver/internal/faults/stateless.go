@@ -65,6 +65,12 @@ func statelessFaults() []Fault {
 		{"version-refusal-misquotes", "version-unsupported-error", inModern,
 			"Names its own version as the requested one in the data of -32022.",
 			setting(request(isFutureVersion), protocol.LatestModern, "error", "data", "requested")},
+		{"version-compared-by-date", "version-older-unsupported-error", inModern,
+			"Has no handshake, and serves a request in any version that is older than its own.",
+			both(modernOnly, misreading(namesOlderVersion, assumeVersion))},
+		{"older-version-refused-200", "version-older-unsupported-error", onModernHTTP,
+			"Has no handshake, and refuses an older version with the status 200.",
+			both(modernOnly, refusingWithOK(func(r *http.Request) bool { return wire.Text(peekMeta(r).Version) == string(protocol.LatestLegacy) }))},
 		{"discovery-required", "first-request-served", onStdio.from(protocol.Rev20260728),
 			"Treats server/discover as a handshake, and refuses every request before it.",
 			refusing(request(func() callFilter {
@@ -199,6 +205,10 @@ func peekMeta(r *http.Request) server.RequestMeta {
 		return server.MetaOf(messages[0])
 	}
 	return server.RequestMeta{}
+}
+
+func namesOlderVersion(c server.Call) bool {
+	return c.Meta.Version != nil && protocol.Revision(wire.Text(c.Meta.Version)) < protocol.LatestModern
 }
 
 // isFutureVersion is false where the header and the body disagree.

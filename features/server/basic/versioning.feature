@@ -56,6 +56,17 @@ Feature: Stateless requests
       | harmless | a harmless request |
       | list     | a list request     |
 
+  @rule:version-older-unsupported-error @must @spec:basic/versioning#protocol-version-negotiation
+  Scenario: A published version that the server lacks is refused with -32022 too
+    Why: a client that is served takes the answer for one of the revision that it named.
+    Fix: look the version up in the list that you support, instead of comparing dates.
+
+    Given the server has no handshake
+    And the declared "supportedVersions" does not contain "2025-11-25", or else skip with "the server lists 2025-11-25"
+    When the client sends a list request in version "2025-11-25"
+    Then the reply is the error -32022
+    And on HTTP the status is 400
+
   @rule:first-request-served @must @stdio @spec:basic/index#statelessness
   Scenario: Any request may be the first
     Why: "server/discover" is optional, and a client that has cached its result starts a new process without it.

@@ -10,9 +10,10 @@ Feature: Invalid params
     Then the reply is not a result
 
     Examples:
-      | case       | params           |
-      | no-uri     | {}               |
-      | object-uri | {"uri": {"a":1}} |
+      | case       | params               |
+      | no-uri     | {}                   |
+      | object-uri | {"uri": {"a":1}}     |
+      | not-a-uri  | {"uri": "not a URI"} |
 
   @rule:prompt-name-validated @must @spec:server/prompts#security
   Scenario: Getting a prompt without a name does not succeed

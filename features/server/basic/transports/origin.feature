@@ -21,11 +21,14 @@ Feature: Origin
   @rule:origin-refusal-403 @must @since:2025-11-25
   Scenario: A foreign Origin is refused with 403
     Why: other statuses send a client to the wrong remedy: a new session, a login, or an older transport.
-    Fix: use status 403 when you refuse an Origin.
+    A server that lacks GET or DELETE may say so first, with 404 or 405.
+    Fix: use status 403 when you refuse an Origin, for every HTTP method.
 
     Given the client sends a harmless request with the header "Origin: http://foreign.invalid"
     And the reply is a refusal, or else skip with "the server serves a foreign Origin"
     Then the HTTP status is 403
+    When the client sends each kind of HTTP request with the header "Origin: http://foreign.invalid"
+    Then each reply that is a refusal has the status 403, 404 or 405
 
   @rule:origin-remote-open @advice
   Scenario: A remote server refuses a foreign Origin
