@@ -92,7 +92,7 @@ Feature: Streamable HTTP
     Why: HTTP/1.1 lets any client or proxy send a body without a Content-Length, and those that stream it do so.
     Fix: read the body through your HTTP library's decoder, to its end. If you need a length, answer 411.
 
-    When the client sends a harmless request with the header "Transfer-Encoding: chunked" and with the header "Connection: close"
+    When the client sends a harmless request with the header "Transfer-Encoding: chunked"
     Then the reply is a result, or has the status 411
 
   @rule:content-type-charset @advice
