@@ -32,6 +32,13 @@ func cancelInFlight(c *judge.Case) error {
 	if err != nil {
 		return err
 	}
+	// The run has timed a first call, which on a busy machine can pass for a slow tool. A further try makes sure.
+	if isRetry := judge.PerCase[cancelled](c).Pending != nil; isRetry && slowest.Took < longestWait && c.Inventory().Hints.Roles[inventory.Slow] == "" {
+		client.Do(c.Ctx, slowest.Sent.Request)
+		began := time.Now()
+		client.Do(c.Ctx, slowest.Sent.Request)
+		slowest.Took = time.Since(began)
+	}
 	var call *probe.Pending
 	if request := slowest.Sent.Request; slowest.Took >= exercise.LongEnoughToCancel {
 		call = client.Send(c.Ctx, request)
@@ -51,7 +58,7 @@ func survivesSomeTry(c *judge.Case, moreTries int) error {
 	finding := stillAnswers(c)
 	for range moreTries {
 		if !isFinding(finding) || errors.Is(c.Reply().Err, probe.ErrTimeout) || c.Conn.UseDisposable() != nil {
-			return finding
+			break
 		}
 		if err := cancelInFlight(c); err != nil {
 			return err
@@ -59,7 +66,7 @@ func survivesSomeTry(c *judge.Case, moreTries int) error {
 		finding = stillAnswers(c)
 	}
 	if isFinding(finding) && endsAnyway(c) {
-		return scenario.SkippedError("the server ends a connection after as many requests without a cancellation")
+		return scenario.SkippedError("the server stops answering after the same requests without a cancellation too")
 	}
 	return finding
 }
@@ -78,12 +85,15 @@ func stillAnswers(c *judge.Case) error {
 	return c.Expect(c.Reply().Result() != nil, "a result")
 }
 
-// endsAnyway reports whether a new connection ends after as many harmless requests as one try has messages.
+// endsAnyway reports whether a new connection ends after the call alone, and as many harmless requests as one try has messages.
 func endsAnyway(c *judge.Case) bool {
 	const messagesInTry = 5
 	harmless, err := c.Inventory().Harmless(c.Ctx)
 	if err != nil || c.Conn.UseDisposable() != nil {
 		return false
+	}
+	if call := judge.PerCase[cancelled](c).earlier; c.Inventory().Hints.Roles[inventory.Slow] == "" {
+		_, _ = c.Conn.Ask(call.Sent.Request) // only what follows it counts
 	}
 	for range messagesInTry {
 		if reply, _ := c.Conn.Ask(harmless); reply.Result() == nil {
