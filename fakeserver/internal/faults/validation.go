@@ -29,6 +29,9 @@ func validationFaults() []Fault {
 				return c.Method == protocol.MethodReadResource && strings.Contains(c.Subject(), " ")
 			},
 				func(c server.Call, _ server.Handler) { c.Succeed(object{"contents": []any{}}) })},
+		{"version-header-unchecked-on-get", "version-header-invalid-400", onOldHTTP.from(protocol.Rev20250618),
+			"Checks MCP-Protocol-Version on every request but GET.",
+			atRoot(verb(http.MethodGet), blindTo(protocol.HeaderProtocolVersion))},
 		{"origin-refused-400-on-get", "origin-refusal-403", onWeb.from(protocol.Rev20251125).legacy(),
 			"Refuses a foreign Origin with 403 on POST, and with 400 on GET.",
 			atRoot(verb(http.MethodGet), swappingStatus(http.StatusForbidden, http.StatusBadRequest))},

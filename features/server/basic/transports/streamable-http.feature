@@ -47,10 +47,13 @@ Feature: Streamable HTTP
   @rule:version-header-invalid-400 @must @since:2025-06-18 @until:2025-11-25 @spec:basic/transports#protocol-version-header
   Scenario Outline: An unsupported MCP-Protocol-Version is refused with 400
     Why: serving the request lets the two sides go on in different revisions.
-    Fix: check the header against the versions that you support, on every request after "initialize".
+    Fix: check the header against the versions that you support, on every request after "initialize", GET included.
 
     When the client sends a harmless request with the header "MCP-Protocol-Version: <version>"
     Then the HTTP status is 400
+    Given a new connection
+    When the client sends an HTTP GET with the header "MCP-Protocol-Version: <version>"
+    Then the reply is a refusal
 
     Examples:
       | case      | version       |
