@@ -30,6 +30,8 @@ type ExitError struct {
 	Status string
 	// Stderr is the end of what the process wrote to its standard error.
 	Stderr string
+	// Reason is the line of that output which most likely says why.
+	Reason string
 }
 
 func (e *ExitError) Error() string {
@@ -87,7 +89,7 @@ func (p *Process) explain(ctx context.Context, err error) error {
 	}
 	select {
 	case <-p.tree.Exited():
-		return &ExitError{Status: p.tree.Status(), Stderr: p.Stderr()}
+		return &ExitError{Status: p.tree.Status(), Stderr: p.Stderr(), Reason: p.stderr.Reason()}
 	case <-time.After(exitGrace):
 	case <-ctx.Done():
 	}

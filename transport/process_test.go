@@ -92,7 +92,7 @@ var _ = Describe("Process", func() {
 		Expect(process.Receive(ctx)).To(BeEquivalentTo("last words"))
 		_, err := process.Receive(ctx)
 		exit, _ := errors.AsType[*transport.ExitError](err)
-		Expect(exit).To(Equal(&transport.ExitError{Status: "exit status 3", Stderr: "no such module"}))
+		Expect(exit).To(Equal(&transport.ExitError{Status: "exit status 3", Stderr: "no such module", Reason: "no such module"}))
 		Expect(process.Send(ctx, []byte("{}"))).To(And(MatchError(transport.ErrClosed), MatchError(ContainSubstring("no such module"))))
 	})
 

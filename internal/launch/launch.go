@@ -180,6 +180,17 @@ func answers(ctx context.Context, config Config) bool {
 // Output returns the end of what the command has printed.
 func (s *Server) Output() string { return s.output.String() }
 
+// Ending returns the status of a command whose server no longer listens, and the line of its output that most likely says why.
+func (s *Server) Ending(ctx context.Context) (status, reason string) {
+	select {
+	case <-s.tree.Exited():
+		return s.tree.Status(), s.output.Reason()
+	case <-time.After(time.Second): // a supervisor outlives the server
+	case <-ctx.Done():
+	}
+	return "it no longer listens", s.output.Reason()
+}
+
 // Stop ends the command and its descendants. If ctx has ended, they get little time to clean up.
 func (s *Server) Stop(ctx context.Context) {
 	grace := stopGrace
