@@ -41,6 +41,27 @@ func (f *Frame) Cause() *Exchange {
 	return cause.Exchange
 }
 
+// Provocation returns the input that no correct client sends to which the frame may be a reaction, or nil.
+// Servers react late, so that holds until a second round trip behind that input is complete.
+func (f *Frame) Provocation() *Exchange {
+	session, until := f.Session, f.Seq
+	if len(session.garbage) == 0 {
+		return nil
+	}
+	for range 2 {
+		roundTrip := latest(session.Calls, func(c *Call) bool { return c.IsRequest() && c.AnsweredBefore(until) })
+		if roundTrip == nil {
+			until = 0
+			break
+		}
+		until = roundTrip.Exchange.Seq
+	}
+	if call := latest(session.garbage, func(c *Call) bool { return until < c.Exchange.Seq && c.Exchange.Seq < f.Seq }); call != nil {
+		return call.Exchange
+	}
+	return nil
+}
+
 // named returns the request that m answers, or whose progress or subscription it is.
 func (m *Message) named(calls []*Call) *Call {
 	if m.IsResponse() {

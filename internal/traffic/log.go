@@ -76,7 +76,7 @@ func (l *Log) add(entry transcript.Entry, session *Session) (arrived []*Message)
 	case kind == transcript.Sent:
 		l.addStdin(session, entry)
 	case kind == transcript.GaveUp:
-		l.giveUp(entry)
+		l.giveUp(session, entry)
 	case kind == transcript.Received && !l.admit(session, entry.Data):
 	case kind == transcript.Received && entry.Stream == 0:
 		frames = session.stdout.read(entry.Data)
@@ -147,17 +147,12 @@ func (l *Log) addExchange(session *Session, entry transcript.Entry) *Exchange {
 	}
 	l.exchanges = append(l.exchanges, exchange)
 	if entry.Mark.Call != 0 {
+		if refused := l.marked[entry.Mark.Call]; refused != nil && refused.Status >= http.StatusBadRequest {
+			refused.withdrawn = true // the run has sent it again
+		}
 		l.marked[entry.Mark.Call] = exchange
 	}
 	return exchange
-}
-
-func (l *Log) giveUp(entry transcript.Entry) {
-	if exchange := l.marked[entry.Mark.Call]; exchange != nil {
-		for _, call := range exchange.Calls {
-			call.GaveUp = entry.Note
-		}
-	}
 }
 
 func (l *Log) addFrame(frame *Frame) {
@@ -209,6 +204,8 @@ func (e *Exchange) addCalls(calls []*Call) {
 			s.byID[call.ID] = call
 		} else if request := s.asked[call.ID]; request != nil && call.IsResponse() {
 			call.Answers, request.Reply = request, cmp.Or(request.Reply, call)
+		} else if !call.IsNotification() && e.Negative() {
+			s.garbage = append(s.garbage, call)
 		}
 		switch call.Method {
 		case protocol.MethodInitialize:

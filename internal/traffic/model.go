@@ -35,14 +35,16 @@ type Session struct {
 	EventStream bool
 
 	traits
-	stdin   []byte // a line that is still being written
-	stdout  stdout
-	frames  []*Frame
-	weight  int // see weigh
-	byID    map[protocol.ID]*Call
-	asked   map[protocol.ID]*Message // the server's latest request with each id
-	byEvent map[string]*Exchange     // the stream on which an event id was seen
-	strays  []*Message               // responses with an id that no request has
+	withdrawn bool
+	stdin     []byte // a line that is still being written
+	stdout    stdout
+	frames    []*Frame
+	weight    int // see weigh
+	byID      map[protocol.ID]*Call
+	asked     map[protocol.ID]*Message // the server's latest request with each id
+	byEvent   map[string]*Exchange     // the stream on which an event id was seen
+	garbage   []*Call                  // those that are no message, or answer no request
+	strays    []*Message               // responses with an id that no request has
 }
 
 // Request returns the client's latest request with that id, if any.
@@ -67,6 +69,10 @@ type Exchange struct {
 	// Ended is the note on how the HTTP exchange ended, and empty while it is open.
 	Ended   string
 	EndedAt time.Duration
+	// Fatal says how the request has ended the server's process, if a run has confirmed that it does.
+	Fatal string
+
+	withdrawn bool
 }
 
 // IsHTTP reports whether the exchange is an HTTP request.
@@ -77,6 +83,9 @@ func (e *Exchange) Negative() bool { return e.Request.Mark.Negative }
 
 // Succeeded reports whether the HTTP status is 2xx.
 func (e *Exchange) Succeeded() bool { return e.Status/100 == 2 }
+
+// WasNotDelivered reports whether the exchange has failed for want of a connection.
+func (e *Exchange) WasNotDelivered() bool { return e.Status == 0 && strings.HasPrefix(e.Ended, "dial ") }
 
 // MediaType returns the response's Content-Type without parameters.
 func (e *Exchange) MediaType() string { return MediaTypeOf(e.Header) }

@@ -22,19 +22,20 @@ func (l *Log) View(revision protocol.Revision) *View {
 	defer l.mu.Unlock()
 	view := new(View)
 	for _, exchange := range l.exchanges {
-		switch {
-		case exchange.Session.Revision != revision:
-		case exchange.Status == http.StatusTooManyRequests: // the same request follows
+		if exchange.Session.Revision != revision {
+			continue
+		}
+		switch exchange.Session.settle(); {
+		case exchange.isWithdrawn(), exchange.Status == http.StatusTooManyRequests:
 		case exchange.Status/100 == 3:
 			view.Redirects = append(view.Redirects, exchange)
 		default:
-			exchange.Session.settle()
 			view.Exchanges = append(view.Exchanges, exchange)
 			view.Calls = append(view.Calls, exchange.Calls...)
 		}
 	}
 	for _, frame := range l.frames {
-		if frame.Session.Revision == revision {
+		if frame.Session.Revision == revision && !frame.isWithdrawn() {
 			view.Frames = append(view.Frames, frame)
 			view.Messages = append(view.Messages, frame.Messages...)
 		}
