@@ -50,6 +50,9 @@ func (m *markdown) overview(target Target, several bool) {
 		about = append(about, totalsLine(target))
 	}
 	m.block("### %s\n\n%s", codeSpan(target.Name), strings.Join(about, " · "))
+	if len(target.Notes) > 0 {
+		m.block("%s", m.fenced(func(t *terminal) { t.notes(target.Notes) }))
+	}
 	if target.Problem != nil {
 		m.block("#### Not judged to the end\n\n%s", m.fenced(func(t *terminal) { t.problem(*target.Problem) }))
 	}

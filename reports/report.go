@@ -26,6 +26,8 @@ type Target struct {
 	Revisions []protocol.Revision `json:"revisions"`
 	// Problem is set when the server could not be judged, or not to the end.
 	Problem *Problem `json:"problem,omitzero"`
+	// Notes say how the run has adapted to the server, and which revision it could not tell about.
+	Notes []string `json:"notes,omitzero"`
 	// Results are ordered by revision, then as the catalogue is.
 	Results []Result `json:"results"`
 	// Stale are the entries of the baseline whose finding is gone. They fail the gate.
@@ -61,8 +63,9 @@ func (v Verdict) Broken() bool { return v == Fail || v == Warn || v == Advice }
 type Result struct {
 	Rule     string            `json:"rule"`
 	Revision protocol.Revision `json:"revision"`
-	Level    features.Level    `json:"level"`
-	Verdict  Verdict           `json:"verdict"`
+	// Level is the rule's, unless the finding counts for less.
+	Level   features.Level `json:"level"`
+	Verdict Verdict        `json:"verdict"`
 	// Message is one line: the findings in short, the reason for a skip or an error,
 	// or a remark on a pass, such as that only a sample was checked.
 	Message string `json:"message"`

@@ -105,9 +105,17 @@ func (t *terminal) target(target Target) {
 		t.passes(target.Results)
 		t.skips(withVerdict(target.Results, Skip))
 	}
+	t.notes(target.Notes)
 	if target.Problem != nil {
 		t.problem(*target.Problem)
 	}
+}
+
+func (t *terminal) notes(notes []string) {
+	for _, note := range notes {
+		t.field("note", narrowLabel, note)
+	}
+	t.endParagraph()
 }
 
 func (t *terminal) problem(problem Problem) {
