@@ -48,10 +48,15 @@ type authorization struct {
 	secret    string
 	target    suites.Target
 	openLogin func(url string) error
+	// granted has had a token. It renews that with its refresh token, and opens no second login.
+	granted *oauth.Transport
 }
 
 // token returns no token and no error if the server could not be reached, which the run explains better.
-func (a authorization) token(ctx context.Context) (string, error) {
+func (a *authorization) token(ctx context.Context) (string, error) {
+	if a.granted != nil {
+		return a.provoke(ctx, a.granted, grantTimeout)
+	}
 	options := oauth.Options{
 		ClientID: a.ClientID, ClientSecret: a.secret, ClientName: clientName,
 		Issuer: a.Issuer, Scopes: a.Scopes, Base: a.target.RoundTripper,
@@ -69,6 +74,11 @@ func (a authorization) token(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return a.provoke(ctx, transport, limit)
+}
+
+// provoke connects through transport, so that the server asks it for a token.
+func (a *authorization) provoke(ctx context.Context, transport *oauth.Transport, limit time.Duration) (string, error) {
 	defer transport.CloseIdleConnections()
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -83,8 +93,11 @@ func (a authorization) token(ctx context.Context) (string, error) {
 	}
 	token, refusal := transport.AccessToken()
 	switch {
-	case token != "" || refusal != nil:
-		return token, refusal
+	case token != "":
+		a.granted = transport
+		return token, nil
+	case refusal != nil:
+		return "", refusal
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("none came within %s", limit)
 	case err == nil:

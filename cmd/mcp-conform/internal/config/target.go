@@ -78,7 +78,7 @@ func (t Target) Resolve(openLogin func(url string) error) (suites.Target, error)
 		}
 	}
 	target.Secrets = append(target.Secrets, secret)
-	target.GetToken = authorization{t.OAuth, secret, target, openLogin}.token
+	target.GetToken = (&authorization{OAuth: t.OAuth, secret: secret, target: target, openLogin: openLogin}).token
 	return target, nil
 }
 
