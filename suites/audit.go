@@ -51,7 +51,7 @@ func audit(ctx context.Context, traffic *recorded.Traffic, selection selection, 
 		if len(options.Revisions) > 0 && !slices.Contains(options.Revisions, revision) {
 			continue
 		}
-		pool := &conns.Pool{Server: server, Revision: revision}
+		pool := conns.NewPool(conns.Setting{Server: server, Revision: revision}, nil)
 		state := judge.NewRun(pool, inventory.New(pool, inventory.Hints{}, nil))
 		state.Observe(traffic.Log.View(revision))
 		p := newPlan(revision, selection.rulesFor(revision, traffic.Transport), options, prepareServer(state, nil))

@@ -53,7 +53,9 @@ func judgeClient(ctx context.Context, selection selection, transport features.Tr
 				t.runOnClient(ctx, script, clientsteps.NewWorld(ctx, revision, transport, options.Timeout))
 			})
 		})
-		p.runActive(ctx, nothingShared{})
+		for phase := range scenario.Passive { // each scenario has a server of its own
+			p.runEach(ctx, phase)
+		}
 		target.Revisions = append(target.Revisions, revision)
 		target.Results = append(target.Results, export.results(p, nil, len(options.Revisions) > 0)...)
 	}
@@ -73,12 +75,6 @@ func (t *testCase) runOnClient(ctx context.Context, script *scenario.Plan[*clien
 	})
 	t.exhaustive, t.evidence = t.outcome.Finished(len(t.steps)), world.Finish()
 }
-
-// nothingShared holds for client scenarios, since each has a server of its own.
-type nothingShared struct{}
-
-func (nothingShared) Reset(context.Context)  {}
-func (nothingShared) OneSessionForAll() bool { return false }
 
 // planClient leaves out the rules of other transports, which are not skipped but run there.
 func planClient(selection selection, revision protocol.Revision, transport features.Transport, wanted []protocol.Revision) []*plannedRule {

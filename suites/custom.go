@@ -122,7 +122,7 @@ func (t *Target) facts(scope features.Scope) (facts []scenario.Fact) {
 // passOver skips the scenarios that run once and have had their run. ran holds the revision of that, by rule.
 func passOver(rules []*plannedRule, revision protocol.Revision, ran map[string]protocol.Revision) {
 	for _, rule := range rules {
-		if earlier, done := ran[rule.ID]; done {
+		if earlier, done := ran[rule.ID]; done && earlier != revision {
 			rule.cases, rule.skipped = nil, "it runs once, and ran in "+string(earlier)
 		} else if rule.Once && rule.cases != nil {
 			ran[rule.ID] = revision

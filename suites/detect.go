@@ -44,7 +44,7 @@ func (r *run) wants(revision protocol.Revision) bool {
 // eachRevision calls judgeIn for each wanted revision that the server speaks, well or badly.
 // If there is none, it says why.
 func (r *run) eachRevision(ctx context.Context, judgeIn func(opened, handshake attempt)) *reports.Problem {
-	handshake := r.firstHandshake(ctx)
+	handshake := r.newestHandshake(ctx, r.firstHandshake(ctx))
 	var spoken []protocol.Revision
 	judged := false
 	visit := func(a attempt) {
@@ -60,17 +60,17 @@ func (r *run) eachRevision(ctx context.Context, judgeIn func(opened, handshake a
 			if revision < handshake.revision && slices.Contains(r.options.Revisions, revision) {
 				if older := r.openLegacy(ctx, revision); older.accepted() && older.revision == revision {
 					visit(older)
-				} else {
-					older.close()
+				} else if older.close(); older.reply.Err != nil || older.reply.IsOutage() {
+					r.noteUnknown(older, protocol.MethodInitialize)
 				}
 			}
 		}
 	}
-	handshake.close()
-	if r.mayBeModern(handshake) && (r.wants(protocol.LatestModern) || !handshake.accepted()) {
+	mayBeModern := (r.wants(protocol.LatestModern) || !handshake.accepted()) && r.mayBeModern(ctx, handshake)
+	if handshake.close(); mayBeModern {
 		if modern, ok := r.openModern(ctx, handshake); ok {
 			visit(modern)
-			if !handshake.accepted() && r.wants(handshake.revision) && offers(modern.reply, handshake.revision) {
+			if !handshake.accepted() && r.wants(handshake.revision) && modern.reply.Offers(handshake.revision) {
 				visit(handshake) // it claims the revision, and speaks it badly
 			}
 		}
@@ -138,60 +138,92 @@ func (r *run) firstHandshake(ctx context.Context) attempt {
 	return first
 }
 
-func (r *run) mayBeModern(handshake attempt) bool {
+// newestHandshake tries the revisions that a counter-offer has passed over, since a server may offer its default and not its newest.
+func (r *run) newestHandshake(ctx context.Context, offered attempt) attempt {
+	if !offered.accepted() || offered.reply.Exchange == nil {
+		return offered
+	}
+	asked, closed := protocol.Revision(offered.reply.Exchange.Calls[0].Params().Text("protocolVersion")), false
+	for _, revision := range slices.Backward(protocol.Revisions()) {
+		if offered.revision < revision && revision < asked && r.wants(revision) {
+			offered.close() // some servers cannot run twice at a time
+			newer := r.openLegacy(ctx, revision)
+			if closed = true; newer.accepted() && newer.revision == revision {
+				return newer
+			}
+			newer.close()
+		}
+	}
+	if closed {
+		return r.openLegacy(ctx, asked)
+	}
+	return offered
+}
+
+func (r *run) mayBeModern(ctx context.Context, handshake attempt) bool {
 	switch r.server.Transport {
 	case features.Stdio:
-		return handshake.client != nil
+		if errors.Is(handshake.reply.Err, probe.ErrTimeout) {
+			return r.answersDiscovery(ctx, handshake.client)
+		}
+		return handshake.client != nil && !r.limits.NotModern.Load()
 	case features.HTTP:
 		return handshake.reply.Status != 0 && handshake.reply.Status != http.StatusUnauthorized && handshake.reply.Status != http.StatusTooManyRequests
 	}
 	return false
 }
 
-// openModern reports whether the server speaks 2026-07-28.
+// answersDiscovery spares a stdio server that has ignored the handshake a second wait for its start.
+func (r *run) answersDiscovery(ctx context.Context, ignored *probe.Client) bool {
+	ignored.Taint()
+	ignored.Switch(protocol.LatestModern)
+	return ignored.Send(ctx, ignored.Opening()).WaitAtMost(ctx, r.options.Timeout).Response != nil
+}
+
+// openModern reports whether the server speaks 2026-07-28. If that cannot be told, the report gets a note.
 func (r *run) openModern(ctx context.Context, handshake attempt) (attempt, bool) {
 	client, err := r.server.Dial(ctx, protocol.LatestModern)
 	if err != nil {
 		return attempt{}, false
 	}
-	// An older stdio server may ignore the request. How long it took to start is known by now.
 	limit := r.options.Timeout
-	if handshake.accepted() && r.server.Transport == features.Stdio {
-		limit = 2*time.Second + 3*handshake.took
+	if r.server.Transport == features.Stdio {
+		limit = max(limit, min(r.options.StartTimeout, limit+2*handshake.took))
 	}
-	ask := func(request probe.Request) probe.Reply { return client.Send(ctx, request).WaitAtMost(ctx, limit) }
-	a := attempt{revision: protocol.LatestModern, client: client, reply: ask(client.Opening())}
-	if speaksModern(a.reply, handshake.accepted(), ask) {
+	a := attempt{revision: protocol.LatestModern, client: client, reply: client.Send(ctx, client.Opening()).WaitAtMost(ctx, limit)}
+	silent := errors.Is(a.reply.Err, probe.ErrTimeout)
+	if silent {
+		a.reply.Err, limit = fmt.Errorf("%w in time", probe.ErrTimeout), min(limit, 2*time.Second) // it has started by now
+	}
+	if speaksModern(a.reply, handshake.accepted(), func(request probe.Request) probe.Reply { return client.Send(ctx, request).WaitAtMost(ctx, limit) }) {
+		client.Admitted()
 		return a, true
 	}
-	a.close()
+	if a.close(); handshake.accepted() && (silent || a.reply.IsOutage() || a.reply.Status == http.StatusUnauthorized) {
+		r.noteUnknown(a, protocol.MethodDiscover)
+	}
 	return a, false
+}
+
+func (r *run) noteUnknown(a attempt, method string) {
+	r.notes = append(r.notes, fmt.Sprintf("%s was not judged, and the server may speak it: %q got %s", a.revision, method, a.reply))
 }
 
 func speaksModern(discovery probe.Reply, hasHandshake bool, ask func(probe.Request) probe.Reply) bool {
 	result := discovery.Response.Result()
 	switch {
-	case offers(discovery, protocol.LatestModern), offersModern(discovery):
+	case discovery.Offers(protocol.LatestModern), discovery.OffersModern():
 		return true
-	case hasHandshake && slices.ContainsFunc(protocol.Revisions(), func(r protocol.Revision) bool { return offers(discovery, r) }):
+	case hasHandshake && slices.ContainsFunc(protocol.Revisions(), discovery.Offers):
 		return false // SDKs answer with the older revisions alone while 2026-07-28 is switched off
 	case result.Has("supportedVersions"), result.Has("resultType") && result.Has("capabilities"):
 		return true
-	case discovery.ErrorCode() == protocol.CodeUnsupportedVersion, discovery.Response == nil && discovery.Status == 0:
+	case discovery.ErrorCode() == protocol.CodeUnsupportedVersion, errors.Is(discovery.Err, probe.ErrLost) && discovery.Status == 0:
 		return false
 	}
 	// Discovery is broken or absent. Other answers still tell a modern server from an older one.
-	if offersModern(ask(probe.Request{Method: protocol.MethodListTools, Version: "2099-01-01", Negative: true})) {
+	if ask(probe.FutureRequest()).OffersModern() {
 		return true
 	}
 	return !hasHandshake && ask(probe.Request{Method: protocol.MethodListTools, Negative: true}).Result().Has("resultType")
-}
-
-func offers(discovery probe.Reply, revision protocol.Revision) bool {
-	return slices.Contains(discovery.Response.Result().Array("supportedVersions"), any(string(revision)))
-}
-
-func offersModern(reply probe.Reply) bool {
-	return reply.ErrorCode() == protocol.CodeUnsupportedVersion &&
-		slices.Contains(reply.Response.Body.Array("error", "data", "supported"), any(string(protocol.LatestModern)))
 }

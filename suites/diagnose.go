@@ -8,12 +8,15 @@ import (
 	"net"
 	"net/http"
 	"os/exec"
+	"regexp"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/httpwire"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites/internal/conns"
+	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/transport"
 )
@@ -104,6 +107,9 @@ func (r *run) diagnoseNetwork(err error) *reports.Problem {
 	return problem(fmt.Sprintf("the server gave no HTTP reply: %v", err), "Check the URL's scheme and port, and the server's log.")
 }
 
+// namesHost matches the refusals of the SDKs that use 400 or 403 for a Host which they do not allow.
+var namesHost = regexp.MustCompile(`(?i)\binvalid host\b`)
+
 func (r *run) diagnoseStatus(reply probe.Reply, body string) *reports.Problem {
 	problem := func(cause, try string) *reports.Problem {
 		return &reports.Problem{Cause: cause, Try: try, Output: r.export.text(body)}
@@ -111,6 +117,9 @@ func (r *run) diagnoseStatus(reply probe.Reply, body string) *reports.Problem {
 	const findEndpoint = "Check the URL's path: the MCP endpoint is often /mcp."
 	status := fmt.Sprintf("HTTP %d %s", reply.Status, http.StatusText(reply.Status))
 	switch mediaType := traffic.MediaTypeOf(reply.Header); {
+	case reply.Status == http.StatusMisdirectedRequest, reply.Status/100 == 4 && namesHost.MatchString(body):
+		return problem("the server's Host allow-list does not have this URL's host ("+status+")",
+			"Add the host, with its port, to the hosts that the server allows, or use one of those in the URL. Behind a proxy, that is the Host which the proxy sends.")
 	case reply.Status == http.StatusUnauthorized && r.target.header().Get("Authorization") == "":
 		return problem("the server wants credentials ("+status+")", "Put a token in an environment variable and name it with --token-env, or use --oauth-login, --oauth-client-id or --header.")
 	case reply.Status == http.StatusUnauthorized, reply.Status == http.StatusForbidden:
@@ -141,6 +150,19 @@ func diagnoseStop(cause error, options Options) *reports.Problem {
 			Cause: fmt.Sprintf("%v for %s, so the run was stopped", cause, options.Timeout),
 			Try:   "Look for a hang in the server's log. If it is only slow, raise --timeout or lower --jobs.",
 		}
+	case errors.Is(cause, probe.ErrNoProgress):
+		problem := &reports.Problem{Cause: cause.Error() + ", so the run was stopped", Try: "Look for a hang in the server's log. If it is only slow, raise --timeout."}
+		if errors.Is(cause, probe.ErrRateLimited) {
+			problem.Try = "Raise the server's rate limit for this client, or try again later with --jobs 1."
+		}
+		return problem
+	case errors.Is(cause, errOutOfTime):
+		return &reports.Problem{Cause: fmt.Sprintf("%v (%s), so it was stopped", cause, options.MaxTime), Try: "Raise --max-time, or select fewer rules."}
+	case errors.Is(cause, probe.ErrExpired):
+		return &reports.Problem{
+			Cause: cause.Error() + ", so the run was stopped",
+			Try:   "The token has most likely expired. Use one that lasts longer, or let the run get its own with --oauth-client-id or --oauth-login.",
+		}
 	case errors.Is(cause, traffic.ErrFlood):
 		return &reports.Problem{
 			Cause: fmt.Sprintf("%v (%d MiB once parsed), so the run was stopped", cause, options.MaxTrafficMiB),
@@ -156,4 +178,18 @@ func diagnoseStop(cause error, options Options) *reports.Problem {
 		return problem
 	}
 	return &reports.Problem{Cause: "the run was interrupted"}
+}
+
+// blame adds to the problem of a server that is gone what has ended it, if that is known.
+func blame(problem *reports.Problem, culprit conns.Culprit) *reports.Problem {
+	if culprit.Call == nil {
+		return problem
+	}
+	request := strings.TrimSpace(fmt.Sprintf("%q %s", culprit.Call.Method, inventory.SubjectOf(culprit.Call)))
+	if culprit.Ending == "" {
+		problem.Cause = fmt.Sprintf("%v; the request that most likely ended it is %s", probe.ErrGone, request)
+	} else {
+		problem.Cause = fmt.Sprintf("%v: %s ends its process, also when sent alone %s", probe.ErrGone, request, culprit.Ending)
+	}
+	return problem
 }

@@ -38,6 +38,6 @@ func (o Options) hints() inventory.Hints {
 			inventory.Progress: o.Roles.Progress, inventory.Logs: o.Roles.Logs, inventory.AsksForInput: o.Roles.AsksForInput,
 			inventory.Slow: o.Roles.Slow, inventory.ChangesList: o.Roles.ChangesList, inventory.ChangesResource: o.Roles.ChangesResource,
 		},
-		ChangedResource: o.Roles.ChangedResource,
+		ChangedResource: o.Roles.ChangedResource, Revisions: o.Revisions,
 	}
 }

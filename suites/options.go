@@ -38,6 +38,7 @@ func (p ToolPolicy) permits() func(tree.Object) bool {
 const (
 	DefaultTimeout       = 10 * time.Second
 	DefaultStartTimeout  = 30 * time.Second
+	DefaultMaxTime       = 10 * time.Minute
 	DefaultJobs          = 12
 	DefaultMaxTrafficMiB = 200
 )
@@ -55,6 +56,8 @@ type Options struct {
 	// Timeout bounds one reply, and StartTimeout a launched server's first reply.
 	Timeout      time.Duration
 	StartTimeout time.Duration
+	// MaxTime bounds the judging of one server, from its first request on. A run that takes longer ends with a Problem.
+	MaxTime time.Duration
 	// Jobs is how many scenarios run at once.
 	Jobs int
 	// MaxTrafficMiB bounds the memory that the server's output in one revision takes, once it is
@@ -92,7 +95,7 @@ func (o Options) validate() error {
 	if !slices.Contains([]ToolPolicy{"", CallReadOnly, CallNone, CallAll}, o.CallTools) {
 		return fmt.Errorf("%q is not a tool policy; use %s, %s or %s", o.CallTools, CallReadOnly, CallNone, CallAll)
 	}
-	if o.Timeout < 0 || o.StartTimeout < 0 || o.Jobs < 0 || o.MaxTrafficMiB < 0 {
+	if o.Timeout < 0 || o.StartTimeout < 0 || o.MaxTime < 0 || o.Jobs < 0 || o.MaxTrafficMiB < 0 {
 		return errors.New("timeouts, the number of jobs and the bound on traffic cannot be negative")
 	}
 	return nil
@@ -101,6 +104,9 @@ func (o Options) validate() error {
 func (o Options) withDefaults() Options {
 	o.Timeout, o.StartTimeout = cmp.Or(o.Timeout, DefaultTimeout), cmp.Or(o.StartTimeout, DefaultStartTimeout)
 	o.Jobs, o.CallTools = cmp.Or(o.Jobs, DefaultJobs), cmp.Or(o.CallTools, CallReadOnly)
-	o.MaxTrafficMiB = cmp.Or(o.MaxTrafficMiB, DefaultMaxTrafficMiB)
+	o.MaxTrafficMiB, o.MaxTime = cmp.Or(o.MaxTrafficMiB, DefaultMaxTrafficMiB), cmp.Or(o.MaxTime, DefaultMaxTime)
 	return o
 }
+
+// patience is how long a run goes on while no request is answered. It is a minute by default.
+func (o Options) patience() time.Duration { return max(6*o.Timeout, 2*o.StartTimeout) }

@@ -80,16 +80,24 @@ func (t *testCase) verdictOf(err error) reports.Verdict {
 	case err == nil:
 		return reports.Pass
 	case errors.As(err, new(scenario.BrokenError)):
-		return brokenVerdicts[t.rule.Level]
+		return brokenVerdicts[t.level()]
 	case errors.As(err, new(scenario.SkippedError)):
 		return reports.Skip
 	}
 	return reports.Error
 }
 
+// level is that of the rule, but no more than advice for what the run's own garbage has provoked.
+func (t *testCase) level() features.Level {
+	if t.provoked {
+		return features.Advice
+	}
+	return t.rule.Level
+}
+
 // weight orders the verdicts of a rule's cases: the heaviest is the rule's.
 func (t *testCase) weight() int {
-	return slices.Index([]reports.Verdict{reports.Skip, reports.Pass, reports.Error, brokenVerdicts[t.rule.Level]}, t.verdict())
+	return slices.Index([]reports.Verdict{reports.Skip, reports.Pass, reports.Error, reports.Advice, reports.Warn, reports.Fail}, t.verdict())
 }
 
 func (e exporter) result(rule *plannedRule, revision protocol.Revision) reports.Result {
@@ -115,7 +123,10 @@ func (e exporter) result(rule *plannedRule, revision protocol.Revision) reports.
 		result.BlockedBy = blocked.By
 	}
 	if result.Findings = e.findings(rule.findings()); result.Findings != nil {
-		result.Message = summary(result.Findings)
+		result.Level, result.Message = deciding.level(), summary(result.Findings)
+		if deciding.provoked {
+			result.Message += ", but only after invalid input"
+		}
 	}
 	for _, piece := range deciding.evidence[max(0, len(deciding.evidence)-maxExchanges):] {
 		result.Evidence = append(result.Evidence, evidence.Export(piece, e.detail(result.Verdict), e.redactor))

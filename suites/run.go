@@ -79,8 +79,10 @@ func runOne(ctx context.Context, target Target, options Options, names *nameChec
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, stop) })()
 	judged := whenReady(ctx, target, options, func(target Target) reports.Target {
 		export := newExporter(target)
-		server, ctx := probe.NewServer(ctx, probe.Config{
-			URL: target.URL, Header: target.header(), RoundTripper: target.RoundTripper,
+		inTime, cancel := context.WithTimeoutCause(ctx, options.MaxTime, errOutOfTime)
+		defer cancel()
+		server, live := probe.NewServer(inTime, probe.Config{
+			URL: target.URL, Header: target.header(), RoundTripper: target.RoundTripper, RenewToken: target.GetToken,
 			Command: target.Command, Env: target.Env, Dir: target.Dir,
 			Timeout: options.Timeout, StartTimeout: options.StartTimeout, MaxTrafficBytes: options.MaxTrafficMiB << 20,
 			Observe: func(entry transcript.Entry) {
@@ -90,7 +92,7 @@ func runOne(ctx context.Context, target Target, options Options, names *nameChec
 		})
 		defer server.EndDaemons()
 		r := &run{target: target, options: options, selection: selection, users: users, server: server, export: export, names: names, ranOnce: map[string]protocol.Revision{}}
-		return r.judge(ctx, afterwards)
+		return r.judge(live, inTime, afterwards)
 	})
 	if err := recording.Close(); err != nil && judged.Problem == nil {
 		judged.Problem = &reports.Problem{Cause: err.Error()}
@@ -111,26 +113,36 @@ type run struct {
 	export    exporter
 	names     *nameCheck
 	ranOnce   map[string]protocol.Revision
+	limits    conns.Limits
+	notes     []string
+	// culprit is what has ended an HTTP server, if that is gone.
+	culprit conns.Culprit
 }
 
-func (r *run) judge(ctx, afterwards context.Context) reports.Target {
+var errOutOfTime = errors.New("the run has used up its time")
+
+// judge takes three contexts, of which each outlasts the one before: ctx ends with a server
+// that is beyond judging, inTime with the run's time, and afterwards just after an interrupt.
+func (r *run) judge(ctx, inTime, afterwards context.Context) reports.Target {
 	export := r.export
 	export.goOnly = r.target.Rerun == nil || r.options.Features != nil || r.options.Steps != nil
 	report := reports.Target{Name: export.text(r.target.name())}
 	// Each revision ends before the next is looked for, since some servers cannot run twice at a time.
 	problem := r.eachRevision(ctx, func(opened, handshake attempt) {
-		pool := &conns.Pool{
+		pool := conns.NewPool(conns.Setting{
 			Server: r.server, Revision: opened.revision, Opening: opened.reply, Handshake: handshake.reply,
-			LockedOut: opened.lockedOut, Jobs: r.options.Jobs, Started: r.target.started,
-		}
-		pool.Share(opened.client)
+			LockedOut: opened.lockedOut, Jobs: r.options.Jobs, Started: r.target.started, Limits: &r.limits,
+		}, opened.client)
 		report.Revisions = append(report.Revisions, pool.Revision)
-		report.Results = append(report.Results, r.judgeRevision(ctx, afterwards, pool, export)...)
+		report.Results = append(report.Results, r.judgeRevision(ctx, inTime, afterwards, pool, export)...)
 		report.Server = cmp.Or(report.Server, export.text(serverName(pool.Opening)))
 		r.server.Log.Release(pool.Revision)
 	})
 	if ctx.Err() != nil {
-		problem = diagnoseStop(context.Cause(ctx), r.options)
+		problem = blame(diagnoseStop(context.Cause(ctx), r.options), r.culprit)
+	}
+	for _, note := range append(r.notes, notesOn(&r.limits)...) {
+		report.Notes = append(report.Notes, export.text(note))
 	}
 	report.Transport, report.Problem = r.server.Transport, export.problem(problem)
 	slices.Sort(report.Revisions)
@@ -138,26 +150,53 @@ func (r *run) judge(ctx, afterwards context.Context) reports.Target {
 	return report
 }
 
-func (r *run) judgeRevision(ctx, afterwards context.Context, pool *conns.Pool, export exporter) []reports.Result {
+func (r *run) judgeRevision(ctx, inTime, afterwards context.Context, pool *conns.Pool, export exporter) []reports.Result {
+	p, state := r.runBuiltIn(ctx, pool)
+	pool = state.Pool
+	r.names.note(p, state.Offered().LookUpHints(ctx), export)
+	pool.CloseShared()
+	if pool.BlameDeaths(inTime); errors.Is(context.Cause(ctx), probe.ErrGone) {
+		r.culprit = pool.BlameOutage(inTime)
+	}
+	if p.custom != nil {
+		pool.BeginWorkflows()
+		r.server.ExpectEnd(pool.Started != nil) // a user's scenario answers for it, and the next gets a new server
+		p.runCustom(ctx)
+		r.server.ExpectEnd(false)
+		pool.CloseShared()
+		r.server.Deaths() // likewise
+	}
+	state.Observe(r.server.Log.View(pool.Revision))
+	p.runPassive(afterwards)
+	return export.results(p, state.Coverage, len(r.options.Revisions) > 0)
+}
+
+// runBuiltIn plans a revision, and runs the built-in scenarios that send something. That may take two passes.
+func (r *run) runBuiltIn(ctx context.Context, pool *conns.Pool) (plan, *judge.Run) {
+	defer r.server.Watch(r.options.patience())()
 	selected := r.selection
 	if pool.LockedOut {
 		selected = selected.authRules()
 	}
-	rules := selected.rulesFor(pool.Revision, r.server.Transport)
-	passOver(rules, pool.Revision, r.ranOnce)
-	offered := inventory.New(pool, r.options.hints(), r.options.CallTools.permits())
-	state := judge.NewRun(pool, offered)
-	p := newPlan(pool.Revision, rules, r.options, prepareServer(state, r.users))
-	p.runActive(ctx, pool)
-	r.names.note(p, offered.LookUpHints(ctx), export)
-	pool.CloseShared()
-	r.server.ExpectEnd(pool.Started != nil) // a user's scenario answers for it, and the next gets a new server
-	p.runCustom(ctx)
-	r.server.ExpectEnd(false)
-	r.server.Close()
-	state.Observe(r.server.Log.View(pool.Revision))
-	p.runPassive(afterwards)
-	return export.results(p, state.Coverage, len(r.options.Revisions) > 0)
+	for {
+		rules := selected.rulesFor(pool.Revision, r.server.Transport)
+		passOver(rules, pool.Revision, r.ranOnce)
+		state := judge.NewRun(pool, inventory.New(pool, r.options.hints(), r.options.CallTools.permits()))
+		if p := newPlan(pool.Revision, rules, r.options, prepareServer(state, r.users)); p.runActive(ctx, pool) {
+			return p, state
+		}
+		pool = pool.StartOver(ctx)
+	}
+}
+
+func notesOn(limits *conns.Limits) []string {
+	switch {
+	case limits.OneProcess:
+		return []string{"the server runs only once at a time, so each of its processes was ended before the next was launched"}
+	case limits.InTurn:
+		return []string{"the server fared differently under the run's own load, so the scenarios ran one at a time"}
+	}
+	return nil
 }
 
 func serverName(opening probe.Reply) string {

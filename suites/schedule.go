@@ -49,35 +49,36 @@ func prepare[S any](t *testCase, registry *scenario.Registry[S], run func(contex
 	t.phase, t.run = script.Phase, func(ctx context.Context) { run(ctx, script) }
 }
 
-// sharing is what lets the scenarios of a plan get in each other's way.
-type sharing interface {
-	// Reset ends the connections that scenarios share.
-	Reset(ctx context.Context)
-	// OneSessionForAll reports whether even a scenario with a connection of its own shares its session.
-	OneSessionForAll() bool
-}
-
-// runActive runs the scenarios that send something, phase by phase.
-func (p plan) runActive(ctx context.Context, shared sharing) {
-	var unmet sync.Map // the test case that a first Given has skipped, by that step's text
+// runActive runs the built-in scenarios that send something, phase by phase. It returns false if the pool has to start over.
+func (p plan) runActive(ctx context.Context, pool *conns.Pool) bool {
+	unmet := new(sync.Map)
 	for phase := range scenario.Passive {
-		cases := p.cases[phase]
-		jobs := p.jobs
-		takeTurns := phase == scenario.Isolated && shared.OneSessionForAll()
-		if takeTurns || phase >= scenario.Working { // whose steps send many requests at once
-			jobs = 1
+		var cases []conns.TestCase
+		for _, t := range p.cases[phase] {
+			cases = append(cases, scheduled{t, unmet, p.progress})
 		}
-		concurrently(jobs, cases, func(t *testCase) {
-			if t.tryUnlessUnmet(ctx, &unmet); !t.disturbed() {
-				p.progress.finished(t)
-			}
-		})
-		p.retryDisturbed(ctx, cases, shared, phase == scenario.Isolated)
-		if takeTurns {
-			shared.Reset(ctx) // the session is as the last scenario left it
+		if !pool.Run(ctx, phase, cases) {
+			return false
 		}
 	}
+	return true
 }
+
+// scheduled is a test case as a pool runs it.
+type scheduled struct {
+	*testCase
+	// unmet holds the test case that a first Given has skipped, by that step's text.
+	unmet    *sync.Map
+	progress *progress
+}
+
+func (s scheduled) Try(ctx context.Context) conns.Try {
+	s.tryUnlessUnmet(ctx, s.unmet)
+	return conns.Try{Rule: s.rule.ID, Level: s.rule.Level, Err: s.outcome.Err, Replies: s.replies}
+}
+
+func (s scheduled) Overrule(err error) { s.outcome.Err = err }
+func (s scheduled) Finish()            { s.progress.finished(s.testCase) }
 
 // tryUnlessUnmet asks a precondition once for the many scenarios that start with it, until
 // the phases in which the server's state may change.
@@ -95,30 +96,22 @@ func (t *testCase) tryUnlessUnmet(ctx context.Context, unmet *sync.Map) {
 	}
 }
 
-// retryDisturbed runs scenarios again alone, where no other can be to blame.
-func (p plan) retryDisturbed(ctx context.Context, cases []*testCase, shared sharing, isolated bool) {
-	healthy := false // the shared connection, as the latest retry left it
-	for _, t := range cases {
-		if !t.disturbed() {
-			continue
-		}
-		if healthy && !isolated {
+// runEach runs test cases that cannot disturb each other.
+func (p plan) runEach(ctx context.Context, phase scenario.Phase) {
+	var group errgroup.Group
+	group.SetLimit(p.jobs)
+	for _, t := range p.cases[phase] {
+		group.Go(func() error {
 			t.try(ctx)
-		}
-		if t.disturbed() {
-			shared.Reset(ctx)
-			t.try(ctx)
-		}
-		healthy = !t.disturbed()
-		p.progress.finished(t)
+			p.progress.finished(t)
+			return nil
+		})
 	}
+	_ = group.Wait() // outcomes are in the cases
 }
 
 func (p plan) runPassive(ctx context.Context) {
-	concurrently(p.jobs, p.cases[scenario.Passive], func(t *testCase) {
-		t.try(ctx)
-		p.progress.finished(t)
-	})
+	p.runEach(ctx, scenario.Passive)
 	p.unblock()
 }
 
@@ -156,20 +149,6 @@ func (t *testCase) try(ctx context.Context) {
 }
 
 var errStopped = errors.New("the run stopped early")
-
-func (t *testCase) disturbed() bool { return conns.IsDisturbed(t.outcome.Err) }
-
-func concurrently(jobs int, cases []*testCase, each func(*testCase)) {
-	var group errgroup.Group
-	group.SetLimit(jobs)
-	for _, t := range cases {
-		group.Go(func() error {
-			each(t)
-			return nil
-		})
-	}
-	_ = group.Wait() // outcomes are in the cases
-}
 
 // progress reports each rule when its last test case has finished.
 type progress struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/ruleglob"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
@@ -71,8 +72,11 @@ type testCase struct {
 	judged      []flaw.Place
 	exhaustive  bool
 	endedServer bool
-	evidence    []traffic.Evidence
-	remark      string
+	// provoked is set if all its findings were seen only in reaction to input that no correct client sends.
+	provoked bool
+	replies  []conns.Reply
+	evidence []traffic.Evidence
+	remark   string
 }
 
 // rulesFor returns the rules that exist in a revision. Those of another transport are skipped.

@@ -30,7 +30,7 @@ type Target struct {
 	Header http.Header
 	// Token is a bearer token.
 	Token string
-	// GetToken, if set, is called once before the first request, and replaces Token.
+	// GetToken, if set, is called before the first request and replaces Token. It is called again whenever the token has expired.
 	GetToken func(context.Context) (string, error)
 	// RoundTripper, if set, carries the HTTP requests.
 	RoundTripper http.RoundTripper

@@ -61,7 +61,7 @@ Exit codes:
 	flags.StringArrayVar(&f.faults, "fault", nil, "with --demo, give the fake the fault `NAME` (repeatable)")
 	f.options = suites.Options{
 		CallTools: suites.CallReadOnly, Timeout: suites.DefaultTimeout, StartTimeout: suites.DefaultStartTimeout, Jobs: suites.DefaultJobs,
-		MaxTrafficMiB: suites.DefaultMaxTrafficMiB,
+		MaxTime: suites.DefaultMaxTime, MaxTrafficMiB: suites.DefaultMaxTrafficMiB,
 	}
 	registerSelection(cmd, &f.options, "the newest of each era that the server speaks")
 	registerFeatures(cmd, &f.options)
@@ -69,6 +69,7 @@ Exit codes:
 		"which `TOOLS` may be called: read-only, none or all")
 	flags.Var(aboveZero(&f.options.Timeout, parseDuration), "timeout", "wait `DURATION` for one reply")
 	flags.Var(aboveZero(&f.options.StartTimeout, parseDuration), "start-timeout", "wait `DURATION` for a launched server's first reply")
+	flags.Var(aboveZero(&f.options.MaxTime, parseDuration), "max-time", "stop judging a server after `DURATION` in all")
 	flags.Var(aboveZero(&f.options.Jobs, parseCount), "jobs", "run `N` scenarios at once")
 	flags.Var(aboveZero(&f.options.MaxTrafficMiB, parseCount), "max-traffic", "stop when one revision's traffic takes over `MIB` of memory")
 	flags.StringVar(&f.options.Record, "record", "", "save the run's traffic in `FILE`, for audit or fake --replay")

@@ -19,6 +19,10 @@ func sessionFaults() []Fault {
 			"Issues session ids with a space in them.",
 			issuing(func() string { return "session " + rand.Text() })},
 
+		{"session-in-one-replica", "session-consistent", onOldHTTP,
+			"Answers 404 to every other request of a session, as two replicas without a shared store do.",
+			atEndpoint(everyOtherInSession(), answering(http.StatusNotFound, ""))},
+
 		{"session-lost-on-second-ping", "session-id-reusable", onOldHTTP,
 			"Answers 404, once, when a session's second request is a ping like its first.",
 			atEndpoint(secondOpeningPing(), answering(http.StatusNotFound, ""))},
@@ -81,6 +85,11 @@ func issuing(newID func() string) mutator { return func(s *server.Server) { s.Ne
 func counter() func() string {
 	var count atomic.Int64
 	return func() string { return strconv.FormatInt(count.Add(1), 10) }
+}
+
+func everyOtherInSession() requestFilter {
+	var turn atomic.Int64
+	return func(r *http.Request) bool { return wire.InSession(r) && turn.Add(1)%2 == 0 }
 }
 
 // secondOpeningPing is narrow on purpose: losing every session would break all other rules too.

@@ -67,7 +67,7 @@ Feature: Handshake
     When a new client sends "server/discover", which the server does not know, and then "initialize" and a ping
     Then the reply is a result
 
-  Rule: A client with every capability, and with members that no revision defines
+  Rule: A client with every capability, and with some that no revision defines
 
     Background:
       Given a new client sends "initialize" with:
@@ -80,16 +80,15 @@ Feature: Handshake
             "experimental": {"com.example/feature": {"enabled": true}},
             "laterAddition": {}
           },
-          "clientInfo": {"name": "mcp-conform", "version": "1", "title": "MCP conformance", "laterAddition": true},
-          "_meta": {"com.example/trace": "1"},
-          "laterAddition": true
+          "clientInfo": {"name": "mcp-conform", "version": "1", "title": "MCP conformance"},
+          "_meta": {"com.example/trace": "1"}
         }
         """
 
     @rule:initialize-extensible @must @spec:basic/lifecycle#capability-negotiation
-    Scenario: The handshake accepts capabilities and members that the server does not know
+    Scenario: The handshake accepts capabilities that the server does not know
       Why: the set of capabilities is open, and every new client brings some that you have not heard of.
-      Fix: ignore unknown members of "initialize" and of its capabilities.
+      Fix: ignore the capabilities that you do not know, and allow "_meta".
 
       Then the reply is a result
 

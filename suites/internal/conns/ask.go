@@ -3,6 +3,7 @@ package conns
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -86,7 +87,7 @@ func (c *Conn) AskEach(requests []Request) ([]Reply, error) {
 	for i, request := range requests {
 		group.Go(func() error {
 			// Behind this many slow ones, the server is more likely stuck than busy. Large replies use up the run's memory.
-			if int(slow.Load()) >= c.pool.Jobs || request.MayBeSlow && server.Log.Crowded() {
+			if int(slow.Load()) >= max(c.pool.Jobs, 3) || request.MayBeSlow && server.Log.Crowded() {
 				return nil
 			}
 			began := time.Now()
@@ -107,12 +108,20 @@ func (c *Conn) AskEach(requests []Request) ([]Reply, error) {
 	return slices.DeleteFunc(replies, func(reply Reply) bool { return reply.Exchange == nil }), cmp.Or(errs...)
 }
 
-// askAhead is Ask for a request that many servers drop. Once one that is sent behind it
-// has been answered, it gets a short while more instead of a whole timeout.
+// askAhead is Ask for a request that many servers drop. Once one that is sent behind it has been
+// answered, it gets a short while more instead of a whole timeout, and longer in a second try.
 func (c *Conn) askAhead(client *probe.Client, request probe.Request) probe.Reply {
 	began, pending := time.Now(), client.Send(c.ctx, request)
 	c.spoilt.Store(IsSilence(client.Do(c.ctx, probe.Request{Method: c.pool.SentinelMethod()})))
-	return pending.WaitAtMost(c.ctx, min(c.pool.Server.Timeout, (time.Second+3*time.Since(began)).Round(time.Second)))
+	grace := 250 * time.Millisecond
+	if c.pool.alone {
+		grace = time.Second
+	}
+	reply := pending.WaitAtMost(c.ctx, min(c.pool.Server.Timeout, grace+3*time.Since(began)))
+	if errors.Is(reply.Err, probe.ErrTimeout) && !c.spoilt.Load() {
+		reply.Err = fmt.Errorf("%w, though a later request got one", probe.ErrTimeout)
+	}
+	return reply
 }
 
 // AskAsNew sends an initialize from a client of its own, which also ends the session that it may get.

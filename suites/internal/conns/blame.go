@@ -11,6 +11,7 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
@@ -58,18 +59,22 @@ func unanswered(request probe.Request, reply probe.Reply) error {
 func (c *Conn) Obstacle(client *probe.Client, request probe.Request, reply probe.Reply) error {
 	negative, shared, server := reply.Negative, c.client == nil, c.pool.Server
 	switch {
+	case errors.Is(reply.Err, probe.ErrLost) && client.IsClosed() && c.pool.Limits.OneProcess:
+		return c.pool.UnlessAlone(errNeedsTwo)
 	case errors.Is(reply.Err, probe.ErrWrongID):
 		if request.ID.IsZero() && !negative {
 			return scenario.BlockedError{By: "response-id", Reason: "the response could not be told by its id"}
 		}
-	case errors.Is(reply.Err, probe.ErrLost) && client.Lost() && shared:
+	case errors.Is(reply.Err, probe.ErrLost) && client.Lost() && shared && !c.pool.alone:
 		return DisturbedError{unanswered(request, reply)}
-	case IsSilence(reply) && negative && shared:
+	case IsSilence(reply) && negative && shared && !client.Lost():
 		return c.stillAnswers(client)
 	case IsSilence(reply):
 		if !negative && request.Verb == "" && !request.Notification && !request.MayBeSlow {
 			return unanswered(request, reply)
 		}
+	case reply.IsOutage() && reply.Err == nil:
+		return c.pool.UnlessAlone(fmt.Errorf("the server was unavailable (HTTP %d)", reply.Status))
 	case reply.Err != nil:
 		return reply.Err
 	case !negative && c.isCrossed(reply):
@@ -82,10 +87,16 @@ func (c *Conn) Obstacle(client *probe.Client, request probe.Request, reply probe
 		return fmt.Errorf("the server refused the credentials with HTTP %d", reply.Status)
 	case reply.Status == http.StatusUnauthorized && !negative && len(server.Header) == 0:
 		return errors.New("the server wants credentials for " + request.Verb)
-	case reply.Status >= http.StatusBadGateway && reply.Status <= http.StatusGatewayTimeout:
-		return fmt.Errorf("the server was unavailable (HTTP %d)", reply.Status)
+	case !negative && c.isBareRefusal(reply):
+		return c.pool.UnlessAlone(unanswered(request, reply))
 	}
 	return nil
+}
+
+// isBareRefusal holds for a valid request that got an HTTP error, and no JSON-RPC response with it.
+func (c *Conn) isBareRefusal(reply probe.Reply) bool {
+	return reply.Exchange != nil && len(reply.Exchange.Requests()) == 1 &&
+		observed.StatusIsNoAnswer(reply.Exchange.Requests()[0], reply.Status, c.pool.Capabilities()) && !observed.ClaimsJSONRPC(reply.Response)
 }
 
 // lacksResponse holds for a request that had to be answered, and that was accepted like a notification.
@@ -127,7 +138,7 @@ func (c *Conn) isCrossed(reply probe.Reply) (crossed bool) {
 // since. A server may end either at any time, so what the scenario saw proves nothing yet.
 func (c *Conn) SharedHasEnded(latest probe.Reply) bool {
 	client := c.borrowed.Load()
-	if client == nil {
+	if client == nil || c.pool.alone || c.pool.Limits.InTurn { // there, Run sees to a second try
 		return false
 	}
 	// A 404 says that the session has ended, even from a server that serves it again afterwards.
@@ -135,5 +146,5 @@ func (c *Conn) SharedHasEnded(latest probe.Reply) bool {
 }
 
 func (c *Conn) sessionHasEnded(client *probe.Client) bool {
-	return client.SessionID() != "" && client.Do(c.ctx, probe.Request{Method: protocol.MethodPing, Negative: true}).Status == http.StatusNotFound
+	return client.SessionID() != "" && client.Do(c.ctx, probe.Request{Method: protocol.MethodPing, Negative: true, Once: true}).Status == http.StatusNotFound
 }

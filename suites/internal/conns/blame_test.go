@@ -49,10 +49,10 @@ var _ = Describe("Obstacle", func() {
 		Expect(conn.SharedHasEnded(reply{})).To(BeTrue())
 	})
 
-	It("calls for a second run when the shared process has ended, which Reset replaces", func(ctx SpecContext) {
+	It("calls for a second run when the shared process has ended, which is then replaced", func(ctx SpecContext) {
 		pool := overStdio()
 		Expect(errorOf(pool.Conn(ctx).Ask(call("crash")))).To(disturbed(blockedBy("request-answered")))
-		pool.Reset(ctx)
+		pool.CloseShared()
 		Expect(pool.Conn(ctx).Ask(ping)).To(HaveField("Response", Not(BeNil())))
 	})
 
@@ -67,7 +67,7 @@ var _ = Describe("Obstacle", func() {
 
 var _ = DescribeTable("a pool whose first connection failed names the rule to blame",
 	func(ctx SpecContext, revision protocol.Revision, cause error, rule string) {
-		pool := &conns.Pool{Revision: revision, Opening: probe.Reply{Err: cause}}
+		pool := conns.NewPool(conns.Setting{Revision: revision, Opening: probe.Reply{Err: cause}}, nil)
 		Expect(pool.Conn(ctx).Ask(ping)).Error().To(blockedBy(rule))
 	},
 	EntryDescription("%[3]s"),

@@ -80,13 +80,17 @@ func (c *Conn) UseDisposable() (err error) {
 		p.spareMu.Lock()
 		c.hasSpare = true
 	}
+	// Whatever answers the handshake or an earlier probe late would otherwise pass for an answer to the next.
+	drain := func() { p.spare.Send(c.ctx, probe.Request{Method: p.SentinelMethod()}).WaitAtMost(c.ctx, time.Second) }
+	if c.dropSpoiltSpare(); p.spare != nil {
+		drain()
+	}
 	if c.dropSpoiltSpare(); p.spare == nil {
 		if p.spare, err = p.Connect(c.ctx, tree.Object{}); err != nil {
 			return err
 		}
 		p.spare.Taint()
-		// Whatever answers the handshake late would otherwise pass for an answer to the first probe.
-		p.spare.Send(c.ctx, probe.Request{Method: p.SentinelMethod()}).WaitAtMost(c.ctx, time.Second)
+		drain()
 	}
 	c.client = p.spare
 	return nil

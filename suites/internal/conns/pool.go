@@ -3,6 +3,7 @@
 package conns
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -17,8 +18,8 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
-// Pool is the connections that the scenarios of one revision have in common.
-type Pool struct {
+// Setting is what a Pool is made with.
+type Setting struct {
 	Server   *probe.Server
 	Revision protocol.Revision
 	// Opening is the reply to the first initialize or server/discover.
@@ -27,10 +28,23 @@ type Pool struct {
 	Handshake probe.Reply
 	// LockedOut is set if Opening is a refusal of the run's credentials.
 	LockedOut bool
-	// Jobs is how many requests one step may have in flight.
+	// Jobs is how many scenarios run at once, and how many requests one step may have in flight.
 	Jobs int
 	// Started is nil unless the run has started an HTTP server.
 	Started Started
+	// Limits are shared with the run's other revisions.
+	Limits *Limits
+}
+
+// Pool is the connections that the scenarios of one revision have in common.
+type Pool struct {
+	Setting
+
+	alone bool
+	// mixedUpIn is the first rule that has found replies mixed up. Any other would have the same cause.
+	mixedUpIn string
+	// blocked is set if no connection is of any use.
+	blocked error
 
 	mu     sync.Mutex
 	shared *probe.Client
@@ -41,39 +55,38 @@ type Pool struct {
 	workflow    *probe.Client
 	listening   Memos[*probe.Client, bool]
 	initialized Memos[string, probe.Reply]
+	scattered   Memo[[2]probe.Reply]
 }
 
 // Started is an HTTP server that the run has started.
 type Started interface {
 	Listens(context.Context) bool
 	Restart(context.Context) error
+	// Ending returns how its process has ended, and its last words.
+	Ending(context.Context) (status, reason string)
 }
 
-// Share makes client, which has had the opening reply, the shared one.
-func (p *Pool) Share(client *probe.Client) { p.shared = client }
+// NewPool takes the client that has had the opening reply, if there is one, as the shared one.
+func NewPool(setting Setting, opened *probe.Client) *Pool {
+	p := &Pool{Setting: setting, shared: opened}
+	if p.Limits = cmp.Or(p.Limits, new(Limits)); p.Limits.InTurn {
+		p.takeTurns()
+	}
+	return p
+}
 
-// CloseShared ends the connections that scenarios share. One that needs them later gets new ones.
+// CloseShared ends every connection and process. A scenario that needs one later gets a new one.
 func (p *Pool) CloseShared() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, client := range []*probe.Client{p.shared, p.spare, p.workflow} {
-		if client != nil {
-			client.Close()
-		}
-	}
+	p.Server.Close()
 	p.shared, p.spare, p.workflow = nil, nil, nil
 }
 
-// Reset is CloseShared ahead of a scenario that has to have the server to itself.
-func (p *Pool) Reset(ctx context.Context) {
-	p.CloseShared()
-	if p.Server.Transport == features.SSE {
-		// Nothing confirms that the server has noticed the end of an event stream.
-		select {
-		case <-time.After(100 * time.Millisecond):
-		case <-ctx.Done():
-		}
-	}
+// BeginWorkflows prepares for users' scenarios, which run once and alone, and see the end of a session for what it is.
+func (p *Pool) BeginWorkflows() {
+	p.alone = true
+	p.Server.RenewSessions(false)
 }
 
 // OneSessionForAll reports whether the server has given a second client the session id of the first.
@@ -85,6 +98,10 @@ func (p *Pool) Shared(ctx context.Context) (client *probe.Client, err error) {
 	defer p.mu.Unlock()
 	if err := p.Unusable(); err != nil {
 		return nil, err
+	}
+	if p.shared != nil && p.shared.Lost() && (p.alone || p.Limits.InTurn) { // beside others, it is for a second try to replace
+		p.shared.Close()
+		p.shared = nil
 	}
 	if p.shared == nil {
 		p.shared, err = p.Connect(ctx, tree.Object{})
@@ -101,6 +118,7 @@ func (p *Pool) Connect(ctx context.Context, capabilities tree.Object) (*probe.Cl
 	client.Capabilities = capabilities
 	if reply := client.Open(ctx); reply.Result() == nil {
 		client.Close()
+		p.Withdraw(reply)
 		return nil, FurtherConnectionFailed(reply)
 	}
 	if p.Revision.Modern() && p.Server.Transport == features.Stdio && p.Handshake.Result() != nil {
@@ -115,14 +133,21 @@ func (p *Pool) Dial(ctx context.Context, revision protocol.Revision) (*probe.Cli
 	if err := p.Unusable(); err != nil {
 		return nil, err
 	}
-	return p.Server.Dial(ctx, revision)
+	if p.Limits.OneProcess {
+		p.Server.Close()
+	}
+	client, err := p.Server.Dial(ctx, revision)
+	if errors.As(err, new(*probe.NoEndpointError)) {
+		err = DisturbedError{err}
+	}
+	return client, err
 }
 
 // Unusable returns an error if not even the first connection could be opened.
 func (p *Pool) Unusable() error {
 	switch {
 	case p.Opening.Result() != nil:
-		return nil
+		return p.blocked
 	case errors.Is(p.Opening.Err, probe.ErrWrongID):
 		return scenario.BlockedError{By: "response-id", Reason: "the first response could not be told by its id"}
 	case p.Revision.Modern():

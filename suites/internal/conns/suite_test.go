@@ -88,8 +88,7 @@ func open(config probe.Config) *conns.Pool {
 	DeferCleanup(server.Close)
 	client, err := server.Dial(run, protocol.LatestLegacy)
 	Expect(err).NotTo(HaveOccurred())
-	pool := &conns.Pool{Server: server, Revision: protocol.LatestLegacy, Opening: client.Open(run), Jobs: 2}
+	pool := conns.NewPool(conns.Setting{Server: server, Revision: protocol.LatestLegacy, Opening: client.Open(run), Jobs: 2}, client)
 	Expect(pool.Unusable()).To(Succeed())
-	pool.Share(client)
 	return pool
 }

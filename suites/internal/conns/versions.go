@@ -21,7 +21,8 @@ func (p *Pool) InitializeFor(ctx context.Context, version string) (probe.Reply, 
 		request := client.Initialize()
 		request.Negative = true
 		reply := client.Do(ctx, request)
-		if reply.Err != nil || reply.Response == nil {
+		if reply.Err != nil || reply.Response == nil || reply.IsOutage() {
+			p.Withdraw(reply)
 			return reply, FurtherConnectionFailed(reply)
 		}
 		return reply, p.BlameForRefusal(ctx, reply)

@@ -31,8 +31,7 @@ func (c *Conn) UseWorkflow() (err error) {
 // RestartServer ends every connection and process. The next connection is to a new server.
 func (c *Conn) RestartServer() error {
 	c.Close()
-	c.pool.CloseShared()
-	if c.pool.Server.Close(); c.pool.Started == nil {
+	if c.pool.CloseShared(); c.pool.Started == nil {
 		return nil
 	}
 	return c.pool.Started.Restart(c.ctx)

@@ -35,8 +35,7 @@ func over(script string, hints inventory.Hints) (*inventory.Inventory, *fakeserv
 	DeferCleanup(server.Close)
 	client, err := server.Dial(ctx, protocol.LatestLegacy)
 	Expect(err).NotTo(HaveOccurred())
-	pool := &conns.Pool{Server: server, Revision: protocol.LatestLegacy, Opening: client.Open(ctx), Jobs: 1}
-	pool.Share(client)
+	pool := conns.NewPool(conns.Setting{Server: server, Revision: protocol.LatestLegacy, Opening: client.Open(ctx), Jobs: 1}, client)
 	return inventory.New(pool, hints, func(tool tree.Object) bool { return tool.Declares("annotations.readOnlyHint") }), fake
 }
 

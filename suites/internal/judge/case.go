@@ -41,6 +41,9 @@ func (r *Run) Observe(view *traffic.View) {
 	r.Traffic, r.Coverage = observed.New(view, r.Revision), r.inventory.CoverageOf(view)
 }
 
+// Offered returns the inventory that the built-in scenarios share.
+func (r *Run) Offered() *inventory.Inventory { return r.inventory }
+
 // Case is the state of one run of a scenario. Call Finish afterwards.
 type Case struct {
 	*Run
@@ -57,8 +60,10 @@ type Case struct {
 	evidence []traffic.Evidence
 	cited    []traffic.Evidence // the part of it that shows findings
 	remarks  []string
-	topics   sync.Map
-	cleanups []func()
+	// These say what kinds of finding there are.
+	provoked, unprovoked bool
+	topics               sync.Map
+	cleanups             []func()
 }
 
 // Step is a step that judges a server.

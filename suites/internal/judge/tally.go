@@ -26,6 +26,38 @@ type Tally struct {
 type cited struct {
 	reports.Finding
 	evidence traffic.Evidence
+	// provocation is set if the flaw was seen only in reaction to that input, which no correct client sends.
+	provocation *traffic.Exchange
+}
+
+// compare puts the sighting first that shows a flaw best.
+func (a cited) compare(b cited) int {
+	switch {
+	case a.provocation == nil && b.provocation != nil:
+		return -1
+	case a.provocation != nil && b.provocation == nil:
+		return 1
+	}
+	return cmp.Or(cmp.Compare(a.Expected, b.Expected), cmp.Compare(a.Got, b.Got))
+}
+
+// provocationOf looks at the output that the server has sent of its own accord, and at a probe that has ended it.
+func provocationOf(evidence traffic.Evidence) *traffic.Exchange {
+	switch e := evidence.(type) {
+	case *traffic.Message:
+		if !e.IsResponse() {
+			return e.Frame.Provocation()
+		}
+	case *traffic.Frame:
+		if e.Messages == nil {
+			return e.Provocation()
+		}
+	case *traffic.Call:
+		if e.Exchange.Fatal != "" && e.Exchange.Negative() {
+			return e.Exchange
+		}
+	}
+	return nil
 }
 
 // See counts one more thing looked at.
@@ -48,8 +80,9 @@ func (t *Tally) Add(evidence traffic.Evidence, key flaw.Key, expected, got strin
 	if t.findings == nil {
 		t.findings = map[flaw.Key]cited{}
 	}
-	if known, ok := t.findings[key]; !ok || cmp.Or(cmp.Compare(expected, known.Expected), cmp.Compare(got, known.Got)) < 0 {
-		t.findings[key] = cited{scenario.Finding(key, expected, got), evidence}
+	sighting := cited{scenario.Finding(key, expected, got), evidence, provocationOf(evidence)}
+	if known, ok := t.findings[key]; !ok || sighting.compare(known) < 0 {
+		t.findings[key] = sighting
 	}
 }
 
@@ -75,6 +108,11 @@ func (c *Case) Conclude(t Tally, nothingToSee string) error {
 			cmp.Compare(a.Code, b.Code), cmp.Compare(a.Path, b.Path))
 	}) {
 		broken = append(broken, finding.Finding)
+		if finding.provocation == nil {
+			c.unprovoked = true
+		} else if c.provoked = true; len(evidence) == 0 && finding.provocation.Fatal == "" {
+			evidence = append(evidence, finding.provocation)
+		}
 		if finding.evidence != nil && len(evidence) < maxCited && !slices.Contains(evidence, finding.evidence) {
 			evidence = append(evidence, finding.evidence)
 		}
@@ -85,3 +123,6 @@ func (c *Case) Conclude(t Tally, nothingToSee string) error {
 	}
 	return broken
 }
+
+// OnlyProvoked reports whether all that a passive test case has found was a reaction to input that no correct client sends.
+func (c *Case) OnlyProvoked() bool { return c.provoked && !c.unprovoked }

@@ -3,6 +3,7 @@ package probe
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -29,7 +30,7 @@ type Client struct {
 	Capabilities tree.Object
 
 	server *Server
-	tap    *transcript.Tap
+	tap    atomic.Pointer[transcript.Tap]
 	link   link
 	jar    httpwire.Jar
 	ctx    context.Context // ends with the client
@@ -37,7 +38,8 @@ type Client struct {
 	work   sync.WaitGroup
 	closed sync.Once
 
-	heard    atomic.Bool  // the server has answered once, so it is no longer starting
+	heard    atomic.Bool // the server has answered once, so it is no longer starting
+	isClosed atomic.Bool
 	tainted  atomic.Bool  // all later requests are negative
 	answered atomic.Int32 // requests of the server
 	answerer atomic.Pointer[Answerer]
@@ -75,29 +77,40 @@ func (s *Server) Dial(ctx context.Context, revision protocol.Revision) (*Client,
 
 func (s *Server) unlinkedClient(ctx context.Context, revision protocol.Revision) *Client {
 	c := &Client{
-		Capabilities: tree.Object{}, server: s, tap: s.recorder.NewTap(),
-		changed: make(chan struct{}), revision: revision,
+		Capabilities: tree.Object{}, server: s, changed: make(chan struct{}), revision: revision,
 	}
 	c.ctx, c.stop = context.WithCancelCause(context.WithoutCancel(ctx))
-	s.mu.Lock()
-	s.clients[c.tap.Conn()] = c
-	s.mu.Unlock()
+	c.newTap()
 	return c
+}
+
+// newTap starts a session in the transcript.
+func (c *Client) newTap() {
+	s := c.server
+	tap := s.recorder.NewTap()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clients[tap.Conn()], s.taps[tap.Conn()] = c, tap
+	c.tap.Store(tap)
 }
 
 // Close ends the session or the process.
 func (c *Client) Close() {
 	c.closed.Do(func() {
+		c.isClosed.Store(!c.Lost())
 		if c.link != nil {
 			c.link.close()
 		}
 		c.stop(ErrLost)
 		c.server.mu.Lock()
-		delete(c.server.clients, c.tap.Conn())
+		maps.DeleteFunc(c.server.clients, func(_ int, client *Client) bool { return client == c })
 		c.server.mu.Unlock()
 		c.work.Wait()
 	})
 }
+
+// IsClosed reports whether it is Close that has ended the connection.
+func (c *Client) IsClosed() bool { return c.isClosed.Load() }
 
 // Lost reports whether the process or the event stream has ended.
 func (c *Client) Lost() bool { return c.ctx.Err() != nil }
@@ -164,6 +177,9 @@ func (c *Client) Initialize() Request {
 func (c *Client) Open(ctx context.Context) Reply {
 	request := c.Opening()
 	reply := c.Do(ctx, request)
+	if reply.Result() != nil {
+		c.Admitted()
+	}
 	if request.Method == protocol.MethodDiscover {
 		c.mu.Lock()
 		c.opening = reply

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,8 @@ import (
 const (
 	// maxRateLimitWait bounds the pauses of one request after 429s.
 	maxRateLimitWait = 30 * time.Second
+	// maxRenewals bounds how often one request is sent with a new token or in a new session.
+	maxRenewals = 32
 	// A stream is picked up again as the server asks eagerResumptions times. From then on the
 	// request's timeout runs, and the pauses are at least shortestPoll.
 	eagerResumptions = 20
@@ -41,20 +44,28 @@ type httpLink struct {
 	wire     http.RoundTripper
 	endpoint string
 	deleted  atomic.Bool
+	renewal  renewal
 	posts    group
 }
 
 func newHTTPLink(c *Client) *httpLink {
-	return &httpLink{client: c, endpoint: c.server.URL, wire: c.server.wire(c.tap.RoundTripper(c.server.RoundTripper), &c.jar)}
+	tapped := roundTripFunc(func(request *http.Request) (*http.Response, error) {
+		return c.tap.Load().RoundTripper(c.server.RoundTripper).RoundTrip(request)
+	})
+	return &httpLink{client: c, endpoint: c.server.URL, wire: c.server.wire(tapped, &c.jar)}
 }
 
 func (l *httpLink) send(p *Pending, body []byte) {
 	verb := cmp.Or(p.Request.Verb, http.MethodPost)
 	header := l.header(p.Request, verb)
-	if verb == http.MethodDelete && !p.Request.Negative {
-		l.deleted.Store(true)
+	if verb == http.MethodDelete {
+		l.renewal.off.Store(true)
+		l.deleted.Store(l.deleted.Load() || !p.Request.Negative)
 	}
 	l.posts.start(p, func() {
+		if verb == http.MethodGet {
+			l.client.server.awaitHangUp(p.ctx)
+		}
 		err := l.exchange(p, verb, header, body)
 		for n := 0; p.ctx.Err() == nil; n++ {
 			lastEvent, retry := l.resumePoint(p)
@@ -70,6 +81,9 @@ func (l *httpLink) send(p *Pending, body []byte) {
 			if err = l.resume(p, header); err != nil {
 				break
 			}
+		}
+		if verb == http.MethodGet {
+			l.client.server.lastHangUp.Store(time.Now().UnixNano())
 		}
 		p.finish(err)
 	})
@@ -88,6 +102,9 @@ func (l *httpLink) header(request Request, verb string) http.Header {
 	}
 	l.client.mirror(header, request)
 	maps.Copy(header, l.client.server.Header)
+	if renewed := l.client.server.token.renewed.Load(); renewed != nil {
+		header.Set("Authorization", *renewed)
+	}
 	maps.Copy(header, request.Header)
 	maps.DeleteFunc(header, func(_ string, values []string) bool { return len(values) == 0 })
 	httpwire.KeepDecompression(header)
@@ -104,20 +121,50 @@ func (l *httpLink) header(request Request, verb string) http.Header {
 	return header
 }
 
-// exchange makes one request, waits out any 429, and reads the body to its end.
+// exchange makes one request, and reads the body to its end. It sends the request again after
+// a refusal that is not about it: for the rate, for a token that has expired, or for such a session.
 func (l *httpLink) exchange(p *Pending, verb string, header http.Header, body []byte) error {
+	server := l.client.server
+	for renewals := 0; ; renewals++ {
+		session, turnover := l.client.SessionID(), server.sessions.turnover.Load()
+		status, err := l.exchangeWithinRate(p, verb, header, body)
+		switch {
+		case status/100 == 2:
+			l.noteServed(p.Request, turnover)
+			return err
+		case err != nil, p.Request.Once, renewals == maxRenewals:
+			return err
+		case server.mayHaveExpired(p.Request, status) && server.renewToken(p, header.Get("Authorization")):
+		case l.renewSession(p, cmp.Or(header.Get(protocol.HeaderSessionID), session), status):
+		default:
+			return nil
+		}
+		p.notBefore.Store(time.Now().UnixNano())
+		header = l.header(p.Request, verb)
+	}
+}
+
+func (l *httpLink) noteServed(request Request, turnover int64) {
+	if request.Verb == "" && request.Method != protocol.MethodInitialize && request.Method != protocol.NotifyInitialized {
+		l.renewal.servedAt.Store(turnover)
+	}
+}
+
+// exchangeWithinRate waits out any 429.
+func (l *httpLink) exchangeWithinRate(p *Pending, verb string, header http.Header, body []byte) (status int, _ error) {
 	for waited := time.Duration(0); ; {
 		response, err := l.roundTrip(p.ctx, verb, header, body)
 		if err != nil || response.StatusCode != http.StatusTooManyRequests {
-			return err
+			return response.StatusCode, err
 		}
+		l.client.server.noteRateLimit()
 		delay := retryAfter(response.Header)
 		if waited += delay; waited > maxRateLimitWait {
-			return ErrRateLimited
+			return 0, ErrRateLimited
 		}
 		p.notBefore.Store(time.Now().Add(delay).UnixNano())
 		if !pause(p.ctx, delay) {
-			return ErrRateLimited
+			return 0, ErrRateLimited
 		}
 	}
 }
@@ -129,6 +176,10 @@ type answer struct {
 }
 
 func (l *httpLink) roundTrip(ctx context.Context, verb string, header http.Header, body []byte) (answer, error) {
+	var written atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { written.Store(false) }, WroteHeaders: func() { written.Store(true) },
+	})
 	request, err := http.NewRequestWithContext(ctx, verb, l.endpoint, bytes.NewReader(body))
 	if err != nil {
 		return answer{}, err
@@ -137,7 +188,7 @@ func (l *httpLink) roundTrip(ctx context.Context, verb string, header http.Heade
 	request.TransferEncoding = header.Values("Transfer-Encoding") // net/http does not send the header itself
 	response, err := l.wire.RoundTrip(request)
 	if err != nil {
-		return answer{}, l.classify(err)
+		return answer{}, l.classify(err, written.Load() && ctx.Err() == nil)
 	}
 	defer response.Body.Close()
 	meter := arrivalMeter{server: l.client.server}
@@ -152,14 +203,16 @@ func (l *httpLink) roundTrip(ctx context.Context, verb string, header http.Heade
 }
 
 // classify tells a server that dropped this request from one that cannot be reached.
-func (l *httpLink) classify(err error) error {
+// HTTP/2 drops one with a reset, whose error has no exported type.
+func (l *httpLink) classify(err error, written bool) error {
+	redirected := errors.Is(err, httpwire.ErrTooManyRedirects) || errors.Is(err, httpwire.ErrInsecureRedirect)
 	failure, isNetwork := errors.AsType[*net.OpError](err)
 	switch {
 	case isNetwork && failure.Op == "dial" && !l.client.server.mayEnd.Load():
 		if l.client.server.lastAnswer.Load() != 0 && l.client.ctx.Err() == nil && !errors.Is(err, context.Canceled) {
 			l.client.server.abort(fmt.Errorf("%w: %w", ErrGone, err))
 		}
-	case isNetwork, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+	case isNetwork, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), written && !redirected:
 		return fmt.Errorf("%w: %w", ErrLost, err)
 	}
 	return err
@@ -194,6 +247,7 @@ func (l *httpLink) close() {
 	if l.client.SessionID() != "" && !l.deleted.Load() {
 		ctx, cancel := context.WithTimeout(transcript.WithMark(l.client.ctx, transcript.Mark{Negative: true}), lingerLimit)
 		defer cancel()
+		l.client.server.sessions.turnover.Add(1)
 		_, _ = l.roundTrip(ctx, http.MethodDelete, l.header(Request{}, http.MethodDelete), nil) // best effort
 	}
 }

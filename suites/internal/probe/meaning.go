@@ -1,6 +1,12 @@
 package probe
 
-import "github.com/mcpconform/mcp-conform/protocol"
+import (
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/mcpconform/mcp-conform/protocol"
+)
 
 // IsSuccess reports whether the reply is a final result that does not say isError.
 func (r Reply) IsSuccess() bool {
@@ -23,4 +29,20 @@ func (r Reply) IsServed() bool { return r.Status/100 == 2 && !r.IsError() }
 // SameErrorCode reports whether two replies have the same error code, or none.
 func SameErrorCode(a, b Reply) bool {
 	return a.Response.HasErrorCode() == b.Response.HasErrorCode() && a.ErrorCode() == b.ErrorCode()
+}
+
+// Offers reports whether the reply is a discovery result that lists revision.
+func (r Reply) Offers(revision protocol.Revision) bool {
+	return slices.Contains(r.Response.Result().Array("supportedVersions"), any(string(revision)))
+}
+
+// OffersModern reports whether the reply refuses a version, and names 2026-07-28 as one to use.
+func (r Reply) OffersModern() bool {
+	return r.ErrorCode() == protocol.CodeUnsupportedVersion &&
+		slices.Contains(r.Response.Body.Array("error", "data", "supported"), any(string(protocol.LatestModern)))
+}
+
+// IsOutage reports whether the reply says only that the server cannot serve anything just now.
+func (r Reply) IsOutage() bool {
+	return errors.Is(r.Err, ErrRateLimited) || r.Status >= http.StatusBadGateway && r.Status <= http.StatusGatewayTimeout
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func (c *Client) isModern(request Request) bool {
-	return c.Revision().Modern() && request.Method != protocol.MethodInitialize
+	return (c.Revision().Modern() || request.Version == futureVersion) && request.Method != protocol.MethodInitialize
 }
 
 // paramsOf adds to a modern request the _meta that every one needs.
@@ -46,6 +46,13 @@ func (c *Client) mirror(header http.Header, request Request) {
 	if name, named := request.Name(); named {
 		header.Set(protocol.HeaderName, protocol.EncodeHeaderValue(name))
 	}
+}
+
+const futureVersion = "2099-01-01"
+
+// FutureRequest is one in a version that nobody speaks. A server of 2026-07-28 names its own in the refusal.
+func FutureRequest() Request {
+	return Request{Method: protocol.MethodListTools, Version: futureVersion, Negative: true}
 }
 
 // Name returns the name or URI that Mcp-Name mirrors, if the request has one. It may be empty.

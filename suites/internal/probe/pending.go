@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -100,7 +101,7 @@ func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool
 		case over:
 			return p.giveUp(reply, overErr)
 		case expired:
-			return p.giveUp(reply, fmt.Errorf("%w within %s", ErrTimeout, p.timeout().Round(time.Millisecond)))
+			return p.giveUp(reply, fmt.Errorf("%w within %s%s", ErrTimeout, p.timeout().Round(time.Millisecond), p.deadlock(reply)))
 		}
 		timer.Reset(time.Until(deadline))
 		select {
@@ -111,6 +112,22 @@ func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool
 		case <-ctx.Done():
 		}
 	}
+}
+
+// deadlock explains the silence of a server that has asked for something in the middle of initialize.
+func (p *Pending) deadlock(reply Reply) (explanation string) {
+	if p.Request.Method != protocol.MethodInitialize || reply.Exchange == nil {
+		return ""
+	}
+	log := &p.client.server.Log
+	log.Inspect(func() {
+		for _, frame := range log.Output(reply.Exchange.Session) {
+			if i := slices.IndexFunc(frame.Messages, (*traffic.Message).IsRequest); i >= 0 {
+				explanation = fmt.Sprintf(": the server has sent %.40q, and waits for the answer before it answers initialize", frame.Messages[i].Method)
+			}
+		}
+	})
+	return explanation
 }
 
 func (p *Pending) isOver() (bool, error) {
@@ -174,10 +191,12 @@ func (p *Pending) giveUp(reply Reply, err error) Reply {
 		return reply
 	}
 	if timedOut || errors.Is(err, ErrLost) {
-		p.client.tap.Record(transcript.Entry{Kind: transcript.GaveUp, Mark: p.mark, Note: err.Error()})
+		p.client.tap.Load().Record(transcript.Entry{Kind: transcript.GaveUp, Mark: p.mark, Note: err.Error()})
 	}
 	if timedOut {
-		p.client.server.noteStall(p.sentAt)
+		if !p.Request.Negative { // a request goes behind a negative probe, to see whether the server has stopped
+			p.client.server.noteStall(p.sentAt)
+		}
 		p.hangUp()
 	}
 	return reply

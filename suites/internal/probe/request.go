@@ -43,6 +43,8 @@ type Request struct {
 	MayBeSlow bool
 	// MayBeDropped is for requests that many servers ignore: another goes behind them, to cut the wait short.
 	MayBeDropped bool
+	// Once keeps the request from being sent again with a new token, or in a new session.
+	Once bool
 	// Credentials, if set, replace the user's, which makes the request a negative probe.
 	Credentials Credentials
 }
@@ -152,6 +154,9 @@ func (c *Client) Send(ctx context.Context, request Request) *Pending {
 		request.ID = protocol.IntID(number)
 	}
 	request.Negative = request.Negative || request.Credentials != 0
+	if c.IsClosed() && !request.Notification {
+		c.server.interruptions.Add(1)
+	}
 	p := &Pending{
 		Request: request, client: c, sentAt: time.Now(), finished: make(chan struct{}),
 		mark: transcript.Mark{Call: int(number), Negative: request.Negative || c.tainted.Load()},

@@ -1,12 +1,10 @@
 // Package probe talks to the server under test. Unlike a real client it sends whatever it is
-// told to, valid or not, and repairs nothing. It only writes and drains: what comes back is
+// told to, valid or not, and changes nothing in it. It only writes and drains: what comes back is
 // read from the traffic log, so that verdicts and evidence rest on the same bytes.
 package probe
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -23,6 +21,8 @@ type Config struct {
 	URL          string
 	Header       http.Header
 	RoundTripper http.RoundTripper
+	// RenewToken, if set, returns a bearer token in the place of one that has expired.
+	RenewToken func(context.Context) (string, error)
 
 	Command []string
 	Env     []string
@@ -37,20 +37,6 @@ type Config struct {
 	Observe func(transcript.Entry)
 }
 
-// Reasons to stop a run early. Each is the cause of the context that NewServer returns.
-var (
-	ErrStalled  = errors.New("the server keeps leaving requests unanswered")
-	ErrCrashing = errors.New("the server process keeps ending")
-	ErrGone     = errors.New("the server no longer accepts connections")
-)
-
-const (
-	// maxStalls is how many timeouts a run sits through one after another.
-	maxStalls = 4
-	// maxCrashes is how many processes may end while a request waits.
-	maxCrashes = 12
-)
-
 // Server is the server under test.
 type Server struct {
 	Config
@@ -63,7 +49,6 @@ type Server struct {
 	abort      context.CancelCauseFunc
 	numbers    atomic.Int64 // for ids and marks, so that both are unique in the run
 	lastAnswer atomic.Int64 // in Unix nanoseconds
-	crashes    atomic.Int32
 	arriving   atomic.Int64 // bytes of the HTTP bodies that are still being read
 	visited    sync.Map     // the addresses that the user's own requests went to
 	sessionIDs sync.Map
@@ -72,15 +57,22 @@ type Server struct {
 
 	publicCookies sync.Map // the names of those that were set for a request without credentials
 
-	mu        sync.Mutex
-	clients   map[int]*Client
-	stalls    int
-	lastStall time.Time
+	token    token
+	sessions sessions
+	health   health
+	// interruptions counts the requests whose connection was not the one that they were meant for.
+	interruptions atomic.Int64
+	spacesStreams atomic.Bool
+	lastHangUp    atomic.Int64 // of an event stream, in Unix nanoseconds
+
+	mu      sync.Mutex
+	clients map[int]*Client
+	taps    map[int]*transcript.Tap
 }
 
 // NewServer returns the server, and a context that ends when the server is beyond judging.
 func NewServer(ctx context.Context, config Config) (*Server, context.Context) {
-	s := &Server{Config: config, Transport: features.HTTP, family: proctree.NewFamily(), clients: map[int]*Client{}}
+	s := &Server{Config: config, Transport: features.HTTP, family: proctree.NewFamily(), clients: map[int]*Client{}, taps: map[int]*transcript.Tap{}}
 	if len(config.Command) > 0 {
 		s.Transport = features.Stdio
 	}
@@ -101,6 +93,41 @@ func (s *Server) Close() {
 	closing.Wait()
 }
 
+func (s *Server) openClients() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.clients)
+}
+
+// SpaceStreams says whether a GET waits until the server can have noticed the end of the stream before it, which nothing confirms.
+func (s *Server) SpaceStreams(space bool) { s.spacesStreams.Store(space) }
+
+func (s *Server) awaitHangUp(ctx context.Context) {
+	if s.spacesStreams.Load() {
+		pause(ctx, time.Until(time.Unix(0, s.lastHangUp.Load()).Add(100*time.Millisecond)))
+	}
+}
+
+// Interruptions counts the sessions that were renewed, and the requests on a client that the run had closed.
+func (s *Server) Interruptions() int64 { return s.interruptions.Load() }
+
+// Note adds one of the notes of package traffic to an exchange.
+func (s *Server) Note(exchange *traffic.Exchange, note string) {
+	s.note(exchange.Request.Conn, exchange.Request.Mark, note)
+}
+
+// Withdraw takes the whole session of an exchange away from the passive rules.
+func (s *Server) Withdraw(exchange *traffic.Exchange) {
+	s.note(exchange.Request.Conn, transcript.Mark{}, traffic.Withdrawn)
+}
+
+func (s *Server) note(conn int, mark transcript.Mark, note string) {
+	s.mu.Lock()
+	tap := s.taps[conn] // nil for a public document, and then nothing is recorded
+	s.mu.Unlock()
+	tap.Record(transcript.Entry{Kind: transcript.GaveUp, Mark: mark, Note: note})
+}
+
 func (s *Server) observe(entry transcript.Entry) {
 	s.Observe(entry)
 	arrived := s.Log.Add(entry)
@@ -117,7 +144,7 @@ func (s *Server) observe(entry transcript.Entry) {
 		if message.IsRequest() {
 			client.answerLater(message)
 		} else if message.IsResponse() && message.Answers != nil && !message.Repeat {
-			s.lastAnswer.Store(time.Now().UnixNano())
+			s.noteAnswer(message)
 		}
 	}
 	client.wake()
@@ -130,26 +157,8 @@ func (s *Server) ExpectEnd(expected bool) { s.mayEnd.Store(expected) }
 func (s *Server) RepeatsSessionID() bool { return s.repeatsID.Load() }
 
 func (s *Server) noteSessionID(id string) {
+	s.sessions.turnover.Add(1)
 	if _, seen := s.sessionIDs.LoadOrStore(id, true); seen && id != "" {
 		s.repeatsID.Store(true)
-	}
-}
-
-// noteStall counts a timeout, unless it overlaps the one counted before.
-func (s *Server) noteStall(since time.Time) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if since.Before(s.lastStall) {
-		return
-	}
-	s.lastStall = time.Now()
-	if s.stalls++; s.stalls >= maxStalls {
-		s.abort(ErrStalled)
-	}
-}
-
-func (s *Server) noteCrash(cause error) {
-	if s.crashes.Add(1) >= maxCrashes {
-		s.abort(fmt.Errorf("%w: %w", ErrCrashing, cause))
 	}
 }

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -26,7 +27,7 @@ func (c *Client) launch() error {
 	config := c.server.Config
 	cmd := proctree.Command(config.Command, config.Env, config.Dir)
 	c.server.family.Mark(cmd)
-	process, err := transport.StartProcess(cmd, transport.StreamOptions{Tap: c.tap})
+	process, err := transport.StartProcess(cmd, transport.StreamOptions{Tap: c.tap.Load()})
 	if err != nil {
 		return err
 	}
@@ -48,13 +49,41 @@ func (s *Server) EndDaemons() {
 func (l *stdioLink) drain() {
 	for {
 		if _, err := l.process.Receive(l.client.ctx); err != nil {
-			if !l.client.Lost() && l.client.heard.Load() && !l.client.tainted.Load() {
-				l.client.server.noteCrash(err)
-			}
-			l.client.stop(fmt.Errorf("%w: %w", ErrLost, err))
+			l.ended(err)
 			return
 		}
 	}
+}
+
+func (l *stdioLink) ended(cause error) {
+	c := l.client
+	if exit, ok := errors.AsType[*transport.ExitError](cause); ok {
+		cause = exitError{exit}
+	}
+	switch {
+	case c.Lost(), c.tainted.Load():
+	case c.heard.Load():
+		c.server.noteCrash(c.session.Load(), cause)
+	case c.server.openClients() == 1: // beside another, it may only be unable to run twice
+		c.server.noteCrash(nil, cause)
+	}
+	c.stop(fmt.Errorf("%w: %w", ErrLost, cause))
+}
+
+// exitError has one line of stderr, since a finding has no room for a trace.
+type exitError struct{ exit *transport.ExitError }
+
+func (e exitError) Error() string {
+	return "the server process ended " + Ending(e.exit.Status, e.exit.Reason)
+}
+func (e exitError) Unwrap() error { return e.exit }
+
+// Ending puts a process's status and its last words together.
+func Ending(status, reason string) string {
+	if reason == "" {
+		return "(" + status + ")"
+	}
+	return fmt.Sprintf("(%s); its stderr says: %s", status, reason)
 }
 
 // send keeps the order of the calls, but does not block: a server may never read its stdin.

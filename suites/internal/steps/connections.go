@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/internal/tree"
@@ -27,7 +28,12 @@ func connections() []step {
 		},
 		{
 			Phrase: "a new connection", Help: "The steps that follow have a session or a process of their own, which declares no capability.", Traits: isolates,
-			Bind: scenario.Do(func(c *judge.Case) error { return useNew(c, tree.Object{}) }),
+			Bind: scenario.Do(func(c *judge.Case) error {
+				if !c.Custom && c.Server.Transport == features.Stdio {
+					return c.Conn.UseDisposable() // a launch is slow, and a second try gets a process of its own
+				}
+				return useNew(c, tree.Object{})
+			}),
 		},
 		{
 			Phrase: "a new connection declaring {json}", Help: `The same, with the client's capabilities, such as {"sampling": {}}.`, Traits: isolates,

@@ -35,6 +35,7 @@ type document struct {
 	CallTools     string            `json:"callTools"`
 	Timeout       string            `json:"timeout"`
 	StartTimeout  string            `json:"startTimeout"`
+	MaxTime       string            `json:"maxTime"`
 	Jobs          string            `json:"jobs"`
 	MaxTraffic    string            `json:"maxTraffic"`
 	FailOn        string            `json:"failOn"`
@@ -120,6 +121,7 @@ func (f *File) Settings() (settings []Setting) {
 	add("callTools", "call-tools", f.CallTools)
 	add("timeout", "timeout", f.Timeout)
 	add("startTimeout", "start-timeout", f.StartTimeout)
+	add("maxTime", "max-time", f.MaxTime)
 	add("jobs", "jobs", f.Jobs)
 	add("maxTraffic", "max-traffic", f.MaxTraffic)
 	add("failOn", "fail-on", f.FailOn)

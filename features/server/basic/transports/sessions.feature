@@ -10,9 +10,17 @@ Feature: Sessions
     And a new connection
     Then the session id matches "^[\x21-\x7E]*$", unless it is absent
 
-  @rule:session-id-reusable @must
+  @rule:session-consistent @must
+  Scenario: A session is served, or has ended for good
+    Why: once a session has ended, every request with its id has to get 404. A client whose requests reach its session
+    only now and then fails at random, and a new session fares no better.
+    Fix: with several replicas or workers, route by Mcp-Session-Id, keep sessions in a store that they share, or issue no session ids.
+
+    Then no ping in a new session is served after one has got the status 400 or 404
+
+  @rule:session-id-reusable @advice
   Scenario: A session id is good for more than one request
-    Why: the client sends the id that it was given with every later request.
+    Why: a server may end a session at any time. But if it does so at once, clients spend their time on handshakes, and most give up.
     Fix: store the session before you answer "initialize", and keep it until it is deleted or expires.
 
     Given the server issues session ids

@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"sync/atomic"
 	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -17,9 +16,6 @@ func eraProbeSteps() []judge.Step {
 		Bind: scenario.Do(initializeAfterDiscovery),
 	}}
 }
-
-// eraProbe remembers that a first try went unanswered.
-type eraProbe struct{ retried atomic.Bool }
 
 // initializeAfterDiscovery keeps the reply to initialize, or the silence that the ping has met.
 func initializeAfterDiscovery(c *judge.Case) error {
@@ -43,9 +39,14 @@ func initializeAfterDiscovery(c *judge.Case) error {
 	}
 	c.Cite(discovery)
 	c.Keep(reply)
-	if conns.IsSilence(reply) && !judge.PerRun[eraProbe](c).retried.Swap(true) {
+	if conns.IsSilence(reply) && !c.Alone() {
 		// A server that cannot run twice at a time ends here as well.
+		c.Withdraw(reply)
 		return conns.FurtherConnectionFailed(reply)
+	}
+	if discovery.IsError() && reply.Result() != nil {
+		future := client.Send(c.Ctx, probe.FutureRequest()).WaitAtMost(c.Ctx, time.Second)
+		c.Limits.NotModern.Store(future.Response != nil && !future.OffersModern() && !future.Result().Has("resultType"))
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"sync/atomic"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/flaw"
@@ -53,10 +52,7 @@ type halfHandshake struct {
 }
 
 // halfHandshakes lets the built-in rules that send the same params share one launch.
-type halfHandshakes struct {
-	byParams conns.Memos[string, halfHandshake]
-	retried  atomic.Bool
-}
+type halfHandshakes = conns.Memos[string, halfHandshake]
 
 func bindHalfHandshake(w *written) (action, error) {
 	text := w.JSON(w.Last())
@@ -69,7 +65,7 @@ func bindHalfHandshake(w *written) (action, error) {
 		if c.Custom {
 			*half, err = stopHalfway(c, params)
 		} else {
-			*half, err = judge.PerRun[halfHandshakes](c).byParams.Get(string(text), func() (halfHandshake, error) { return stopHalfway(c, params) })
+			*half, err = judge.PerRun[halfHandshakes](c).Get(string(text), func() (halfHandshake, error) { return stopHalfway(c, params) })
 		}
 		c.Keep(half.initialize)
 		return err
@@ -87,9 +83,8 @@ func stopHalfway(c *judge.Case, params tree.Object) (half halfHandshake, _ error
 	maps.Copy(request.Params, params)
 	client.Capabilities = request.Params.Object("capabilities")
 	if half.initialize = client.Do(c.Ctx, request); half.initialize.Result() == nil {
-		// Only a second try, alone, shows that the request is to blame. A user's scenario is alone from the start.
-		alone := c.Custom || judge.PerRun[halfHandshakes](c).retried.Swap(true)
-		if !alone || half.initialize.Response == nil && half.initialize.Status == 0 {
+		if !c.Alone() { // only a second try shows that the request is to blame
+			c.Withdraw(half.initialize)
 			return half, conns.FurtherConnectionFailed(half.initialize)
 		}
 		return half, c.BlameForRefusal(c.Ctx, half.initialize)
@@ -126,12 +121,19 @@ func keepEarlyPing(c *judge.Case) error {
 	return nil
 }
 
+func (h halfHandshake) timeOf(request *traffic.Message) string {
+	if h.initialize.Response == nil || request.Frame.Seq < h.initialize.Response.Frame.Seq {
+		return `came even before the result of "initialize": if the server waits for the answer there, it hangs with a client that answers only afterwards`
+	}
+	return "came before it"
+}
+
 func noEarlyRequests(c *judge.Case, w *written) error {
 	half := judge.PerCase[halfHandshake](c)
 	var t judge.Tally
 	for _, request := range half.requests {
 		if request.Method != w.Arg(0) {
-			t.Flag(request, flaw.Unexpected, "no request before notifications/initialized", "came before it")
+			t.Flag(request, flaw.Unexpected, "no request before notifications/initialized", "%s", half.timeOf(request))
 		}
 	}
 	return cmp.Or(half.refusal(c), c.Conclude(t, ""))

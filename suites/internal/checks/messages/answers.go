@@ -54,6 +54,10 @@ func everyRequestAnswered(c *judge.Case) error {
 		exchange := call.Exchange
 		bare := observed.StatusIsNoAnswer(call, exchange.Status, c.Traffic.DeclaredIn(exchange.Session))
 		refused := exchange.Status >= http.StatusBadRequest && !bare
+		if exchange.Fatal != "" && (call.Response != nil || !exchange.Negative()) { // a probe that goes unanswered has a rule of its own
+			flagFatal(&t, call)
+			continue
+		}
 		if !call.IsRequest() || exchange.Negative() || refused || call.CancelledAt != 0 {
 			continue
 		}
@@ -66,7 +70,7 @@ func everyRequestAnswered(c *judge.Case) error {
 			t.Add(call, key, "a response", fmt.Sprintf("%s: HTTP %d ended without one", call.Method, exchange.Status))
 		case call.Response != nil:
 		case strings.HasPrefix(call.GaveUp, probe.ErrLost.Error()) && c.Server.Transport != features.HTTP:
-			// All that were waiting lost their answers, so none can be named as the cause.
+			// All that were waiting lost their answers, and none did the same alone.
 			t.Add(call, flaw.NoReply, "a response", call.Method+": "+call.GaveUp)
 		case call.GaveUp != "":
 			t.Add(call, key, "a response", call.Method+": "+call.GaveUp)
@@ -75,6 +79,15 @@ func everyRequestAnswered(c *judge.Case) error {
 		}
 	}
 	return c.Conclude(t, "the client sent no request")
+}
+
+func flagFatal(t *judge.Tally, call *traffic.Call) {
+	place, when := judge.PlaceOfCall(call), ""
+	if t.SeeAt(place); call.Response != nil {
+		when = " just after its reply"
+	}
+	t.Add(call, flaw.NoReply.In(place.Subject).On(place.Probe), "a server that goes on answering",
+		fmt.Sprintf("%s ends the process%s, also when sent alone %s", call.Method, when, call.Exchange.Fatal))
 }
 
 func noNotificationAnswered(c *judge.Case) error {

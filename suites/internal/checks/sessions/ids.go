@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"sync/atomic"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/spelling"
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
@@ -66,30 +64,33 @@ func idsDiffer(c *judge.Case, fewest int) error {
 	return scenario.Found(key.Of(protocol.HeaderSessionID), "two unrelated session ids", fmt.Sprintf("%q and %q", ids[0], ids[1]))
 }
 
-// reuse is set once a session has ended early. A server may end any one session, but hardly two.
-type reuse struct{ retried atomic.Bool }
-
 // goesOn does its own asking, because to every other step a lost session is an obstacle.
 func goesOn(c *judge.Case, pings int) error {
 	client, err := c.Conn.Client()
 	if err != nil {
 		return err
 	}
-	ping := probe.Request{Method: c.SentinelMethod()}
+	ping := probe.Request{Method: c.SentinelMethod(), Once: true}
 	for range pings {
 		reply := client.Do(c.Ctx, ping)
 		if c.Keep(reply); reply.Err != nil {
 			return c.Conn.Obstacle(client, ping, reply)
 		}
-		if reply.Status == http.StatusNotFound || reply.Status == http.StatusBadRequest {
-			err := scenario.Found(flaw.WrongStatus, "the session to go on", reply.String())
-			if !judge.PerRun[reuse](c).retried.Swap(true) {
-				return conns.DisturbedError{Err: err}
-			}
-			return err
+		if probe.RefusesSession(reply.Status) {
+			return c.UnlessAlone(scenario.Found(flaw.WrongStatus, "the session to go on", reply.String()))
 		}
 	}
 	return nil
+}
+
+func staysEnded(c *judge.Case) error {
+	refused, served, err := c.Scattered(c.Ctx)
+	if refused.Exchange == nil {
+		return err
+	}
+	c.Cite(refused, served)
+	return scenario.Found(flaw.Unstable, "a session that is served, or else has ended for good",
+		fmt.Sprintf("HTTP %d, and then the same session was served: it seems to live in only one of several replicas", refused.Status))
 }
 
 func idIsConstant(c *judge.Case) error {

@@ -24,6 +24,11 @@ func Topic() grammar.Topic {
 				Phrase: "none of {int} pings in a row gets the status 400 or 404, in this session or in a second try",
 				Bind:   scenario.With(func(c *judge.Case, w *scenario.Written) error { return goesOn(c, w.Int(0)) }),
 			},
+			{
+				Phrase: "no ping in a new session is served after one has got the status 400 or 404",
+				Help:   "Each goes over a new HTTP connection, so that a load balancer may choose another replica.",
+				Traits: scenario.Traits{Phase: scenario.Isolated, Needs: onHTTP}, Bind: scenario.Do(staysEnded),
+			},
 			judge.PassiveStep(`no 2xx response, but that to "initialize", has a session id other than that of its request`, idIsConstant),
 		},
 		Requests: []grammar.Request{{

@@ -1,0 +1,122 @@
+package conns
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/tree"
+	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+)
+
+// Limits are what a run has learned of a server, and lives within from then on. The zero value is none.
+type Limits struct {
+	// InTurn is set for a server that fares differently beside the run's other scenarios. They then
+	// run one at a time, with one request at a time, and a session that expires is renewed.
+	InTurn bool
+	// OneProcess is set for a stdio server that cannot run twice at a time. Each launch ends the process before it.
+	OneProcess bool
+	// NotModern is set once a scenario has seen that the server does not speak 2026-07-28, which saves a launch.
+	NotModern atomic.Bool
+}
+
+// errNeedsTwo is the outcome of a scenario that cannot do within OneProcess.
+const errNeedsTwo = scenario.ExcusedError("it needs two processes at a time, and the server allows one")
+
+// StartOver withdraws all that the pool's scenarios have caused, finds out what has troubled the server,
+// and returns the pool for a second pass, in which they take turns.
+func (p *Pool) StartOver(ctx context.Context) *Pool {
+	p.CloseShared()
+	p.withdrawAll()
+	p.Server.Forgive()
+	next := &Pool{Setting: p.Setting}
+	next.takeTurns()
+	if p.Server.Transport == features.Stdio {
+		next.Limits.OneProcess = next.runsOnce(ctx)
+	} else if next.isScattered(ctx) {
+		next.blocked = scenario.BlockedError{By: "session-consistent", Reason: "only some requests find their session, as when it lives in one of several replicas"}
+	}
+	return next
+}
+
+func (p *Pool) takeTurns() {
+	p.Limits.InTurn, p.Jobs = true, 1
+	p.Server.RenewSessions(true)
+	p.Server.SpaceStreams(true)
+}
+
+func (p *Pool) withdrawAll() {
+	log := &p.Server.Log
+	for _, exchange := range log.FirstOfEachSession(p.Opening.Exchange) {
+		p.Server.Withdraw(exchange)
+	}
+	log.Release(p.Revision)
+}
+
+// runsOnce reports whether a second process fails beside a first, or ends it.
+func (p *Pool) runsOnce(ctx context.Context) bool {
+	began := time.Now()
+	first, err := p.Shared(ctx)
+	if err != nil {
+		return false
+	}
+	patience := 2*time.Second + 4*time.Since(began) // it may be waiting for a lock
+	second, err := p.Dial(ctx, p.Revision)
+	if err != nil {
+		return false
+	}
+	second.Taint()
+	opened := second.Send(ctx, second.Opening()).WaitAtMost(ctx, patience)
+	first.Send(ctx, probe.Request{Method: p.SentinelMethod(), Negative: true}).WaitAtMost(ctx, patience)
+	second.Close()
+	p.Withdraw(opened)
+	p.Server.Forgive()
+	return opened.Result() == nil || first.Lost()
+}
+
+// Scattered returns a ping that a new session was refused, and a later one that the same session was served, if there are any.
+func (p *Pool) Scattered(ctx context.Context) (refused, served probe.Reply, _ error) {
+	pair, err := p.scattered.Get(func() ([2]probe.Reply, error) { return p.findScattered(ctx) })
+	return pair[0], pair[1], err
+}
+
+func (p *Pool) isScattered(ctx context.Context) bool {
+	refused, _, _ := p.Scattered(ctx)
+	return refused.Exchange != nil
+}
+
+func (p *Pool) findScattered(ctx context.Context) (pair [2]probe.Reply, _ error) {
+	if p.Opening.Header.Get(protocol.HeaderSessionID) == "" {
+		return pair, cmp.Or(p.Unusable(), scenario.Skip("the server issues no session id"))
+	}
+	client, err := p.Connect(ctx, tree.Object{})
+	if err != nil {
+		return pair, err
+	}
+	defer client.Close()
+	// A balancer may choose for each connection, so none is used twice. With two replicas, each test misses less than one time in 250.
+	const atOnce, inTurn = 8, 16
+	ping := probe.Request{Method: p.SentinelMethod(), Negative: true, Once: true, Header: http.Header{"Connection": {"close"}}}
+	var flight []*probe.Pending
+	for range atOnce {
+		flight = append(flight, client.Send(ctx, ping))
+	}
+	anyRefused := false
+	for _, pending := range flight {
+		anyRefused = probe.RefusesSession(pending.Wait(ctx).Status) || anyRefused
+	}
+	var refused probe.Reply
+	for n := 0; anyRefused && n < inTurn; n++ { // only in turn is it known which came first
+		if reply := client.Do(ctx, ping); probe.RefusesSession(reply.Status) {
+			refused = reply
+		} else if refused.Exchange != nil && reply.Status == http.StatusOK {
+			return [2]probe.Reply{refused, reply}, nil
+		}
+	}
+	return pair, nil
+}

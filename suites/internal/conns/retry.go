@@ -1,0 +1,193 @@
+package conns
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
+	"github.com/mcpconform/mcp-conform/reports"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+)
+
+// TestCase is a built-in scenario, as far as deciding on a second try goes.
+type TestCase interface {
+	// Try runs it. The latest try is its outcome.
+	Try(context.Context) Try
+	// Overrule replaces that outcome.
+	Overrule(error)
+	// Finish says that there will be no further try.
+	Finish()
+}
+
+// Try is how one run of a test case went.
+type Try struct {
+	Rule    string
+	Level   features.Level
+	Err     error
+	Replies []Reply
+	// interrupted is set if a session or a process was replaced meanwhile, and what it knew was lost.
+	interrupted bool
+}
+
+func (t Try) findings() scenario.BrokenError {
+	broken, _ := errors.AsType[scenario.BrokenError](t.Err)
+	return broken
+}
+
+func (t Try) has(kind flaw.Key) bool {
+	return slices.ContainsFunc(t.findings(), func(f reports.Finding) bool { return strings.HasPrefix(f.Code, kind.Code) })
+}
+
+// isMixedUp holds for a finding that requests in flight together get each other's replies, or none.
+func (t Try) isMixedUp() bool { return t.has(flaw.Unstable.On("together")) }
+
+// waited holds for a finding that took a timeout, and would take another.
+func (t Try) waited() bool {
+	return t.has(flaw.Unending) || slices.ContainsFunc(t.Replies, func(r Reply) bool { return errors.Is(r.Err, probe.ErrTimeout) && !r.Sent.MayBeDropped })
+}
+
+// contradicts reports whether a second try shows that the first was not about the scenario.
+func (t Try) contradicts(first Try) bool {
+	sameFlaw := func(a, b reports.Finding) bool { return scenario.KeyOf(a) == scenario.KeyOf(b) }
+	return t.Err == nil || scenario.IsSkip(t.Err) || !IsDisturbed(first.Err) && !slices.EqualFunc(first.findings(), t.findings(), sameFlaw)
+}
+
+// Run runs the test cases of one phase, so that what they find is about the server and not about the run's
+// load or order. It returns false if the server has fared differently beside the others: see [Pool.StartOver].
+func (p *Pool) Run(ctx context.Context, phase scenario.Phase, cases []TestCase) bool {
+	oneSession := phase == scenario.Isolated && p.OneSessionForAll()
+	if !p.Limits.InTurn && !oneSession && phase < scenario.Working { // whose steps send many requests at once
+		return p.runSideBySide(ctx, phase, cases)
+	}
+	for _, t := range cases {
+		if last := p.runInTurn(ctx, phase, t); last.isMixedUp() {
+			if p.mixedUpIn = cmp.Or(p.mixedUpIn, last.Rule); p.mixedUpIn != last.Rule {
+				t.Overrule(scenario.BlockedError{By: p.mixedUpIn, Reason: "the server mixes up requests that are in flight together", Otherwise: last.findings()})
+			}
+		}
+		t.Finish()
+	}
+	if oneSession {
+		p.CloseShared() // the session is as the last scenario left it
+	}
+	return true
+}
+
+func (p *Pool) runSideBySide(ctx context.Context, phase scenario.Phase, cases []TestCase) bool {
+	tries := make([]Try, len(cases))
+	var group errgroup.Group
+	group.SetLimit(p.Jobs)
+	for i, t := range cases {
+		group.Go(func() error {
+			if tries[i] = p.try(ctx, t); !isDoubtful(tries[i]) {
+				t.Finish()
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // the outcomes are in tries
+	if ctx.Err() == nil && (slices.ContainsFunc(tries, Try.isMixedUp) || slices.ContainsFunc(tries, isDoubtful) && p.isScattered(ctx)) {
+		return false // any scenario may have been hit, and a second try just as well
+	}
+	for i, t := range cases {
+		if first := tries[i]; isDoubtful(first) && ctx.Err() == nil {
+			if p.confirm(ctx, phase, t, first).contradicts(first) && ctx.Err() == nil {
+				return false
+			}
+			t.Finish()
+		}
+	}
+	return true
+}
+
+func isDoubtful(t Try) bool { return IsDisturbed(t.Err) || t.findings() != nil && !t.waited() }
+
+// confirm tries a test case again with nothing else in flight. A launch is slow, so only
+// what fails the gate, or has lost its connection, also gets new connections.
+func (p *Pool) confirm(ctx context.Context, phase scenario.Phase, t TestCase, first Try) Try {
+	switch ownProcess := phase == scenario.Isolated && p.Server.Transport == features.Stdio; {
+	case IsDisturbed(first.Err), first.Level == features.Must, slices.ContainsFunc(first.Replies, func(r Reply) bool { return errors.Is(r.Err, probe.ErrLost) }):
+		return p.tryAlone(ctx, t)
+	case ownProcess:
+		return first
+	}
+	return p.try(ctx, t)
+}
+
+func (p *Pool) runInTurn(ctx context.Context, phase scenario.Phase, t TestCase) (last Try) {
+	first := p.try(ctx, t)
+	p.withdrawMixedUp(first)
+	// What runs the server's own code is repeated only if its connection was lost.
+	if !IsDisturbed(first.Err) && !first.isUnfounded() && (!isDoubtful(first) || phase >= scenario.Working) || ctx.Err() != nil {
+		return first
+	}
+	if IsDisturbed(first.Err) {
+		p.Server.RenewSessions(true) // its work may take more requests than one session allows
+	}
+	second := p.tryAlone(ctx, t)
+	switch p.withdrawMixedUp(second); {
+	case !second.isUnfounded():
+		return second
+	case p.Limits.OneProcess:
+		t.Overrule(errNeedsTwo)
+	case second.findings() != nil:
+		t.Overrule(errors.New("the server ended the session in the middle of the scenario"))
+	}
+	return Try{}
+}
+
+func (t Try) isUnfounded() bool { return t.interrupted && t.Err != nil && !scenario.IsSkip(t.Err) }
+
+// withdrawMixedUp keeps a misrouted reply from being judged as the answer to another request.
+func (p *Pool) withdrawMixedUp(t Try) {
+	for _, reply := range t.Replies {
+		if t.isMixedUp() && reply.Exchange != nil {
+			p.Server.Note(reply.Exchange, traffic.Withdrawn)
+		}
+	}
+}
+
+func (p *Pool) try(ctx context.Context, t TestCase) Try {
+	before := p.Server.Interruptions()
+	try := t.Try(ctx)
+	try.interrupted = p.Server.Interruptions() != before
+	return try
+}
+
+// tryAlone runs a test case as its rerun line would, with no other connection open.
+func (p *Pool) tryAlone(ctx context.Context, t TestCase) Try {
+	p.CloseShared()
+	p.alone = true
+	p.Server.SpaceStreams(true)
+	defer func() {
+		p.alone = false
+		p.Server.SpaceStreams(p.Limits.InTurn)
+	}()
+	return p.try(ctx, t)
+}
+
+// Alone reports whether the scenario has the server to itself, on new connections, so that no further try would fare better.
+func (p *Pool) Alone() bool { return p.alone }
+
+// UnlessAlone returns err as it is for a scenario that is Alone, and otherwise asks for a second try.
+func (p *Pool) UnlessAlone(err error) error {
+	if p.alone {
+		return err
+	}
+	return DisturbedError{err}
+}
+
+// Withdraw takes a connection that could not be opened away from the passive rules, unless the scenario is Alone.
+func (p *Pool) Withdraw(opening probe.Reply) {
+	if !p.alone && opening.Exchange != nil {
+		p.Server.Withdraw(opening.Exchange)
+	}
+}
