@@ -114,6 +114,7 @@ var _ = Describe("a server that is legal in how it takes requests", func() {
 			  Given the server answers a batch of two harmless requests
 			  When these messages have each been sent alone, and are then sent in one batch: lists, notification
 			  Then the batch is not refused, each request in it gets a result or an error as it does alone, and the server goes on answering
+			  And each connection that has called the tools still answers a harmless request, and a quick call that it has answered before
 			  When a second client sends a request with the same id while a tool, a resource or a prompt is at work
 			  Then none of them loses its response, gets the result of another, or is refused for its id
 			  When the client opens a GET stream, closes it, and asks for another until it gets one or half the timeout has passed
@@ -121,6 +122,18 @@ var _ = Describe("a server that is legal in how it takes requests", func() {
 		options.Revisions = []protocol.Revision{protocol.Rev20250326}
 		target := JudgeFake(features.HTTP, fakeserver.Options{}, options)
 		Expect(target.Results).To(HaveExactElements(HaveField("Verdict", reports.Pass)))
+	})
+
+	It("is not blamed for the cut in a request that it refuses whole", func() {
+		server := Scripted(`{"reactions": [{"when": {"method": "ping", "params": {"odd": true}}, "steps": [{"fail": {"code": -32602, "message": "No"}}]}]}`)
+		options := Own(`@stdio
+			Feature: F
+			Scenario: It
+			  Given a new connection
+			  When the client sends a harmless request in two writes, with the params {"odd": true}
+			  Then the reply is a result`)
+		options.Revisions = []protocol.Revision{protocol.Rev20251125}
+		Expect(JudgeFake(features.Stdio, server, options).Results).To(HaveExactElements(HaveField("Message", ContainSubstring("even in one piece"))))
 	})
 
 	It("may ask for the length of a body", func() {

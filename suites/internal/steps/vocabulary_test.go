@@ -27,7 +27,7 @@ var samples = map[string][]string{
 	"{string}": {`"echo"`, `"tools/list"`, `"base64"`, `"inputSchema"`, `"2025-03-26"`, `"nothing"`, `"initialize"`}, "{strings}": {`"a" or "b"`, `"draft-07"`}, "{text}": {"a"}, "{int}": {"2"}, "{ints}": {"1 or 2"},
 	"{json}": {`{"type": "object"}`, "7"}, "{values}": {"1 or 2"}, "{path}": {`"$.result"`}, "{paths}": {`"$.a" or "$.b"`}, "{regexp}": {`"a"`},
 	"{statuses}": {"200"}, "{types}": {"a string"}, "{verb}": {"GET"}, "{request}": {"a list request"}, "{subject}": {"tool"}, "{predicate}": {`has "$.name"`},
-	"{sentence}": {"the reply is a result"}, "{credentials}": {"no token"}, "{requests}": {"GET and DELETE"}, "{bundle}": {"batch"},
+	"{sentence}": {"the reply is a result"}, "{credentials}": {"no token"}, "{requests}": {"GET and DELETE"}, "{bundle}": {"batch"}, "{members}": {"request, notification"},
 }
 
 // waysToWrite returns steps that have a phrase in them.

@@ -94,6 +94,7 @@ func everyNotificationStatus(c *judge.Case) error {
 		}
 		switch t.See(); {
 		case !e.Succeeded(), likeHandshake(e):
+		case e.Status != http.StatusAccepted && e.Negative() && e.Calls[0].IsResponse(): // that is the probe of response-202
 		case e.Status != http.StatusAccepted:
 			t.Add(e, flaw.WrongStatus, "HTTP 202 or an error status", fmt.Sprintf("%s got HTTP %d", e.Name(), e.Status))
 		case len(e.Frames) > 0:

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"strconv"
 	"unicode/utf8"
 
+	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
@@ -31,6 +33,9 @@ func sendInTwo(c *judge.Case, s grammar.Sending) error {
 		return err
 	}
 	client := c.Conn.Current()
+	if err := isServedWhole(c, s, request); err != nil {
+		return err
+	}
 	request.ID = client.NewID()
 	whole := append(client.Encode(request), '\n')
 	request.ID = client.NewID()
@@ -42,4 +47,20 @@ func sendInTwo(c *judge.Case, s grammar.Sending) error {
 		return err
 	}
 	return c.Send(probe.Request{Raw: text[cut:], Negative: true})
+}
+
+// isServedWhole skips the scenario if the request is refused for something other than its cut, such as its id.
+func isServedWhole(c *judge.Case, s grammar.Sending, request probe.Request) error {
+	s.Vary(&request)
+	if text, err := strconv.Unquote(request.ID.String()); err == nil {
+		request.ID = protocol.StringID(text + "2") // no id may be used twice
+	} else {
+		request.ID = protocol.ID{}
+	}
+	request.MayBeDropped = true
+	reply, err := c.Conn.Ask(request)
+	if c.Cite(reply); err != nil || reply.Result() != nil {
+		return err
+	}
+	return scenario.Skip("even in one piece, the request gets no result")
 }

@@ -35,7 +35,7 @@ func batchSteps() []judge.Step {
 			Kind: scenario.Precondition, Traits: isolated, Bind: scenario.Do(answersPlainBatch),
 		},
 		{
-			Phrase: "these messages have each been sent alone, and are then sent in one batch: {text}",
+			Phrase: "these messages have each been sent alone, and are then sent in one batch: {members}",
 			Help:   `With commas between them: "request", "request with a string id", "lists", "unknown method" or "notification", without the quotes.`,
 			Traits: scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{sentBatch}},
 			Bind: func(w *scenario.Written) (func(*judge.Case) error, error) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"sync/atomic"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
@@ -26,9 +25,6 @@ type concurrency struct {
 	basics        []inventory.Basic
 	replies       []conns.Reply
 }
-
-// mixedRetry is set once mixed requests have had their second run.
-type mixedRetry struct{ atomic.Bool }
 
 func concurrencySteps() []judge.Step {
 	return []judge.Step{
@@ -84,7 +80,7 @@ func sendMixed(c *judge.Case, count int) error {
 		flight = append(flight, state.first.Send(c.Ctx, state.request(i)))
 	}
 	state.collect(c, flight)
-	if state.first.Lost() && c.Conn.IsShared() && !judge.PerRun[mixedRetry](c).Swap(true) {
+	if state.first.Lost() && c.Conn.IsShared() && !c.Alone() {
 		return conns.DisturbedError{Err: probe.ErrLost}
 	}
 	return nil

@@ -18,6 +18,7 @@ import (
 func survivalSteps() []judge.Step {
 	return []judge.Step{{
 		Phrase: "each connection that has called the tools still answers a harmless request, and a quick call that it has answered before",
+		Help:   "Calls each tool that it may call first. Silence behind a call that has not returned is an error, not a finding.",
 		Kind:   scenario.Check, Traits: scenario.Traits{Phase: scenario.Working}, Bind: scenario.Do(stillAnswers),
 	}}
 }
@@ -31,14 +32,16 @@ func stillAnswers(c *judge.Case) error {
 	if err != nil {
 		return err
 	}
-	capable, err := c.Exercise().CapableClient(c.Ctx)
+	callers, err := callersOf(c, shared, calls)
 	if err != nil {
 		return err
 	}
 	callable, _ := c.Inventory().Callable(c.Ctx) // the calls went to those
-	open := slices.IndexFunc(callable.Tools, func(t inventory.Tool) bool { return !wasAnswered(calls, t, t.Full) || !wasAnswered(calls, t, t.Least) })
-	for _, client := range []*probe.Client{capable, shared} {
-		own := slices.DeleteFunc(slices.Clone(calls), func(call exercise.Call) bool { return call.Plain != (client == shared) })
+	open := slices.IndexFunc(callable.Tools, func(t inventory.Tool) bool {
+		return !wasAnswered(calls, t, t.Full) || !c.Custom && !wasAnswered(calls, t, t.Least)
+	})
+	for _, caller := range callers {
+		client, own := caller.client, caller.calls
 		silent := firstSilence(c, client, request, own)
 		if silent == "" {
 			continue
@@ -58,6 +61,28 @@ func stillAnswers(c *judge.Case) error {
 			callable.Tools[open].Subject, silent)
 	}
 	return nil
+}
+
+// caller is a connection, and the calls that it has had answered.
+type caller struct {
+	client *probe.Client
+	calls  []exercise.Call
+}
+
+func callersOf(c *judge.Case, shared *probe.Client, calls []exercise.Call) ([]caller, error) {
+	if c.Custom {
+		return []caller{{shared, calls}}, nil
+	}
+	capable, err := c.Exercise().CapableClient(c.Ctx)
+	inviting, plain := caller{client: capable}, caller{client: shared}
+	for _, call := range calls {
+		if call.Plain {
+			plain.calls = append(plain.calls, call)
+		} else {
+			inviting.calls = append(inviting.calls, call)
+		}
+	}
+	return []caller{inviting, plain}, err
 }
 
 func stopped(silent string) error {

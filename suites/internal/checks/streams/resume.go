@@ -24,21 +24,22 @@ type resumption struct {
 }
 
 func resumeSteps() []judge.Step {
-	check := func(phrase string, check func(*judge.Case) error) judge.Step {
-		return judge.Step{Phrase: phrase, Kind: scenario.Check, Traits: scenario.Traits{Needs: []scenario.Fact{resumed}}, Bind: scenario.Do(check)}
+	check := func(phrase, help string, check func(*judge.Case) error) judge.Step {
+		return judge.Step{Phrase: phrase, Help: help, Kind: scenario.Check, Traits: scenario.Traits{Needs: []scenario.Fact{resumed}}, Bind: scenario.Do(check)}
 	}
 	return []judge.Step{
 		{
 			Phrase: "the client has two requests answered on streams with event ids, and both it and another session resume the first from its first event",
-			Traits: scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{resumed}}, Bind: scenario.Do(resumeFirstOfTwo),
+			Help:   "By a GET with Last-Event-ID. There is no other session if the server issues no session ids.",
+			Traits: scenario.Traits{Phase: scenario.Isolated, Needs: []scenario.Fact{judge.OnHTTP}, Gives: []scenario.Fact{resumed}}, Bind: scenario.Do(resumeFirstOfTwo),
 		},
-		check("the response to the second request is not replayed", func(c *judge.Case) error {
+		check("the response to the second request is not replayed", "On the stream that the client has resumed.", func(c *judge.Case) error {
 			if state := judge.PerCase[resumption](c); replays(c, state.own, state.requests[1]) {
 				return scenario.Found(flaw.Misplaced, "only messages of the first stream", "the response to the second request")
 			}
 			return nil
 		}),
-		check("the other session gets neither response", func(c *judge.Case) error {
+		check("the other session gets neither response", "On the stream that it has asked for.", func(c *judge.Case) error {
 			if state := judge.PerCase[resumption](c); replays(c, state.other, state.requests[:]...) {
 				return scenario.Found(flaw.Misplaced.On("other-session"), "no message of another session", "a response that belongs to the first session")
 			}
@@ -80,8 +81,11 @@ func resumeFirstOfTwo(c *judge.Case) error {
 	// The other session goes first, since a server may forget the events that it has replayed.
 	own := c.Conn.Current()
 	if own.SessionID() != "" {
-		if other, err := c.Connect(c.Ctx, tree.Object{}); err != nil {
-			_ = c.Postpone(err) // no user's scenario has this step
+		other, err := c.Connect(c.Ctx, tree.Object{})
+		if err != nil {
+			if err = c.Postpone(err); err != nil {
+				return err
+			}
 		} else if c.Conn.Own(other); other.SessionID() != own.SessionID() {
 			state.other = resume(c, other, ids[0], harmless)
 		}
