@@ -28,8 +28,8 @@ Feature: Legal requests
 
     @until:2025-03-26
     Examples:
-      | case       | meta                 |
-      | zero-token | {"progressToken": 0} |
+      | case            | meta                 |
+      | zero-token-only | {"progressToken": 0} |
 
     @since:2025-06-18
     Examples:

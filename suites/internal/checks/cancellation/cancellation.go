@@ -42,6 +42,7 @@ func Topic() grammar.Topic {
 		},
 		{
 			Phrase: "the client sends {int} list requests and their cancellations in one write, up to {int} times, with a harmless request behind each write",
+			Help:   "The reply is that to the last harmless request. The built-in rules do not judge what follows on the connection.",
 			Traits: scenario.Traits{Phase: scenario.Working, Needs: []scenario.Fact{judge.OnStdio}, Gives: []scenario.Fact{judge.Replies}},
 			Bind:   scenario.With(func(c *judge.Case, w *scenario.Written) error { return cancelInBursts(c, w.Int(0), w.Int(1)) }),
 		},

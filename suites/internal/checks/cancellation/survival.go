@@ -3,6 +3,7 @@ package cancellation
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -131,6 +132,10 @@ func askForLife(c *judge.Case, patience time.Duration) error {
 
 // cancelInBursts stops at the first write that the server does not survive.
 func cancelInBursts(c *judge.Case, requests, writes int) error {
+	const most = 1000
+	if min(requests, writes) < 1 || max(requests, writes) > most {
+		return fmt.Errorf("both numbers have to be from 1 to %d", most)
+	}
 	basics, err := c.Inventory().Basics(c.Ctx)
 	if err != nil {
 		return err
@@ -139,6 +144,7 @@ func cancelInBursts(c *judge.Case, requests, writes int) error {
 	if err != nil {
 		return err
 	}
+	client.Taint()
 	list := basics[min(1, len(basics)-1)].Request // the first is a list only if nothing simpler works
 	for range writes {
 		c.Cite(sendCancelled(c, client, list, requests).Peek())

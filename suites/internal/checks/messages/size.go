@@ -3,6 +3,7 @@ package messages
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/mcpconform/mcp-conform/features"
@@ -18,15 +19,18 @@ func sizeSteps() []judge.Step {
 	return []judge.Step{
 		{
 			Phrase: "a new client sends a harmless request padded to {int} MiB",
+			Help:   "The padding is in _meta. Each size is sent once in a revision, and later scenarios get the same reply.",
 			Traits: scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{judge.Replies}},
 			Bind:   scenario.With(func(c *judge.Case, w *scenario.Written) error { return sendPadded(c, w.Int(0)) }),
 		},
 		{
 			Phrase: "it gets a result, an error or HTTP 4xx, or has its upload cut off", Kind: scenario.Check,
+			Help:   "A large request is served or refused.",
 			Traits: scenario.Traits{Needs: []scenario.Fact{judge.Replies}}, Bind: scenario.Do(isServedOrRefused),
 		},
 		{
 			Phrase: "it is not the error -32700, other than with HTTP 413", Kind: scenario.Check,
+			Help:   "A large request is not taken for broken JSON.",
 			Traits: scenario.Traits{Needs: []scenario.Fact{judge.Replies}}, Bind: scenario.Do(isNotMisread),
 		},
 	}
@@ -40,6 +44,10 @@ type paddedReply struct {
 }
 
 func sendPadded(c *judge.Case, mebibytes int) error {
+	const most = 64
+	if mebibytes < 1 || mebibytes > most {
+		return fmt.Errorf("the padding has to be from 1 to %d MiB", most)
+	}
 	reply, err := judge.PerRun[conns.Memos[int, paddedReply]](c).Get(mebibytes, func() (paddedReply, error) { return askPadded(c, mebibytes) })
 	*judge.PerCase[paddedReply](c) = reply
 	c.Keep(reply.Reply)
@@ -76,8 +84,8 @@ func harmless(c *judge.Case) (probe.Request, *probe.Client, error) {
 }
 
 func isServedOrRefused(c *judge.Case) error {
-	reply := judge.PerCase[paddedReply](c)
-	return c.Expect(reply.Result() != nil || reply.cutShort || reply.Status/100 == 4 || reply.Response != nil && reply.Response.IsError(), "a result, or a refusal")
+	reply := c.Reply()
+	return c.Expect(reply.Result() != nil || judge.PerCase[paddedReply](c).cutShort || reply.Status/100 == 4 || reply.Response != nil && reply.Response.IsError(), "a result, or a refusal")
 }
 
 func isNotMisread(c *judge.Case) error {
