@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -170,7 +171,9 @@ func diagnoseStop(cause error, options Options) *reports.Problem {
 		}
 	case errors.Is(cause, traffic.ErrTooDeep):
 		return &reports.Problem{Cause: cause.Error(), Try: "Look for a cycle in what the server serializes. Few clients can read such a message."}
-	case errors.Is(cause, probe.ErrCrashing), errors.Is(cause, probe.ErrGone):
+	case errors.Is(cause, probe.ErrGone):
+		return &reports.Problem{Cause: probe.ErrGone.Error(), Try: "Look for a crash in the server's log."}
+	case errors.Is(cause, probe.ErrCrashing):
 		problem := &reports.Problem{Cause: cause.Error(), Try: "Look for a crash in the server's log."}
 		if exit, ok := errors.AsType[*transport.ExitError](cause); ok {
 			problem.Cause, problem.Output = fmt.Sprintf("%v (%s)", probe.ErrCrashing, exit.Status), exit.Stderr
@@ -180,16 +183,22 @@ func diagnoseStop(cause error, options Options) *reports.Problem {
 	return &reports.Problem{Cause: "the run was interrupted"}
 }
 
-// blame adds to the problem of a server that is gone what has ended it, if that is known.
-func blame(problem *reports.Problem, culprit conns.Culprit) *reports.Problem {
-	if culprit.Call == nil {
-		return problem
+// investigate looks for the requests that have ended processes. If stop is a server's end or hang, it returns what to add to that.
+func investigate(ctx context.Context, pool *conns.Pool, stop error) (suspicion string) {
+	name := func(call *traffic.Call) string {
+		return strings.TrimSpace(call.Method + " " + inventory.SubjectOf(call))
 	}
-	request := strings.TrimSpace(fmt.Sprintf("%q %s", culprit.Call.Method, inventory.SubjectOf(culprit.Call)))
-	if culprit.Ending == "" {
-		problem.Cause = fmt.Sprintf("%v; the request that most likely ended it is %s", probe.ErrGone, request)
-	} else {
-		problem.Cause = fmt.Sprintf("%v: %s ends its process, also when sent alone %s", probe.ErrGone, request, culprit.Ending)
+	switch pool.BlameDeaths(ctx); {
+	case errors.Is(stop, probe.ErrGone):
+		if culprit := pool.BlameOutage(ctx); culprit.Ending != "" {
+			return fmt.Sprintf("; %s ends its process, also when sent alone %s", name(culprit.Call), culprit.Ending)
+		} else if culprit.Call != nil {
+			return "; the request that most likely ended it is " + name(culprit.Call)
+		}
+	case errors.Is(stop, probe.ErrStalled):
+		if last := pool.LastAnswered(); last != nil {
+			return "; the last call that it answered was " + name(last)
+		}
 	}
-	return problem
+	return ""
 }

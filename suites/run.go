@@ -115,8 +115,8 @@ type run struct {
 	ranOnce   map[string]protocol.Revision
 	limits    conns.Limits
 	notes     []string
-	// culprit is what has ended an HTTP server, if that is gone.
-	culprit conns.Culprit
+	// suspicion names the request behind a server's end or hang, if that has stopped the run.
+	suspicion string
 }
 
 var errOutOfTime = errors.New("the run has used up its time")
@@ -139,7 +139,8 @@ func (r *run) judge(ctx, inTime, afterwards context.Context) reports.Target {
 		r.server.Log.Release(pool.Revision)
 	})
 	if ctx.Err() != nil {
-		problem = blame(diagnoseStop(context.Cause(ctx), r.options), r.culprit)
+		problem = diagnoseStop(context.Cause(ctx), r.options)
+		problem.Cause += r.suspicion
 	}
 	for _, note := range append(r.notes, notesOn(&r.limits)...) {
 		report.Notes = append(report.Notes, export.text(note))
@@ -154,16 +155,14 @@ func (r *run) judgeRevision(ctx, inTime, afterwards context.Context, pool *conns
 	p, state := r.runBuiltIn(ctx, pool)
 	pool = state.Pool
 	r.names.note(p, state.Offered().LookUpHints(ctx), export)
-	pool.CloseShared()
-	if pool.BlameDeaths(inTime); errors.Is(context.Cause(ctx), probe.ErrGone) {
-		r.culprit = pool.BlameOutage(inTime)
-	}
+	pool.CloseAll()
+	r.suspicion = cmp.Or(r.suspicion, investigate(inTime, pool, context.Cause(ctx)))
 	if p.custom != nil {
 		pool.BeginWorkflows()
 		r.server.ExpectEnd(pool.Started != nil) // a user's scenario answers for it, and the next gets a new server
 		p.runCustom(ctx)
 		r.server.ExpectEnd(false)
-		pool.CloseShared()
+		pool.CloseAll()
 		r.server.Deaths() // likewise
 	}
 	state.Observe(r.server.Log.View(pool.Revision))
@@ -194,7 +193,7 @@ func notesOn(limits *conns.Limits) []string {
 	case limits.OneProcess:
 		return []string{"the server runs only once at a time, so each of its processes was ended before the next was launched"}
 	case limits.InTurn:
-		return []string{"the server fared differently under the run's own load, so the scenarios ran one at a time"}
+		return []string{"the server fared differently beside other scenarios, so they ran one at a time"}
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func (s *Session) match(response *Message) {
 		call.Response = response
 		s.learn(call.Method, response.Result())
 	default:
-		response.Repeat = true
+		response.Repeat, s.lastRepeat = true, response.Frame.Seq
 	}
 }
 
@@ -72,6 +72,11 @@ func (c *Call) Stray() *Message {
 		}
 	}
 	return nil
+}
+
+// MayBeMisrouted reports whether the call is unanswered, while another has had a second response since. Call it inside Inspect.
+func (c *Call) MayBeMisrouted() bool {
+	return c.IsRequest() && c.Response == nil && c.Exchange.Session.lastRepeat > c.Exchange.Seq
 }
 
 // followsNotification reports whether the server may still have been working on a

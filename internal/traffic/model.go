@@ -35,16 +35,17 @@ type Session struct {
 	EventStream bool
 
 	traits
-	withdrawn bool
-	stdin     []byte // a line that is still being written
-	stdout    stdout
-	frames    []*Frame
-	weight    int // see weigh
-	byID      map[protocol.ID]*Call
-	asked     map[protocol.ID]*Message // the server's latest request with each id
-	byEvent   map[string]*Exchange     // the stream on which an event id was seen
-	garbage   []*Call                  // those that are no message, or answer no request
-	strays    []*Message               // responses with an id that no request has
+	withdrawn  bool
+	lastRepeat int    // the Seq of the latest second response
+	stdin      []byte // a line that is still being written
+	stdout     stdout
+	frames     []*Frame
+	weight     int // see weigh
+	byID       map[protocol.ID]*Call
+	asked      map[protocol.ID]*Message // the server's latest request with each id
+	byEvent    map[string]*Exchange     // the stream on which an event id was seen
+	garbage    []*Call                  // those that are no message, or answer no request
+	strays     []*Message               // responses with an id that no request has
 }
 
 // Request returns the client's latest request with that id, if any.
@@ -85,7 +86,9 @@ func (e *Exchange) Negative() bool { return e.Request.Mark.Negative }
 func (e *Exchange) Succeeded() bool { return e.Status/100 == 2 }
 
 // WasNotDelivered reports whether the exchange has failed for want of a connection.
-func (e *Exchange) WasNotDelivered() bool { return e.Status == 0 && strings.HasPrefix(e.Ended, "dial ") }
+func (e *Exchange) WasNotDelivered() bool {
+	return e.Status == 0 && strings.HasPrefix(e.Ended, "dial ")
+}
 
 // MediaType returns the response's Content-Type without parameters.
 func (e *Exchange) MediaType() string { return MediaTypeOf(e.Header) }

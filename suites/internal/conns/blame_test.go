@@ -52,7 +52,7 @@ var _ = Describe("Obstacle", func() {
 	It("calls for a second run when the shared process has ended, which is then replaced", func(ctx SpecContext) {
 		pool := overStdio()
 		Expect(errorOf(pool.Conn(ctx).Ask(call("crash")))).To(disturbed(blockedBy("request-answered")))
-		pool.CloseShared()
+		pool.CloseAll()
 		Expect(pool.Conn(ctx).Ask(ping)).To(HaveField("Response", Not(BeNil())))
 	})
 
@@ -67,7 +67,7 @@ var _ = Describe("Obstacle", func() {
 
 var _ = DescribeTable("a pool whose first connection failed names the rule to blame",
 	func(ctx SpecContext, revision protocol.Revision, cause error, rule string) {
-		pool := conns.NewPool(conns.Setting{Revision: revision, Opening: probe.Reply{Err: cause}}, nil)
+		pool := conns.NewPool(conns.Setting{Server: new(probe.Server), Revision: revision, Opening: probe.Reply{Err: cause}}, nil)
 		Expect(pool.Conn(ctx).Ask(ping)).Error().To(blockedBy(rule))
 	},
 	EntryDescription("%[3]s"),

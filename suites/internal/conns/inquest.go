@@ -24,28 +24,37 @@ type Culprit struct {
 	Ending string
 }
 
-// BlameDeaths finds what has ended each stdio process that died. The passive rules then
-// see that request as fatal, and none of the others that were waiting. ctx has to outlast a run that was stopped.
+// BlameDeaths finds what has ended each stdio process that died. ctx has to outlast a run that was stopped.
 func (p *Pool) BlameDeaths(ctx context.Context) {
 	const most = 3 // each takes launches
-	var known []Culprit
+	var known []*traffic.Call
 	for i, session := range p.Server.Deaths() {
 		suspects := p.suspects(func(e *traffic.Exchange) bool { return e.Session == session })
-		culprit := repeatedIn(suspects, known)
-		if culprit.Ending == "" && i < most {
-			culprit = p.convict(ctx, suspects)
-		}
-		if culprit.Ending == "" {
-			continue
-		}
-		known = append(known, culprit)
-		p.Server.Note(culprit.Call.Exchange, traffic.Fatal+culprit.Ending)
-		for _, call := range suspects {
-			if call != culprit.Call && call.IsRequest() && call.Response == nil {
-				p.Server.Note(call.Exchange, traffic.Withdrawn)
+		explained := slices.ContainsFunc(known, func(culprit *traffic.Call) bool {
+			return slices.ContainsFunc(suspects, func(call *traffic.Call) bool {
+				return asksTheSame(call, culprit) || i >= most && call.Method == culprit.Method
+			})
+		})
+		if explained {
+			p.noteOnLost(suspects, nil, traffic.Withdrawn)
+		} else if i < most {
+			if culprit := p.convict(ctx, suspects); culprit.Ending != "" {
+				known = append(known, culprit.Call)
 			}
 		}
 	}
+}
+
+func (p *Pool) noteOnLost(suspects []*traffic.Call, except *traffic.Call, note string) {
+	for _, call := range suspects {
+		if call != except && isLost(call) {
+			p.Server.Note(call.Exchange, note)
+		}
+	}
+}
+
+func isLost(call *traffic.Call) bool {
+	return call.IsRequest() && call.Response == nil && call.CancelledAt == 0 && call.Method != protocol.MethodListen && call.Exchange.Status < http.StatusMultipleChoices
 }
 
 // BlameOutage is BlameDeaths for an HTTP server that no longer accepts connections. Only one that the run has started can be tried again.
@@ -56,62 +65,77 @@ func (p *Pool) BlameOutage(ctx context.Context) Culprit {
 			return culprit
 		}
 	}
+	p.noteOnLost(suspects, nil, probe.ErrGone.Error())
 	if len(suspects) == 0 {
 		return Culprit{}
 	}
 	return Culprit{Call: suspects[0]}
 }
 
-// suspects returns the requests that had no response, oldest first, and then the last few other messages, newest first.
+// suspects returns the requests that had no response, oldest first, and then the latest other messages that differ, newest first.
 func (p *Pool) suspects(among func(*traffic.Exchange) bool) (suspects []*traffic.Call) {
-	const mostOthers = 12
+	const mostOthers = 24
 	var others []*traffic.Call
 	p.Server.Log.Inspect(func() {
 		for _, e := range p.Server.Log.Exchanges() {
 			if !among(e) || len(e.Calls) != 1 || e.Calls[0].Method == "" || isHandshake(e.Calls[0].Method) {
 				continue
 			}
-			if call := e.Calls[0]; call.IsRequest() && call.Response == nil && call.CancelledAt == 0 && call.Method != protocol.MethodListen && e.Status < http.StatusMultipleChoices {
+			if call := e.Calls[0]; isLost(call) {
 				suspects = append(suspects, call)
-			} else {
+			} else if call.Method != protocol.MethodListen {
 				others = append(others, call)
 			}
 		}
 	})
-	slices.Reverse(others)
-	return append(suspects, others[:min(len(others), mostOthers)]...)
+	most := len(suspects) + mostOthers
+	for _, call := range slices.Backward(others) {
+		if len(suspects) < most && !slices.ContainsFunc(suspects, func(other *traffic.Call) bool { return asksTheSame(call, other) }) {
+			suspects = append(suspects, call)
+		}
+	}
+	return suspects
+}
+
+func asksTheSame(a, b *traffic.Call) bool {
+	return a.Method == b.Method && a.Exchange.Negative() == b.Exchange.Negative() && reflect.DeepEqual(a.Params(), b.Params())
+}
+
+// LastAnswered returns the latest tool call that has had a response, if any.
+func (p *Pool) LastAnswered() (last *traffic.Call) {
+	p.Server.Log.Inspect(func() {
+		for _, frame := range p.Server.Log.Frames() {
+			for _, m := range frame.Messages {
+				if m.Answers != nil && m.Answers.Method == protocol.MethodCallTool {
+					last = m.Answers
+				}
+			}
+		}
+	})
+	return last
 }
 
 func isHandshake(method string) bool {
 	return method == protocol.MethodInitialize || method == protocol.NotifyInitialized
 }
 
-// repeatedIn returns the suspect that asks for the same as a culprit which is known already.
-func repeatedIn(suspects []*traffic.Call, known []Culprit) Culprit {
-	for _, call := range suspects {
-		for _, culprit := range known {
-			if call.Method == culprit.Call.Method && reflect.DeepEqual(call.Params(), culprit.Call.Params()) && call.Exchange.Negative() == culprit.Call.Exchange.Negative() {
-				return Culprit{call, culprit.Ending}
-			}
-		}
-	}
-	return Culprit{}
-}
-
 // convict sends the suspects to a new process one by one. The one at which it ends is tried again on another, alone.
+// If that ends too, the passive rules see the request as fatal, and none of the others that were waiting.
 func (p *Pool) convict(ctx context.Context, suspects []*traffic.Call) Culprit {
-	for len(suspects) > 0 && ctx.Err() == nil {
-		i, ending := p.replay(ctx, suspects)
+	for left := suspects; len(left) > 0 && ctx.Err() == nil; {
+		i, ending := p.replay(ctx, left)
 		if ending == "" {
 			break
 		}
 		if i > 0 {
-			_, ending = p.replay(ctx, suspects[i:i+1])
+			_, ending = p.replay(ctx, left[i:i+1])
 		}
 		if ending != "" {
-			return Culprit{suspects[i], ending}
+			p.Server.Note(left[i].Exchange, traffic.Fatal+ending)
+			p.noteOnLost(suspects, left[i], traffic.Withdrawn)
+			return Culprit{left[i], ending}
 		}
-		suspects = suspects[i+1:]
+		left = left[i+1:]
 	}
 	return Culprit{}
 }

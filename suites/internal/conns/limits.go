@@ -31,23 +31,17 @@ const errNeedsTwo = scenario.ExcusedError("it needs two processes at a time, and
 // StartOver withdraws all that the pool's scenarios have caused, finds out what has troubled the server,
 // and returns the pool for a second pass, in which they take turns.
 func (p *Pool) StartOver(ctx context.Context) *Pool {
-	p.CloseShared()
+	p.CloseAll()
 	p.withdrawAll()
 	p.Server.Forgive()
-	next := &Pool{Setting: p.Setting}
-	next.takeTurns()
+	p.Limits.InTurn = true
+	next := NewPool(p.Setting, nil)
 	if p.Server.Transport == features.Stdio {
 		next.Limits.OneProcess = next.runsOnce(ctx)
 	} else if next.isScattered(ctx) {
 		next.blocked = scenario.BlockedError{By: "session-consistent", Reason: "only some requests find their session, as when it lives in one of several replicas"}
 	}
 	return next
-}
-
-func (p *Pool) takeTurns() {
-	p.Limits.InTurn, p.Jobs = true, 1
-	p.Server.RenewSessions(true)
-	p.Server.SpaceStreams(true)
 }
 
 func (p *Pool) withdrawAll() {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
@@ -41,6 +42,8 @@ type Pool struct {
 	Setting
 
 	alone bool
+	// launchHangs is set once a process has not started beside the others. No further one is waited for there.
+	launchHangs atomic.Bool
 	// mixedUpIn is the first rule that has found replies mixed up. Any other would have the same cause.
 	mixedUpIn string
 	// blocked is set if no connection is of any use.
@@ -70,13 +73,15 @@ type Started interface {
 func NewPool(setting Setting, opened *probe.Client) *Pool {
 	p := &Pool{Setting: setting, shared: opened}
 	if p.Limits = cmp.Or(p.Limits, new(Limits)); p.Limits.InTurn {
-		p.takeTurns()
+		p.Jobs = 1
 	}
+	p.Server.RenewSessions(p.Limits.InTurn)
+	p.setAlone(false)
 	return p
 }
 
-// CloseShared ends every connection and process. A scenario that needs one later gets a new one.
-func (p *Pool) CloseShared() {
+// CloseAll ends every connection and process. A scenario that needs one later gets a new one.
+func (p *Pool) CloseAll() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.Server.Close()
@@ -85,7 +90,7 @@ func (p *Pool) CloseShared() {
 
 // BeginWorkflows prepares for users' scenarios, which run once and alone, and see the end of a session for what it is.
 func (p *Pool) BeginWorkflows() {
-	p.alone = true
+	p.setAlone(true)
 	p.Server.RenewSessions(false)
 }
 
@@ -132,6 +137,9 @@ func (p *Pool) Connect(ctx context.Context, capabilities tree.Object) (*probe.Cl
 func (p *Pool) Dial(ctx context.Context, revision protocol.Revision) (*probe.Client, error) {
 	if err := p.Unusable(); err != nil {
 		return nil, err
+	}
+	if p.launchHangs.Load() {
+		return nil, FurtherConnectionFailed(probe.Reply{Err: probe.ErrTimeout})
 	}
 	if p.Limits.OneProcess {
 		p.Server.Close()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -67,16 +68,15 @@ func (p *Pool) Run(ctx context.Context, phase scenario.Phase, cases []TestCase) 
 	if !p.Limits.InTurn && !oneSession && phase < scenario.Working { // whose steps send many requests at once
 		return p.runSideBySide(ctx, phase, cases)
 	}
+	if phase == scenario.Working && cases != nil {
+		p.dropSpoiltShared(ctx)
+	}
 	for _, t := range cases {
-		if last := p.runInTurn(ctx, phase, t); last.isMixedUp() {
-			if p.mixedUpIn = cmp.Or(p.mixedUpIn, last.Rule); p.mixedUpIn != last.Rule {
-				t.Overrule(scenario.BlockedError{By: p.mixedUpIn, Reason: "the server mixes up requests that are in flight together", Otherwise: last.findings()})
-			}
-		}
+		p.blameMixUpOnce(t, p.runInTurn(ctx, phase, t))
 		t.Finish()
 	}
 	if oneSession {
-		p.CloseShared() // the session is as the last scenario left it
+		p.CloseAll() // the session is as the last scenario left it
 	}
 	return true
 }
@@ -144,6 +144,28 @@ func (p *Pool) runInTurn(ctx context.Context, phase scenario.Phase, t TestCase) 
 	return Try{}
 }
 
+// blameMixUpOnce leaves the finding to the first rule that has seen replies mixed up.
+func (p *Pool) blameMixUpOnce(t TestCase, last Try) {
+	if last.isMixedUp() {
+		p.mixedUpIn = cmp.Or(p.mixedUpIn, last.Rule)
+	}
+	bundled := slices.ContainsFunc(last.Replies, func(r Reply) bool { return r.Exchange != nil && len(r.Exchange.Requests()) > 1 })
+	if (last.isMixedUp() || bundled && last.findings() != nil) && p.mixedUpIn != "" && p.mixedUpIn != last.Rule {
+		t.Overrule(scenario.BlockedError{By: p.mixedUpIn, Reason: "the server mixes up requests that are in flight together", Otherwise: last.findings()})
+	}
+}
+
+// dropSpoiltShared keeps what a negative probe has done to the shared connection from the scenarios that get no second try.
+func (p *Pool) dropSpoiltShared(ctx context.Context) {
+	if p.shared == nil {
+		return
+	}
+	reply := p.shared.Send(ctx, probe.Request{Method: p.SentinelMethod(), Negative: true}).WaitAtMost(ctx, time.Second)
+	if p.shared.Lost() || reply.IsError() && !reply.IsUnknownMethod() {
+		p.CloseAll()
+	}
+}
+
 func (t Try) isUnfounded() bool { return t.interrupted && t.Err != nil && !scenario.IsSkip(t.Err) }
 
 // withdrawMixedUp keeps a misrouted reply from being judged as the answer to another request.
@@ -164,14 +186,17 @@ func (p *Pool) try(ctx context.Context, t TestCase) Try {
 
 // tryAlone runs a test case as its rerun line would, with no other connection open.
 func (p *Pool) tryAlone(ctx context.Context, t TestCase) Try {
-	p.CloseShared()
-	p.alone = true
-	p.Server.SpaceStreams(true)
-	defer func() {
-		p.alone = false
-		p.Server.SpaceStreams(p.Limits.InTurn)
-	}()
+	p.CloseAll()
+	p.launchHangs.Store(false)
+	p.setAlone(true)
+	defer p.setAlone(false)
 	return p.try(ctx, t)
+}
+
+func (p *Pool) setAlone(alone bool) {
+	p.alone = alone
+	p.Server.SpaceStreams(alone || p.Limits.InTurn)
+	p.Server.SetAlone(alone)
 }
 
 // Alone reports whether the scenario has the server to itself, on new connections, so that no further try would fare better.
@@ -189,5 +214,8 @@ func (p *Pool) UnlessAlone(err error) error {
 func (p *Pool) Withdraw(opening probe.Reply) {
 	if !p.alone && opening.Exchange != nil {
 		p.Server.Withdraw(opening.Exchange)
+		if p.Server.Transport == features.Stdio && errors.Is(opening.Err, probe.ErrTimeout) && !p.Limits.InTurn {
+			p.launchHangs.Store(true)
+		}
 	}
 }

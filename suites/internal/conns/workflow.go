@@ -31,7 +31,7 @@ func (c *Conn) UseWorkflow() (err error) {
 // RestartServer ends every connection and process. The next connection is to a new server.
 func (c *Conn) RestartServer() error {
 	c.Close()
-	if c.pool.CloseShared(); c.pool.Started == nil {
+	if c.pool.CloseAll(); c.pool.Started == nil {
 		return nil
 	}
 	return c.pool.Started.Restart(c.ctx)

@@ -99,7 +99,7 @@ func (s nameSearch) offered(method string) (entries []Entry, all bool) {
 	}
 	l, err := s.List(s.ctx, method)
 	if conns.IsDisturbed(err) {
-		s.pool.CloseShared() // some scenario has ended the shared connection
+		s.pool.CloseAll() // some scenario has ended the shared connection
 		l, err = s.List(s.ctx, method)
 	}
 	return l.Entries, err == nil && (l.IsWhole() || l.Pages[0].IsUnknownMethod())

@@ -37,6 +37,8 @@ type Client struct {
 	stop   context.CancelCauseFunc
 	work   sync.WaitGroup
 	closed sync.Once
+	// startTimeout bounds a process's first reply.
+	startTimeout time.Duration
 
 	heard    atomic.Bool // the server has answered once, so it is no longer starting
 	isClosed atomic.Bool

@@ -83,7 +83,7 @@ func (l *httpLink) send(p *Pending, body []byte) {
 			}
 		}
 		if verb == http.MethodGet {
-			l.client.server.lastHangUp.Store(time.Now().UnixNano())
+			l.client.server.pace.lastHangUp.Store(time.Now().UnixNano())
 		}
 		p.finish(err)
 	})
@@ -159,7 +159,7 @@ func (l *httpLink) exchangeWithinRate(p *Pending, verb string, header http.Heade
 		}
 		l.client.server.noteRateLimit()
 		delay := retryAfter(response.Header)
-		if waited += delay; waited > maxRateLimitWait {
+		if waited += delay; waited > l.client.server.rateLimitWait(p.Request) {
 			return 0, ErrRateLimited
 		}
 		p.notBefore.Store(time.Now().Add(delay).UnixNano())
@@ -185,7 +185,9 @@ func (l *httpLink) roundTrip(ctx context.Context, verb string, header http.Heade
 		return answer{}, err
 	}
 	request.Header, request.Host = header, cmp.Or(header.Get("Host"), request.Host)
-	request.TransferEncoding = header.Values("Transfer-Encoding") // net/http does not send the header itself
+	// net/http goes by these fields, and not by the headers. A server that ignores chunks would take them for the next request.
+	request.TransferEncoding = header.Values("Transfer-Encoding")
+	request.Close = len(request.TransferEncoding) > 0 || header.Get("Connection") == "close"
 	response, err := l.wire.RoundTrip(request)
 	if err != nil {
 		return answer{}, l.classify(err, written.Load() && ctx.Err() == nil)

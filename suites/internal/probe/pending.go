@@ -22,6 +22,9 @@ import (
 // an unknown id has come.
 const strayGrace = 300 * time.Millisecond
 
+// misroutedGrace bounds the whole wait once another request has had a second response, which may be this one's.
+const misroutedGrace = 2 * time.Second
+
 // Pending is a request that has been started.
 type Pending struct {
 	Request Request
@@ -85,10 +88,15 @@ func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool
 			strayDeadline = cmp.Or(strayDeadline, time.Now().Add(strayGrace))
 			deadline = strayDeadline
 		}
+		misrouted := stray == nil && p.timeout() > misroutedGrace && p.mayBeMisrouted(reply)
+		if misrouted {
+			deadline = p.sentAt.Add(misroutedGrace)
+		}
 		expired := !time.Now().Before(deadline)
 		switch {
 		case satisfied:
 			p.client.heard.Store(true)
+			p.client.server.pace.firstStart.CompareAndSwap(0, int64(time.Since(p.sentAt)))
 			return reply
 		case ctx.Err() != nil:
 			reply.Err = context.Cause(ctx)
@@ -100,6 +108,8 @@ func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool
 			return reply
 		case over:
 			return p.giveUp(reply, overErr)
+		case expired && misrouted:
+			return p.giveUp(reply, errMisrouted)
 		case expired:
 			return p.giveUp(reply, fmt.Errorf("%w within %s%s", ErrTimeout, p.timeout().Round(time.Millisecond), p.deadlock(reply)))
 		}
@@ -112,6 +122,15 @@ func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool
 		case <-ctx.Done():
 		}
 	}
+}
+
+var errMisrouted = fmt.Errorf("%w, while another request got two", ErrTimeout)
+
+func (p *Pending) mayBeMisrouted(reply Reply) (may bool) {
+	if reply.Exchange != nil && !p.Request.MayBeSlow {
+		p.client.server.Log.Inspect(func() { may = slices.ContainsFunc(reply.Exchange.Calls, (*traffic.Call).MayBeMisrouted) })
+	}
+	return may
 }
 
 // deadlock explains the silence of a server that has asked for something in the middle of initialize.
@@ -167,7 +186,7 @@ func (p *Pending) look(done func(*traffic.Exchange) bool) (reply Reply, satisfie
 func (p *Pending) timeout() time.Duration {
 	server := p.client.server
 	if server.Transport == features.Stdio && !p.client.heard.Load() {
-		return cmp.Or(p.limit, server.StartTimeout)
+		return cmp.Or(p.limit, p.client.startTimeout)
 	}
 	return cmp.Or(p.limit, server.Timeout)
 }
@@ -194,7 +213,7 @@ func (p *Pending) giveUp(reply Reply, err error) Reply {
 		p.client.tap.Load().Record(transcript.Entry{Kind: transcript.GaveUp, Mark: p.mark, Note: err.Error()})
 	}
 	if timedOut {
-		if !p.Request.Negative { // a request goes behind a negative probe, to see whether the server has stopped
+		if !p.Request.Negative && !errors.Is(err, errMisrouted) { // a request goes behind a negative probe, to see whether the server has stopped
 			p.client.server.noteStall(p.sentAt)
 		}
 		p.hangUp()

@@ -60,10 +60,9 @@ type Server struct {
 	token    token
 	sessions sessions
 	health   health
+	pace     pace
 	// interruptions counts the requests whose connection was not the one that they were meant for.
 	interruptions atomic.Int64
-	spacesStreams atomic.Bool
-	lastHangUp    atomic.Int64 // of an event stream, in Unix nanoseconds
 
 	mu      sync.Mutex
 	clients map[int]*Client
@@ -91,21 +90,6 @@ func (s *Server) Close() {
 	}
 	s.mu.Unlock()
 	closing.Wait()
-}
-
-func (s *Server) openClients() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.clients)
-}
-
-// SpaceStreams says whether a GET waits until the server can have noticed the end of the stream before it, which nothing confirms.
-func (s *Server) SpaceStreams(space bool) { s.spacesStreams.Store(space) }
-
-func (s *Server) awaitHangUp(ctx context.Context) {
-	if s.spacesStreams.Load() {
-		pause(ctx, time.Until(time.Unix(0, s.lastHangUp.Load()).Add(100*time.Millisecond)))
-	}
 }
 
 // Interruptions counts the sessions that were renewed, and the requests on a client that the run had closed.

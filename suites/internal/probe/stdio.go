@@ -25,6 +25,7 @@ type stdioLink struct {
 
 func (c *Client) launch() error {
 	config := c.server.Config
+	c.startTimeout = c.server.startTimeout()
 	cmd := proctree.Command(config.Command, config.Env, config.Dir)
 	c.server.family.Mark(cmd)
 	process, err := transport.StartProcess(cmd, transport.StreamOptions{Tap: c.tap.Load()})

@@ -1,6 +1,7 @@
 package messages
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
+	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -69,7 +71,7 @@ func everyRequestAnswered(c *judge.Case) error {
 		case bare && !observed.ClaimsJSONRPC(call.Response):
 			t.Add(call, key, "a response", fmt.Sprintf("%s: HTTP %d ended without one", call.Method, exchange.Status))
 		case call.Response != nil:
-		case strings.HasPrefix(call.GaveUp, probe.ErrLost.Error()) && c.Server.Transport != features.HTTP:
+		case strings.HasPrefix(call.GaveUp, probe.ErrLost.Error()) && c.Server.Transport != features.HTTP, call.GaveUp == probe.ErrGone.Error():
 			// All that were waiting lost their answers, and none did the same alone.
 			t.Add(call, flaw.NoReply, "a response", call.Method+": "+call.GaveUp)
 		case call.GaveUp != "":
@@ -78,7 +80,13 @@ func everyRequestAnswered(c *judge.Case) error {
 			t.Add(call, key, "a response", fmt.Sprintf("%s: HTTP %d ended without one", call.Method, exchange.Status))
 		}
 	}
-	return c.Conclude(t, "the client sent no request")
+	err := c.Conclude(t, "the client sent no request")
+	broken, _ := errors.AsType[scenario.BrokenError](err)
+	if blocked, ok := errors.AsType[scenario.BlockedError](c.Unusable()); ok && broken != nil && c.IsLive() {
+		blocked.Otherwise = broken // what went unanswered is the opening request, which has a rule of its own
+		return blocked
+	}
+	return err
 }
 
 func flagFatal(t *judge.Tally, call *traffic.Call) {

@@ -191,7 +191,7 @@ func learnAlone(c *judge.Case, h heat, both clients) (bool, error) {
 		reply := askWithin(c, h.senderOf(i, both), w.Request, c.Server.Timeout)
 		switch c.Cite(reply); {
 		case isSilent(reply):
-			if c.OnFinish(c.CloseShared); w.untried { // it would hold up the scenarios that follow
+			if c.OnFinish(c.CloseAll); w.untried { // it would hold up the scenarios that follow
 				return false, nil
 			}
 			return false, scenario.BlockedError{By: "call-survived", Reason: w.name + " is no longer answered, even alone"}

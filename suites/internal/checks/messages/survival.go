@@ -46,7 +46,7 @@ func stillAnswers(c *judge.Case) error {
 		if silent == "" {
 			continue
 		}
-		c.OnFinish(c.CloseShared) // which would hold up the scenarios that follow
+		c.OnFinish(c.CloseAll) // which would hold up the scenarios that follow
 		if open < 0 {
 			return stopped(silent)
 		}

@@ -52,7 +52,9 @@ func idsDiffer(c *judge.Case, fewest int) error {
 		}
 		c.Conn.Own(client)
 		c.Cite(client.Opened())
-		ids[i] = client.SessionID()
+		if ids[i] = client.SessionID(); c.Limits.InTurn {
+			client.Close() // the server may allow few sessions
+		}
 	}
 	if spelling.Differences(ids[0], ids[1]) >= fewest {
 		return nil
