@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
@@ -36,20 +37,27 @@ func findingsOf(target reports.Target) (lines []string) {
 	return lines
 }
 
+// runWithFindings runs the suite, and expects a whole run whose findings are want.
+func runWithFindings(ctx SpecContext, to reach, options suites.Options, want []string) *reports.Report {
+	GinkgoHelper()
+	report, err := suites.Run(ctx, to(ctx), options)
+	Expect(err).NotTo(HaveOccurred())
+	Expect(report.Write(GinkgoWriter, reports.Terminal, reports.Options{})).To(Succeed())
+	target := report.Targets[0]
+	Expect(target.Problem).To(BeNil())
+	Expect(findingsOf(target)).To(ConsistOf(want))
+	// A run that skipped everything would have no findings either.
+	Expect(target.Results).To(ContainElement(And(HaveField("Rule", "tool-result-shape"), HaveField("Verdict", reports.Pass))))
+	return report
+}
+
 // Each fail has been checked against the specification. Two are less plain than the others:
 //   - server-everything sends resource_link in revisions that are older than that kind of content.
 //   - The TypeScript SDK on stdio checks the version of a process's first request only.
 var _ = DescribeTable("The findings on a real server, in every revision that it speaks", Label("findings"),
 	func(ctx SpecContext, to reach, revisions int, want ...string) {
-		report, err := suites.Run(ctx, to(ctx), suites.Options{Revisions: protocol.Revisions()})
-		Expect(err).NotTo(HaveOccurred())
-		Expect(report.Write(GinkgoWriter, reports.Terminal, reports.Options{})).To(Succeed())
-		target := report.Targets[0]
-		Expect(target.Problem).To(BeNil())
-		Expect(findingsOf(target)).To(ConsistOf(want))
-		Expect(target.Revisions).To(HaveLen(revisions))
-		// A run that skipped everything would have no findings either.
-		Expect(target.Results).To(ContainElement(And(HaveField("Rule", "tool-result-shape"), HaveField("Verdict", reports.Pass))))
+		report := runWithFindings(ctx, to, suites.Options{Revisions: protocol.Revisions()}, want)
+		Expect(report.Targets[0].Revisions).To(HaveLen(revisions))
 	},
 	Entry("server-everything on HTTP", overHTTP(&all.Everything), 4,
 		"fail origin-foreign-refused", "fail session-ended-404", "fail tool-result-shape [2024-11-05 2025-03-26]",
@@ -110,6 +118,52 @@ var _ = DescribeTable("The findings on a real server, in every revision that it 
 	),
 	Entry("mcp-go on stdio", overStdio(&all.MCPGo), 5,
 		"fail batch-accepted",
+	),
+)
+
+// fastmcp ends the session about once in ten times when a call and its cancellation come together,
+// so its verdicts on cancellation cannot be pinned.
+var withoutCancellation = suites.Options{Skip: []string{"cancel-*"}}
+
+// These are judged in the default revisions only, since a launch of Python costs a second of CPU.
+var _ = DescribeTable("The findings and the exit code on a quick start", Label("findings", "quick-starts"),
+	func(ctx SpecContext, to reach, options suites.Options, outcome reports.Outcome, want ...string) {
+		Expect(runWithFindings(ctx, to, options, want).Outcome(features.Must)).To(Equal(outcome))
+	},
+	Entry("the Python SDK on HTTP", overHTTP(&all.PythonSDK), suites.Options{}, reports.Clean,
+		"warn cursor-invalid-error", "warn prompt-argument-missing-error", "warn prompt-unknown-error", "warn resource-unknown-error", "warn sse-priming-event",
+		"advice method-unknown-code", "advice tool-unknown-protocol-error",
+	),
+	Entry("the Python SDK on HTTP+SSE", overHTTP(&all.PythonSDKSSE), suites.Options{}, reports.Clean,
+		"warn cursor-invalid-error", "warn prompt-argument-missing-error", "warn prompt-unknown-error", "warn resource-unknown-error",
+		"advice method-unknown-code", "advice tool-unknown-protocol-error",
+	),
+	Entry("the Python SDK on stdio", overStdio(&all.PythonSDK), suites.Options{}, reports.Clean,
+		"warn cursor-invalid-error", "warn prompt-argument-missing-error", "warn prompt-unknown-error", "warn resource-unknown-error",
+		"advice method-unknown-code", "advice tool-unknown-protocol-error",
+	),
+	Entry("fastmcp on HTTP", overHTTP(&all.FastMCP), withoutCancellation, reports.Findings,
+		"fail origin-foreign-refused",
+		"warn cursor-invalid-error", "warn prompt-argument-missing-error", "warn prompt-unknown-error", "warn sse-priming-event",
+		"advice method-unknown-code", "advice tool-unknown-protocol-error",
+	),
+	Entry("fastmcp on HTTP+SSE", overHTTP(&all.FastMCPSSE), withoutCancellation, reports.Findings,
+		"fail origin-foreign-refused",
+		"warn cursor-invalid-error", "warn prompt-argument-missing-error", "warn prompt-unknown-error",
+		"advice method-unknown-code", "advice tool-unknown-protocol-error",
+	),
+	Entry("fastmcp on stdio", overStdio(&all.FastMCP), withoutCancellation, reports.Clean,
+		"warn cursor-invalid-error", "warn prompt-argument-missing-error", "warn prompt-unknown-error",
+		"advice method-unknown-code", "advice tool-unknown-protocol-error",
+	),
+	Entry("the TypeScript SDK 1.x on HTTP", overHTTP(&all.TypeScript1), suites.Options{}, reports.Findings,
+		"fail origin-foreign-refused",
+		"warn cursor-invalid-error", "warn resource-unknown-error", "warn sse-priming-event",
+		"advice id-large-preserved", "advice task-param-ignored", "advice tool-unknown-protocol-error",
+	),
+	Entry("the TypeScript SDK 1.x on stdio", overStdio(&all.TypeScript1), suites.Options{}, reports.Clean,
+		"warn cursor-invalid-error", "warn resource-unknown-error",
+		"advice id-large-preserved", "advice task-param-ignored", "advice tool-unknown-protocol-error",
 	),
 )
 
