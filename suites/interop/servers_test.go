@@ -51,9 +51,10 @@ func runWithFindings(ctx SpecContext, to reach, options suites.Options, want []s
 	return report
 }
 
-// Each fail has been checked against the specification. Two are less plain than the others:
+// Each fail has been checked against the specification. Some are less plain than the others:
 //   - server-everything sends resource_link in revisions that are older than that kind of content.
 //   - The TypeScript SDK on stdio checks the version of a process's first request only.
+//   - Stateful go-sdk checks the version header of a POST, but opens a GET stream for one that is no date.
 var _ = DescribeTable("The findings on a real server, in every revision that it speaks", Label("findings"),
 	func(ctx SpecContext, to reach, revisions int, want ...string) {
 		report := runWithFindings(ctx, to, suites.Options{Revisions: protocol.Revisions()}, want)
@@ -94,7 +95,7 @@ var _ = DescribeTable("The findings on a real server, in every revision that it 
 		"advice id-large-preserved",
 	),
 	Entry("go-sdk, stateful", overHTTP(&all.GoSDK), 4,
-		"fail origin-foreign-refused",
+		"fail origin-foreign-refused", "fail version-header-invalid-400",
 		"warn logging-level-invalid", "warn resource-unknown-error", "warn session-missing-400", "warn sse-priming-event",
 		"advice id-large-preserved", "advice method-unknown-code",
 	),
@@ -104,11 +105,12 @@ var _ = DescribeTable("The findings on a real server, in every revision that it 
 		"advice id-large-preserved", "advice method-unknown-code [2024-11-05 2025-03-26 2025-06-18 2025-11-25]",
 	),
 	Entry("go-sdk, JSON", overHTTP(&all.GoSDK, "-json"), 4,
-		"fail origin-foreign-refused",
+		"fail origin-foreign-refused", "fail version-header-invalid-400",
 		"warn logging-level-invalid", "warn resource-unknown-error", "warn session-missing-400",
 		"advice id-large-preserved", "advice method-unknown-code",
 	),
 	Entry("go-sdk on stdio", overStdio(&all.GoSDK), 5,
+		"fail batch-forms-accepted",
 		"warn logging-level-invalid", "warn resource-unknown-error",
 		"advice id-large-preserved", "advice malformed-survived",
 	),
@@ -136,11 +138,11 @@ var _ = DescribeTable("The findings and the exit code on a quick start", Label("
 	),
 	Entry("the Python SDK on HTTP+SSE", overHTTP(&all.PythonSDKSSE), suites.Options{}, reports.Clean,
 		"warn cursor-invalid-error", "warn prompt-argument-missing-error", "warn prompt-unknown-error", "warn resource-unknown-error",
-		"advice method-unknown-code", "advice tool-unknown-protocol-error",
+		"advice logging-declared", "advice method-unknown-code", "advice tool-unknown-protocol-error",
 	),
 	Entry("the Python SDK on stdio", overStdio(&all.PythonSDK), suites.Options{}, reports.Clean,
 		"warn cursor-invalid-error", "warn prompt-argument-missing-error", "warn prompt-unknown-error", "warn resource-unknown-error",
-		"advice method-unknown-code", "advice tool-unknown-protocol-error",
+		"advice cancel-burst-survived", "advice logging-declared", "advice method-unknown-code", "advice tool-unknown-protocol-error",
 	),
 	Entry("fastmcp on HTTP", overHTTP(&all.FastMCP), withoutCancellation, reports.Findings,
 		"fail origin-foreign-refused",
@@ -150,11 +152,11 @@ var _ = DescribeTable("The findings and the exit code on a quick start", Label("
 	Entry("fastmcp on HTTP+SSE", overHTTP(&all.FastMCPSSE), withoutCancellation, reports.Findings,
 		"fail origin-foreign-refused",
 		"warn cursor-invalid-error", "warn prompt-argument-missing-error", "warn prompt-unknown-error",
-		"advice method-unknown-code", "advice tool-unknown-protocol-error",
+		"advice logging-declared", "advice method-unknown-code", "advice tool-unknown-protocol-error",
 	),
 	Entry("fastmcp on stdio", overStdio(&all.FastMCP), withoutCancellation, reports.Clean,
 		"warn cursor-invalid-error", "warn prompt-argument-missing-error", "warn prompt-unknown-error",
-		"advice method-unknown-code", "advice tool-unknown-protocol-error",
+		"advice logging-declared", "advice method-unknown-code", "advice tool-unknown-protocol-error",
 	),
 	Entry("the TypeScript SDK 1.x on HTTP", overHTTP(&all.TypeScript1), suites.Options{}, reports.Findings,
 		"fail origin-foreign-refused",
