@@ -56,8 +56,8 @@ func pagingFaults() []Fault {
 			both(listingScratch(rand.Text), undeclaring("resources", "listChanged"))},
 
 		{"list-first-session-only", "list-later-session", onWeb.legacy(),
-			"Answers " + promptList.method + " with -32601 in every session but the first to ask.",
-			failing(promptList.inLaterSession(), server.MethodNotFound(promptList.method))},
+			"Answers " + templateList.method + " with -32601 in every session but the first to ask.",
+			failing(templateList.inLaterSession(), server.MethodNotFound(templateList.method))},
 		{"list-grows-with-sessions", "list-later-session", onWeb.legacy(),
 			"Lists a prompt twice in every session but the first to ask.",
 			withServer(func(s *server.Server) mutator {
