@@ -20,7 +20,7 @@ import (
 
 var _ = Describe("A run on stdio", func() {
 	for _, revision := range protocol.Revisions() {
-		It("launches the server at most 12 times for "+string(revision), func() {
+		It("launches the server at most 7 times for "+string(revision), func() {
 			target, stop := Fake(features.Stdio, fakeserver.Options{})
 			defer stop()
 			tally := filepath.Join(GinkgoT().TempDir(), "launches")
@@ -28,7 +28,7 @@ var _ = Describe("A run on stdio", func() {
 			Expect(Judge(target, suites.Options{Revisions: []protocol.Revision{revision}}).Problem).To(BeNil())
 			lines, err := os.ReadFile(tally)
 			Expect(err).NotTo(HaveOccurred())
-			Expect(bytes.Count(lines, []byte("\n"))).To(BeNumerically("<=", 12))
+			Expect(bytes.Count(lines, []byte("\n"))).To(BeNumerically("<=", 7))
 		})
 	}
 })

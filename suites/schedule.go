@@ -3,10 +3,12 @@ package suites
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
@@ -54,7 +56,7 @@ func (p plan) runActive(ctx context.Context, pool *conns.Pool) bool {
 	unmet := new(sync.Map)
 	for phase := range scenario.Passive {
 		var cases []conns.TestCase
-		for _, t := range p.cases[phase] {
+		for _, t := range p.casesOf(phase, pool.Server.Transport) {
 			cases = append(cases, scheduled{t, unmet, p.progress})
 		}
 		if !pool.Run(ctx, phase, cases) {
@@ -62,6 +64,16 @@ func (p plan) runActive(ctx context.Context, pool *conns.Pool) bool {
 		}
 	}
 	return true
+}
+
+func (p plan) casesOf(phase scenario.Phase, transport features.Transport) []*testCase {
+	switch onStdio := transport == features.Stdio; {
+	case phase == scenario.Opening:
+		return nil
+	case phase == scenario.Shared && onStdio, phase == scenario.Isolated && !onStdio:
+		return slices.Concat(p.cases[scenario.Opening], p.cases[phase])
+	}
+	return p.cases[phase]
 }
 
 // scheduled is a test case as a pool runs it.
@@ -74,7 +86,7 @@ type scheduled struct {
 
 func (s scheduled) Try(ctx context.Context) conns.Try {
 	s.tryUnlessUnmet(ctx, s.unmet)
-	return conns.Try{Rule: s.rule.ID, Level: s.rule.Level, Err: s.outcome.Err, Replies: s.replies}
+	return conns.Try{Rule: s.rule.ID, Level: s.rule.Level, Phase: s.phase, Err: s.outcome.Err, Replies: s.replies}
 }
 
 func (s scheduled) Overrule(err error) { s.outcome.Err = err }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync/atomic"
-	"time"
 
-	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 )
@@ -64,43 +62,6 @@ func (c *Conn) Adopt(client *probe.Client, err error) error {
 // UseNew gives the scenario a session or a process of its own.
 func (c *Conn) UseNew(capabilities tree.Object) error {
 	return c.Adopt(c.pool.Connect(c.ctx, capabilities))
-}
-
-// UseDisposable gives the scenario a connection that it may end. To save launches, such
-// scenarios take turns on one stdio process.
-func (c *Conn) UseDisposable() (err error) {
-	p := c.pool
-	if p.Server.Transport != features.Stdio {
-		if err = c.UseNew(tree.Object{}); err == nil {
-			c.client.Taint()
-		}
-		return err
-	}
-	if !c.hasSpare {
-		p.spareMu.Lock()
-		c.hasSpare = true
-	}
-	// Whatever answers the handshake or an earlier probe late would otherwise pass for an answer to the next.
-	drain := func() { p.spare.Send(c.ctx, probe.Request{Method: p.SentinelMethod()}).WaitAtMost(c.ctx, time.Second) }
-	if c.dropSpoiltSpare(); p.spare != nil {
-		drain()
-	}
-	if c.dropSpoiltSpare(); p.spare == nil {
-		if p.spare, err = p.Connect(c.ctx, tree.Object{}); err != nil {
-			return err
-		}
-		p.spare.Taint()
-		drain()
-	}
-	c.client = p.spare
-	return nil
-}
-
-func (c *Conn) dropSpoiltSpare() {
-	if p := c.pool; p.spare != nil && (p.spare.Lost() || c.spoilt.Swap(false)) {
-		p.spare.Close()
-		p.spare = nil
-	}
 }
 
 // Listen keeps a GET stream open where the transport has one, as real clients do.

@@ -54,6 +54,9 @@ type Pool struct {
 	// spare is the connection for probes that may end it. A scenario holds spareMu while it uses it.
 	spare   *probe.Client
 	spareMu sync.Mutex
+	// left are the processes that scenarios are done with.
+	left   []*probe.Client
+	leftMu sync.Mutex
 	// workflow is the connection of users' scenarios, which run one at a time.
 	workflow    *probe.Client
 	listening   Memos[*probe.Client, bool]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,7 @@ type TestCase interface {
 type Try struct {
 	Rule    string
 	Level   features.Level
+	Phase   scenario.Phase
 	Err     error
 	Replies []Reply
 	// interrupted is set if a session or a process was replaced meanwhile, and what it knew was lost.
@@ -66,13 +68,13 @@ func (t Try) contradicts(first Try) bool {
 func (p *Pool) Run(ctx context.Context, phase scenario.Phase, cases []TestCase) bool {
 	oneSession := phase == scenario.Isolated && p.OneSessionForAll()
 	if !p.Limits.InTurn && !oneSession && phase < scenario.Working { // whose steps send many requests at once
-		return p.runSideBySide(ctx, phase, cases)
+		return p.runSideBySide(ctx, cases)
 	}
 	if phase == scenario.Working && cases != nil {
 		p.dropSpoiltShared(ctx)
 	}
 	for _, t := range cases {
-		p.blameMixUpOnce(t, p.runInTurn(ctx, phase, t))
+		p.blameMixUpOnce(t, p.runInTurn(ctx, t))
 		t.Finish()
 	}
 	if oneSession {
@@ -81,7 +83,7 @@ func (p *Pool) Run(ctx context.Context, phase scenario.Phase, cases []TestCase) 
 	return true
 }
 
-func (p *Pool) runSideBySide(ctx context.Context, phase scenario.Phase, cases []TestCase) bool {
+func (p *Pool) runSideBySide(ctx context.Context, cases []TestCase) bool {
 	tries := make([]Try, len(cases))
 	var group errgroup.Group
 	group.SetLimit(p.Jobs)
@@ -99,7 +101,7 @@ func (p *Pool) runSideBySide(ctx context.Context, phase scenario.Phase, cases []
 	}
 	for i, t := range cases {
 		if first := tries[i]; isDoubtful(first) && ctx.Err() == nil {
-			if p.confirm(ctx, phase, t, first).contradicts(first) && ctx.Err() == nil {
+			if p.confirm(ctx, t, first).contradicts(first) && ctx.Err() == nil {
 				return false
 			}
 			t.Finish()
@@ -112,27 +114,30 @@ func isDoubtful(t Try) bool { return IsDisturbed(t.Err) || t.findings() != nil &
 
 // confirm tries a test case again with nothing else in flight. A launch is slow, so only
 // what fails the gate, or has lost its connection, also gets new connections.
-func (p *Pool) confirm(ctx context.Context, phase scenario.Phase, t TestCase, first Try) Try {
-	switch ownProcess := phase == scenario.Isolated && p.Server.Transport == features.Stdio; {
+func (p *Pool) confirm(ctx context.Context, t TestCase, first Try) Try {
+	accepted := !slices.ContainsFunc(first.findings(), func(f reports.Finding) bool { return !strings.HasPrefix(f.Code, flaw.Accepted.Code) })
+	switch ownProcess := first.Phase != scenario.Shared && p.Server.Transport == features.Stdio; {
+	case accepted && !IsDisturbed(first.Err) && p.Server.Transport == features.HTTP:
+		return first // no load makes a server serve what it would refuse, and this reply cannot be another's
 	case IsDisturbed(first.Err), first.Level == features.Must, slices.ContainsFunc(first.Replies, func(r Reply) bool { return errors.Is(r.Err, probe.ErrLost) }):
-		return p.tryAlone(ctx, t)
+		return p.tryAlone(ctx, t, first)
 	case ownProcess:
 		return first
 	}
 	return p.try(ctx, t)
 }
 
-func (p *Pool) runInTurn(ctx context.Context, phase scenario.Phase, t TestCase) (last Try) {
+func (p *Pool) runInTurn(ctx context.Context, t TestCase) (last Try) {
 	first := p.try(ctx, t)
 	p.withdrawMixedUp(first)
 	// What runs the server's own code is repeated only if its connection was lost.
-	if !IsDisturbed(first.Err) && !first.isUnfounded() && (!isDoubtful(first) || phase >= scenario.Working) || ctx.Err() != nil {
+	if !IsDisturbed(first.Err) && !first.isUnfounded() && (!isDoubtful(first) || first.Phase >= scenario.Working) || ctx.Err() != nil {
 		return first
 	}
 	if IsDisturbed(first.Err) {
 		p.Server.RenewSessions(true) // its work may take more requests than one session allows
 	}
-	second := p.tryAlone(ctx, t)
+	second := p.tryAlone(ctx, t, first)
 	switch p.withdrawMixedUp(second); {
 	case !second.isUnfounded():
 		return second
@@ -185,17 +190,22 @@ func (p *Pool) try(ctx context.Context, t TestCase) Try {
 }
 
 // tryAlone runs a test case as its rerun line would, with no other connection open.
-func (p *Pool) tryAlone(ctx context.Context, t TestCase) Try {
+func (p *Pool) tryAlone(ctx context.Context, t TestCase, first Try) Try {
 	p.CloseAll()
 	p.launchHangs.Store(false)
 	p.setAlone(true)
 	defer p.setAlone(false)
+	if p.Server.Transport == features.SSE || slices.ContainsFunc(first.Replies, func(r Reply) bool {
+		return r.Exchange != nil && r.Exchange.Request.Method == http.MethodGet && !r.IsServed()
+	}) {
+		p.Server.SpaceStreams(true)
+	}
 	return p.try(ctx, t)
 }
 
 func (p *Pool) setAlone(alone bool) {
 	p.alone = alone
-	p.Server.SpaceStreams(alone || p.Limits.InTurn)
+	p.Server.SpaceStreams(p.Limits.InTurn)
 	p.Server.SetAlone(alone)
 }
 

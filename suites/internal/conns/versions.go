@@ -17,7 +17,7 @@ func (p *Pool) InitializeFor(ctx context.Context, version string) (probe.Reply, 
 		if err != nil {
 			return probe.Reply{}, err
 		}
-		defer client.Close()
+		defer p.Leave(ctx, client)
 		request := client.Initialize()
 		request.Negative = true
 		reply := client.Do(ctx, request)

@@ -13,6 +13,9 @@ type Phase int
 const (
 	// Shared scenarios cannot harm each other, and use one connection.
 	Shared Phase = iota
+	// Opening scenarios are about how a connection of their own begins. On stdio they run beside the Shared
+	// ones, and leave their processes to the Isolated ones. Elsewhere they run beside those.
+	Opening
 	// Isolated scenarios have a connection of their own.
 	Isolated
 	// Working scenarios run the server's own code, which may be slow enough to hold up others.

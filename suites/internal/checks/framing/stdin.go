@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
-	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
@@ -33,7 +32,7 @@ func stdinSteps() []judge.Step {
 }
 
 func closeStdin(c *judge.Case, seconds int) error {
-	client, err := c.Connect(c.Ctx, tree.Object{})
+	client, err := c.ConnectUsed(c.Ctx)
 	if err != nil {
 		return err
 	}

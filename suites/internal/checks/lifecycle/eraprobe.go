@@ -19,10 +19,11 @@ func eraProbeSteps() []judge.Step {
 
 // initializeAfterDiscovery keeps the reply to initialize, or the silence that the ping has met.
 func initializeAfterDiscovery(c *judge.Case) error {
-	if err := c.Conn.Adopt(c.Dial(c.Ctx, protocol.LatestModern)); err != nil {
+	client, err := c.Dial(c.Ctx, protocol.LatestModern)
+	if err != nil {
 		return err
 	}
-	client := c.Conn.Current()
+	defer c.Leave(c.Ctx, client)
 	client.Taint()
 	pending := client.Send(c.Ctx, client.Opening())
 	client.Switch(c.Revision)
@@ -35,10 +36,13 @@ func initializeAfterDiscovery(c *judge.Case) error {
 	}
 	discovery := discoveryBeside(c, pending, reply)
 	if discovery.Result() != nil || discovery.ErrorCode() == protocol.CodeUnsupportedVersion {
+		client.Close() // it may have settled on that era
 		return scenario.Skip(`the server knows "server/discover"`)
 	}
 	c.Cite(discovery)
-	c.Keep(reply)
+	if c.Keep(reply); reply.Result() == nil {
+		client.Close()
+	}
 	if conns.IsSilence(reply) && !c.Alone() {
 		// A server that cannot run twice at a time ends here as well.
 		c.Withdraw(reply)

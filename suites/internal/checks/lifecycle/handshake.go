@@ -25,7 +25,7 @@ func handshakeSteps() []judge.Step {
 	return []judge.Step{
 		{
 			Phrase: `a new client sends "initialize" with:`, Help: "The doc string holds params, which replace the usual ones of the same name. That client pings, and then leaves.",
-			Traits: scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{judge.Replies, stoppedHalfway}}, Bind: bindHalfHandshake,
+			Traits: scenario.Traits{Phase: scenario.Opening, Gives: []scenario.Fact{judge.Replies, stoppedHalfway}}, Bind: bindHalfHandshake,
 		},
 		{
 			Phrase: `that client pings before it sends "notifications/initialized"`, Help: "The reply is that of its ping.",
@@ -77,7 +77,7 @@ func stopHalfway(c *judge.Case, params tree.Object) (half halfHandshake, _ error
 	if err != nil {
 		return half, err
 	}
-	defer client.Close()
+	defer c.Leave(c.Ctx, client)
 	request := client.Initialize()
 	request.Negative = true
 	maps.Copy(request.Params, params)

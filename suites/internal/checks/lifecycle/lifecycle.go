@@ -25,7 +25,7 @@ type (
 
 // The traits of most steps.
 var (
-	sendsAsNew   = scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{judge.Replies}}
+	sendsAsNew   = scenario.Traits{Phase: scenario.Opening, Gives: []scenario.Fact{judge.Replies}}
 	looksAtReply = scenario.Traits{Needs: []scenario.Fact{judge.Replies}}
 	passive      = scenario.Traits{Phase: scenario.Passive}
 )

@@ -55,7 +55,7 @@ func sendPadded(c *judge.Case, mebibytes int) error {
 }
 
 func askPadded(c *judge.Case, mebibytes int) (paddedReply, error) {
-	if err := c.Conn.UseNew(tree.Object{}); err != nil {
+	if err := c.Conn.UseDisposable(); err != nil {
 		return paddedReply{}, err
 	}
 	request, client, err := harmless(c)
@@ -70,6 +70,9 @@ func askPadded(c *judge.Case, mebibytes int) (paddedReply, error) {
 	copy(request.Raw, head)
 	copy(request.Raw[len(request.Raw)-len(tail):], tail)
 	reply, err := c.Conn.Ask(request)
+	if client.Lost() && !c.Alone() { // an earlier probe may be to blame
+		return paddedReply{Reply: reply}, conns.DisturbedError{Err: probe.ErrLost}
+	}
 	return paddedReply{reply, c.Server.Transport != features.Stdio && errors.Is(reply.Err, probe.ErrLost) && !client.Lost()}, err
 }
 
