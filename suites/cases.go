@@ -25,7 +25,7 @@ func prepareServer(state *judge.Run, users *scenario.Registry[*judge.Case]) func
 		prepare(t, registry, func(ctx context.Context, script *scenario.Plan[*judge.Case]) {
 			c := state.NewCase(ctx)
 			run(c, script)
-			t.replies, t.provoked = c.Replies, c.OnlyProvoked() && !t.rule.Custom
+			t.replies, t.provoked = c.Replies, c.OnlyProvoked() && t.phase == scenario.Passive && !t.rule.Custom
 			t.evidence, t.remark = c.Finish()
 		})
 	}

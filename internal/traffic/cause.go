@@ -41,9 +41,8 @@ func (f *Frame) Cause() *Exchange {
 	return cause.Exchange
 }
 
-// Provocation returns the input that no correct client sends to which the frame may be a reaction, or nil.
-// Servers react late, so that holds until a second round trip behind that input is complete.
-func (f *Frame) Provocation() *Exchange {
+// provocation goes by the calls so far. Servers react late, so garbage counts until a second round trip behind it is complete.
+func (f *Frame) provocation() *Exchange {
 	session, until := f.Session, f.Seq
 	if len(session.garbage) == 0 {
 		return nil

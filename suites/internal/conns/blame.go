@@ -94,9 +94,12 @@ func (c *Conn) Obstacle(client *probe.Client, request probe.Request, reply probe
 }
 
 // isBareRefusal holds for a valid request that got an HTTP error, and no JSON-RPC response with it.
-func (c *Conn) isBareRefusal(reply probe.Reply) bool {
-	return reply.Exchange != nil && len(reply.Exchange.Requests()) == 1 &&
-		observed.StatusIsNoAnswer(reply.Exchange.Requests()[0], reply.Status, c.pool.Capabilities()) && !observed.ClaimsJSONRPC(reply.Response)
+func (c *Conn) isBareRefusal(reply probe.Reply) (bare bool) {
+	c.pool.Server.Log.Inspect(func() {
+		bare = reply.Exchange != nil && len(reply.Exchange.Requests()) == 1 &&
+			observed.StatusIsNoAnswer(reply.Exchange.Requests()[0], reply.Status, c.pool.Capabilities()) && !observed.ClaimsJSONRPC(reply.Response)
+	})
+	return bare
 }
 
 // lacksResponse holds for a request that had to be answered, and that was accepted like a notification.

@@ -4,64 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpconform/mcp-conform/features"
-	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
-	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
-
-// TestCase is a built-in scenario, as far as deciding on a second try goes.
-type TestCase interface {
-	// Try runs it. The latest try is its outcome.
-	Try(context.Context) Try
-	// Overrule replaces that outcome.
-	Overrule(error)
-	// Finish says that there will be no further try.
-	Finish()
-}
-
-// Try is how one run of a test case went.
-type Try struct {
-	Rule    string
-	Level   features.Level
-	Phase   scenario.Phase
-	Err     error
-	Replies []Reply
-	// interrupted is set if a session or a process was replaced meanwhile, and what it knew was lost.
-	interrupted bool
-}
-
-func (t Try) findings() scenario.BrokenError {
-	broken, _ := errors.AsType[scenario.BrokenError](t.Err)
-	return broken
-}
-
-func (t Try) has(kind flaw.Key) bool {
-	return slices.ContainsFunc(t.findings(), func(f reports.Finding) bool { return strings.HasPrefix(f.Code, kind.Code) })
-}
-
-// isMixedUp holds for a finding that requests in flight together get each other's replies, or none.
-func (t Try) isMixedUp() bool { return t.has(flaw.Unstable.On("together")) }
-
-// waited holds for a finding that took a timeout, and would take another.
-func (t Try) waited() bool {
-	return t.has(flaw.Unending) || slices.ContainsFunc(t.Replies, func(r Reply) bool { return errors.Is(r.Err, probe.ErrTimeout) && !r.Sent.MayBeDropped })
-}
-
-// contradicts reports whether a second try shows that the first was not about the scenario.
-func (t Try) contradicts(first Try) bool {
-	sameFlaw := func(a, b reports.Finding) bool { return scenario.KeyOf(a) == scenario.KeyOf(b) }
-	return t.Err == nil || scenario.IsSkip(t.Err) || !IsDisturbed(first.Err) && !slices.EqualFunc(first.findings(), t.findings(), sameFlaw)
-}
 
 // Run runs the test cases of one phase, so that what they find is about the server and not about the run's
 // load or order. It returns false if the server has fared differently beside the others: see [Pool.StartOver].
@@ -89,18 +41,18 @@ func (p *Pool) runSideBySide(ctx context.Context, cases []TestCase) bool {
 	group.SetLimit(p.Jobs)
 	for i, t := range cases {
 		group.Go(func() error {
-			if tries[i] = p.try(ctx, t); !isDoubtful(tries[i]) {
+			if tries[i] = p.try(ctx, t); !tries[i].isDoubtful() {
 				t.Finish()
 			}
 			return nil
 		})
 	}
 	_ = group.Wait() // the outcomes are in tries
-	if ctx.Err() == nil && (slices.ContainsFunc(tries, Try.isMixedUp) || slices.ContainsFunc(tries, isDoubtful) && p.isScattered(ctx)) {
+	if ctx.Err() == nil && (slices.ContainsFunc(tries, Try.isMixedUp) || slices.ContainsFunc(tries, Try.isDoubtful) && p.isScattered(ctx)) {
 		return false // any scenario may have been hit, and a second try just as well
 	}
 	for i, t := range cases {
-		if first := tries[i]; isDoubtful(first) && ctx.Err() == nil {
+		if first := tries[i]; first.isDoubtful() && ctx.Err() == nil {
 			if p.confirm(ctx, t, first).contradicts(first) && ctx.Err() == nil {
 				return false
 			}
@@ -110,16 +62,13 @@ func (p *Pool) runSideBySide(ctx context.Context, cases []TestCase) bool {
 	return true
 }
 
-func isDoubtful(t Try) bool { return IsDisturbed(t.Err) || t.findings() != nil && !t.waited() }
-
 // confirm tries a test case again with nothing else in flight. A launch is slow, so only
 // what fails the gate, or has lost its connection, also gets new connections.
 func (p *Pool) confirm(ctx context.Context, t TestCase, first Try) Try {
-	accepted := !slices.ContainsFunc(first.findings(), func(f reports.Finding) bool { return !strings.HasPrefix(f.Code, flaw.Accepted.Code) })
 	switch ownProcess := first.Phase != scenario.Shared && p.Server.Transport == features.Stdio; {
-	case accepted && !IsDisturbed(first.Err) && p.Server.Transport == features.HTTP:
+	case first.isOnlyAccepted() && p.Server.Transport == features.HTTP:
 		return first // no load makes a server serve what it would refuse, and this reply cannot be another's
-	case IsDisturbed(first.Err), first.Level == features.Must, slices.ContainsFunc(first.Replies, func(r Reply) bool { return errors.Is(r.Err, probe.ErrLost) }):
+	case IsDisturbed(first.Err), first.Level == features.Must, first.lostConnection():
 		return p.tryAlone(ctx, t, first)
 	case ownProcess:
 		return first
@@ -131,7 +80,7 @@ func (p *Pool) runInTurn(ctx context.Context, t TestCase) (last Try) {
 	first := p.try(ctx, t)
 	p.withdrawMixedUp(first)
 	// What runs the server's own code is repeated only if its connection was lost.
-	if !IsDisturbed(first.Err) && !first.isUnfounded() && (!isDoubtful(first) || first.Phase >= scenario.Working) || ctx.Err() != nil {
+	if !IsDisturbed(first.Err) && !first.isUnfounded() && (!first.isDoubtful() || first.Phase >= scenario.Working) || ctx.Err() != nil {
 		return first
 	}
 	if IsDisturbed(first.Err) {
@@ -171,8 +120,6 @@ func (p *Pool) dropSpoiltShared(ctx context.Context) {
 	}
 }
 
-func (t Try) isUnfounded() bool { return t.interrupted && t.Err != nil && !scenario.IsSkip(t.Err) }
-
 // withdrawMixedUp keeps a misrouted reply from being judged as the answer to another request.
 func (p *Pool) withdrawMixedUp(t Try) {
 	for _, reply := range t.Replies {
@@ -195,9 +142,7 @@ func (p *Pool) tryAlone(ctx context.Context, t TestCase, first Try) Try {
 	p.launchHangs.Store(false)
 	p.setAlone(true)
 	defer p.setAlone(false)
-	if p.Server.Transport == features.SSE || slices.ContainsFunc(first.Replies, func(r Reply) bool {
-		return r.Exchange != nil && r.Exchange.Request.Method == http.MethodGet && !r.IsServed()
-	}) {
+	if p.Server.Transport == features.SSE || first.wasRefusedStream() {
 		p.Server.SpaceStreams(true)
 	}
 	return p.try(ctx, t)

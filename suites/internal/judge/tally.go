@@ -46,11 +46,11 @@ func provocationOf(evidence traffic.Evidence) *traffic.Exchange {
 	switch e := evidence.(type) {
 	case *traffic.Message:
 		if !e.IsResponse() {
-			return e.Frame.Provocation()
+			return e.Frame.Provocation
 		}
 	case *traffic.Frame:
 		if e.Messages == nil {
-			return e.Provocation()
+			return e.Provocation
 		}
 	case *traffic.Call:
 		if e.Exchange.Fatal != "" && e.Exchange.Negative() {

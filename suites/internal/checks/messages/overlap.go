@@ -144,7 +144,11 @@ func noneGoesWrong(c *judge.Case) (err error) {
 
 // confirm returns a finding if a heat goes wrong again and again, while each of its requests does well alone in between.
 func confirm(c *judge.Case, h heat, both clients) error {
-	const hitsNeeded, missesAllowed = 3, 2
+	const hitsNeeded = 3
+	missesAllowed := 2
+	if h.lead.isSlow() { // its rivals cannot miss it, and each try takes long
+		missesAllowed = 1
+	}
 	h = h.afresh()
 	for hits, misses := 0, 0; misses < missesAllowed; {
 		for range 2 { // one result does not show what is random in it
