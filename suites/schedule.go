@@ -3,6 +3,7 @@ package suites
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -29,9 +30,20 @@ type plan struct {
 // newPlan takes the function that gives a test case its phase, and the way to run it.
 func newPlan(revision protocol.Revision, rules []*plannedRule, options Options, prepare func(*testCase)) plan {
 	p := plan{revision: revision, rules: rules, cases: map[scenario.Phase][]*testCase{}, jobs: options.Jobs, progress: newProgress(revision, rules, options.Progress)}
+	var preparing errgroup.Group
+	preparing.SetLimit(runtime.GOMAXPROCS(0))
+	for _, rule := range rules {
+		preparing.Go(func() error {
+			for _, t := range rule.cases {
+				prepare(t)
+			}
+			return nil
+		})
+	}
+	_ = preparing.Wait() // a mistake is the outcome of its test case
 	for _, rule := range rules {
 		for _, t := range rule.cases {
-			if prepare(t); rule.Custom && t.phase != scenario.Passive {
+			if rule.Custom && t.phase != scenario.Passive {
 				p.custom = append(p.custom, t)
 			} else {
 				p.cases[t.phase] = append(p.cases[t.phase], t)
