@@ -190,10 +190,10 @@ func investigate(ctx context.Context, pool *conns.Pool, stop error) (suspicion s
 	}
 	switch pool.BlameDeaths(ctx); {
 	case errors.Is(stop, probe.ErrGone):
-		if culprit := pool.BlameOutage(ctx); culprit.Ending != "" {
+		if culprit := pool.BlameOutage(ctx); culprit.Confirmed {
 			return fmt.Sprintf("; %s ends its process, also when sent alone %s", name(culprit.Call), culprit.Ending)
 		} else if culprit.Call != nil {
-			return "; the request that most likely ended it is " + name(culprit.Call)
+			return strings.TrimSpace(fmt.Sprintf("; %s has most likely ended its process %s", name(culprit.Call), culprit.Ending))
 		}
 	case errors.Is(stop, probe.ErrStalled):
 		if last := pool.LastAnswered(); last != nil {

@@ -192,7 +192,7 @@ var _ = Describe("no revision is dropped in silence", func() {
 })
 
 var _ = Describe("a run names the cause", func() {
-	It("of sessions that live in one of two replicas", func() {
+	DescribeTable("of sessions that live in one of two replicas", func(path, rule string) {
 		var replicas [2]http.Handler
 		for i := range replicas {
 			fake, err := fakeserver.New(legacyFake)
@@ -202,10 +202,10 @@ var _ = Describe("a run names the cause", func() {
 		}
 		var turn atomic.Int32
 		url := gatewayURL(func(w http.ResponseWriter, r *http.Request) { replicas[turn.Add(1)%2].ServeHTTP(w, r) })
-		target := Judge(suites.Target{URL: url + "/mcp"}, inLegacy)
-		Expect(BrokenRules(target)).To(SatisfyAll(HaveLen(1), HaveKeyWithValue("session-consistent", ContainSubstring("replicas"))))
-		Expect(resultOf(target, "ping-answered").BlockedBy).To(Equal("session-consistent"))
-	})
+		target := Judge(suites.Target{URL: url + path}, inLegacy)
+		Expect(BrokenRules(target)).To(SatisfyAll(HaveLen(1), HaveKeyWithValue(rule, ContainSubstring("replicas"))))
+		Expect(resultOf(target, "ping-answered").BlockedBy).To(Equal(rule))
+	}, Entry(nil, "/mcp", "session-consistent"), Entry(nil, "/sse", "sse-endpoint-event"))
 
 	DescribeTable("of a Host allow-list", func(code int, body string) {
 		target := Judge(suites.Target{URL: serve(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, code) })}, suites.Options{})

@@ -59,7 +59,16 @@ var _ = Describe("A stdio server", func() {
 	},
 		Entry("before its reply", `[{"cut": true}]`, ""),
 		Entry("after its reply", `[{"text": "done"}, {"cut": true}]`, " just after its reply"),
+		Entry("a while later", `[{"text": "done"}, {"delay": "150ms"}, {"cut": true}]`, " just after its reply"),
 	)
+
+	It("that refuses discovery where a handshake has overtaken it is judged in 2026-07-28 too", func() {
+		// The second launch is the one that gets both.
+		const racing = `if mkdir "$0" 2>/dev/null; then :; elif mkdir "$0.2" 2>/dev/null; then
+			read -r discover; id=${discover#*\"id\":}; "$@" | { read -r result; echo "$result"
+			echo '{"jsonrpc":"2.0","id":'${id%%,*}',"error":{"code":-32601,"message":"no"}}'; cat; }; exit; fi; exec "$@"`
+		Expect(Judge(inShell(racing, fakeserver.Options{}), suites.Options{Rules: []string{"discover-*"}}).Revisions).To(HaveLen(2))
+	})
 
 	It("that logs, undeclared, only about the run's garbage gets advice, with that garbage as evidence", func() {
 		flawed := fakeserver.Options{Faults: []string{"garbage-logged-undeclared"}}

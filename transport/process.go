@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"time"
 
@@ -98,6 +99,16 @@ func (p *Process) explain(ctx context.Context, err error) error {
 
 // Stderr returns the last lines that the process wrote to its standard error.
 func (p *Process) Stderr() string { return p.stderr.String() }
+
+// Crashed reports whether the process has exited with a failure, and left the report of a crash on its standard error.
+func (p *Process) Crashed() bool {
+	select {
+	case <-p.tree.Exited():
+		return strings.HasPrefix(p.tree.Status(), "exit status ") && p.tree.Status() != "exit status 0" && p.stderr.HasCrashReport()
+	default:
+		return false
+	}
+}
 
 // Exited is closed when the process has ended.
 func (p *Process) Exited() <-chan struct{} { return p.tree.Exited() }

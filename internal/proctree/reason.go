@@ -1,6 +1,7 @@
 package proctree
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 )
@@ -14,14 +15,25 @@ var (
 
 // Reason returns the line that most likely says why the process has ended: that of a crash report, or else the last.
 func (t *Tail) Reason() string {
+	text := t.text()
+	return cmp.Or(crashLine(text), strings.TrimSpace(text[strings.LastIndex(text, "\n")+1:]))
+}
+
+// HasCrashReport reports whether the output has what a runtime prints for an error that nothing has caught.
+func (t *Tail) HasCrashReport() bool { return crashLine(t.text()) != "" }
+
+func (t *Tail) text() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := strings.TrimSpace(strings.ReplaceAll(string(t.data), "\r", ""))
+	return strings.TrimSpace(strings.ReplaceAll(string(t.data), "\r", ""))
+}
+
+func crashLine(text string) string {
 	if found := headline.FindAllString(text, -1); found != nil {
 		return strings.ReplaceAll(found[len(found)-1], "\n", " ")
 	}
 	if found := exception.FindAllStringSubmatch(text, -1); found != nil {
 		return found[len(found)-1][1]
 	}
-	return strings.TrimSpace(text[strings.LastIndex(text, "\n")+1:])
+	return ""
 }

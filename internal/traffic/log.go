@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/mcpconform/mcp-conform/internal/tree"
@@ -81,7 +82,7 @@ func (l *Log) add(entry transcript.Entry, session *Session) (arrived []*Message)
 	case kind == transcript.Received && entry.Stream == 0:
 		frames = session.stdout.read(entry.Data)
 	case kind == transcript.Ended && entry.Stream == 0:
-		frames = session.stdout.flush()
+		frames = slices.DeleteFunc(session.stdout.flush(), session.wasCutOff)
 	case exchange == nil: // a process start, or the rest of an exchange whose request is missing
 	case kind == transcript.Response:
 		exchange.Status, exchange.Header = entry.Status, entry.Header

@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -135,4 +136,12 @@ func (s *Session) settle() {
 		stray.Answers = cause
 	}
 	s.strays = nil
+}
+
+// wasCutOff holds for the start of a response that the process was still writing when it ended.
+func (s *Session) wasCutOff(last *Frame) bool {
+	return last.Messages == nil && last.Unterminated && bytes.HasPrefix(last.Raw, []byte(`{`)) && isIncomplete(last.Raw) &&
+		slices.ContainsFunc(s.Calls, func(c *Call) bool {
+			return c.IsRequest() && c.Response == nil && c.GaveUp == "" && c.Method != protocol.MethodListen
+		})
 }

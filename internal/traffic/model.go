@@ -6,6 +6,7 @@ package traffic
 import (
 	"mime"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -87,7 +88,7 @@ func (e *Exchange) Succeeded() bool { return e.Status/100 == 2 }
 
 // WasNotDelivered reports whether the exchange has failed for want of a connection.
 func (e *Exchange) WasNotDelivered() bool {
-	return e.Status == 0 && strings.HasPrefix(e.Ended, "dial ")
+	return e.Status == 0 && strings.HasPrefix(e.Ended, "dial ") && !slices.ContainsFunc(e.Calls, func(c *Call) bool { return c.GaveUp != "" })
 }
 
 // MediaType returns the response's Content-Type without parameters.

@@ -99,3 +99,35 @@ var _ = Describe("The budget", func() {
 		Expect(log.Exchanges()).To(BeEmpty())
 	})
 })
+
+var _ = Describe("A run's notes and garbage", func() {
+	sent := func(call int, text string) transcript.Entry {
+		return transcript.Entry{Kind: transcript.Sent, Data: []byte(text + "\n"), Mark: transcript.Mark{Call: call, Negative: true}}
+	}
+	received := func(text string) transcript.Entry {
+		return transcript.Entry{Kind: transcript.Received, Data: []byte(text)}
+	}
+
+	It("hold a line to be provoked until a second round trip behind the garbage", func() {
+		log := traffic.Read([]transcript.Entry{
+			received("before\n"), sent(1, "garbage"), sent(2, ping("2")), received(result("2") + "\n"), received("late\n"),
+			sent(3, ping("3")), received(result("3") + "\n"), received("after\n"),
+		})
+		Expect(log.Frames()[0].Provocation).To(BeNil())
+		Expect(log.Frames()[2].Provocation).To(BeIdenticalTo(log.Exchanges()[0]))
+		Expect(log.Frames()[4].Provocation).To(BeNil())
+	})
+
+	It("take a withdrawn request and its response out of the view", func() {
+		view := traffic.Read([]transcript.Entry{
+			sent(1, ping("1")), sent(2, ping("2")), received(result("1") + "\n"), received(result("2") + "\n"),
+			{Kind: transcript.GaveUp, Mark: transcript.Mark{Call: 1}, Note: traffic.Withdrawn},
+		}).View("")
+		Expect(view.Calls).To(ConsistOf(HaveField("Response", BeIdenticalTo(view.Messages[0]))))
+		Expect(view.Messages).To(ConsistOf(HaveField("Raw", ContainSubstring(`"id":2`))))
+	})
+
+	It("leave out a response that the end of the process has cut off", func() {
+		Expect(traffic.Read([]transcript.Entry{sent(1, ping("1")), received(`{"id":1,"result":{"a`), {Kind: transcript.Ended}}).Frames()).To(BeEmpty())
+	})
+})

@@ -86,9 +86,9 @@ Feature: Handshake
         """
 
     @rule:initialize-extensible @must @spec:basic/lifecycle#capability-negotiation
-    Scenario: The handshake accepts capabilities that the server does not know
+    Scenario: The handshake succeeds whatever capabilities the client has
       Why: the set of capabilities is open, and every new client brings some that you have not heard of.
-      Fix: ignore the capabilities that you do not know, and allow "_meta".
+      Fix: ignore the capabilities that you do not know, and allow "_meta". Ask for roots only after the handshake.
 
       Then the reply is a result
 

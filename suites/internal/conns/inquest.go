@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
@@ -20,8 +19,9 @@ import (
 // Culprit is the request that has most likely ended a server's process.
 type Culprit struct {
 	Call *traffic.Call
-	// Ending says how the process ends when it gets that request alone. It is empty if that was not seen.
-	Ending string
+	// Ending says how the process has ended, if that is known. Confirmed is set if it does so on that request alone.
+	Ending    string
+	Confirmed bool
 }
 
 // BlameDeaths finds what has ended each stdio process that died. ctx has to outlast a run that was stopped.
@@ -38,7 +38,7 @@ func (p *Pool) BlameDeaths(ctx context.Context) {
 		if explained {
 			p.noteOnLost(suspects, nil, traffic.Withdrawn)
 		} else if i < most {
-			if culprit := p.convict(ctx, suspects); culprit.Ending != "" {
+			if culprit := p.convict(ctx, suspects); culprit.Confirmed {
 				known = append(known, culprit.Call)
 			}
 		}
@@ -60,21 +60,24 @@ func isLost(call *traffic.Call) bool {
 // BlameOutage is BlameDeaths for an HTTP server that no longer accepts connections. Only one that the run has started can be tried again.
 func (p *Pool) BlameOutage(ctx context.Context) Culprit {
 	suspects := p.suspects(func(e *traffic.Exchange) bool { return e.Session.Revision == p.Revision && !e.WasNotDelivered() })
+	var likeliest Culprit
 	if p.Started != nil {
-		if culprit := p.convict(ctx, suspects); culprit.Ending != "" {
+		likeliest.Ending = probe.Ending(p.Started.Ending(ctx))
+		if culprit := p.convict(ctx, suspects); culprit.Confirmed {
 			return culprit
 		}
 	}
 	p.noteOnLost(suspects, nil, probe.ErrGone.Error())
-	if len(suspects) == 0 {
-		return Culprit{}
+	if len(suspects) > 0 {
+		// A ping is seldom to blame, and the server's own code often.
+		likeliest.Call = suspects[max(0, slices.IndexFunc(suspects, func(call *traffic.Call) bool { return call.Method != p.SentinelMethod() }))]
 	}
-	return Culprit{Call: suspects[0]}
+	return likeliest
 }
 
 // suspects returns the requests that had no response, oldest first, and then the latest other messages that differ, newest first.
 func (p *Pool) suspects(among func(*traffic.Exchange) bool) (suspects []*traffic.Call) {
-	const mostOthers = 24
+	const mostOthers = 64
 	var others []*traffic.Call
 	p.Server.Log.Inspect(func() {
 		for _, e := range p.Server.Log.Exchanges() {
@@ -119,31 +122,36 @@ func isHandshake(method string) bool {
 	return method == protocol.MethodInitialize || method == protocol.NotifyInitialized
 }
 
-// convict sends the suspects to a new process one by one. The one at which it ends is tried again on another, alone.
-// If that ends too, the passive rules see the request as fatal, and none of the others that were waiting.
+// convict sends the suspects to a new process, and if that ends, fewer and fewer of them to others. If one
+// ends a process alone, the passive rules see it as fatal, and none of the others that were waiting.
 func (p *Pool) convict(ctx context.Context, suspects []*traffic.Call) Culprit {
-	for left := suspects; len(left) > 0 && ctx.Err() == nil; {
-		i, ending := p.replay(ctx, left)
-		if ending == "" {
-			break
+	left, ending := p.replay(ctx, suspects)
+	for ending != "" && len(left) > 1 {
+		// The last one sent is the likeliest. Only an end that comes late takes halving.
+		var fewer []*traffic.Call
+		for _, part := range [][]*traffic.Call{left[len(left)-1:], left[:len(left)/2], left[len(left)/2:]} {
+			if fewer, ending = p.replay(ctx, part); ending != "" {
+				break
+			}
 		}
-		if i > 0 {
-			_, ending = p.replay(ctx, left[i:i+1])
-		}
-		if ending != "" {
-			p.Server.Note(left[i].Exchange, traffic.Fatal+ending)
-			p.noteOnLost(suspects, left[i], traffic.Withdrawn)
-			return Culprit{left[i], ending}
-		}
-		left = left[i+1:]
+		left = fewer
 	}
-	return Culprit{}
+	if ending == "" {
+		return Culprit{}
+	}
+	p.Server.Note(left[0].Exchange, traffic.Fatal+ending)
+	p.noteOnLost(suspects, left[0], traffic.Withdrawn)
+	return Culprit{left[0], ending, true}
 }
 
-// replay returns the index of the call that ends a new process, and how. It goes unrecorded, on a probe of its own.
-func (p *Pool) replay(ctx context.Context, calls []*traffic.Call) (index int, ending string) {
+// replay sends calls to a new process one by one, and returns those that it got to and how it ended,
+// if it did. It goes unrecorded, on a probe of its own.
+func (p *Pool) replay(ctx context.Context, calls []*traffic.Call) (sent []*traffic.Call, ending string) {
+	if len(calls) == 0 {
+		return nil, ""
+	}
 	if p.Started != nil && p.Started.Restart(ctx) != nil {
-		return 0, ""
+		return nil, ""
 	}
 	config := p.Server.Config
 	config.Observe = func(transcript.Entry) {}
@@ -154,42 +162,43 @@ func (p *Pool) replay(ctx context.Context, calls []*traffic.Call) (index int, en
 	defer server.Close()
 	client, err := server.Dial(live, p.Revision)
 	if err != nil {
-		return 0, ""
+		return nil, ""
 	}
 	if declared := calls[0].Exchange.Session.ClientCapabilities; declared != nil {
 		client.Capabilities = declared
 	}
 	if client.Open(live).Result() == nil {
-		return 0, ""
+		return nil, ""
 	}
-	for i, call := range calls {
-		sent := call.Exchange.Request
-		header := sent.Header.Clone()
+	for _, call := range calls {
+		request := call.Exchange.Request
+		header := request.Header.Clone()
 		header.Del(protocol.HeaderSessionID)
-		client.Send(live, probe.Request{Raw: bytes.TrimSpace(sent.Data), Header: header, Notification: !call.IsRequest()}).WaitAtMost(live, server.Timeout)
-		if ending := p.endingOf(live, client); ending != "" {
-			return i, ending
+		reply := client.Send(live, probe.Request{Raw: bytes.TrimSpace(request.Data), Header: header, Notification: !call.IsRequest()}).WaitAtMost(live, server.Timeout)
+		if sent = append(sent, call); errors.Is(reply.Err, probe.ErrLost) {
+			break
 		}
 	}
-	return 0, ""
+	return sent, p.endingOf(live, client)
 }
 
-// endingOf watches the process behind client for a moment.
+// lateDeath is how long a process is watched for an end that a request has set off.
+const lateDeath = time.Second
+
+// endingOf keeps pinging, because a Python process whose loop has crashed exits only at its next line.
 func (p *Pool) endingOf(ctx context.Context, client *probe.Client) string {
-	select {
-	case <-time.After(dyingTime):
-	case <-ctx.Done():
-		return ""
-	}
-	if p.Server.Transport != features.Stdio {
-		if p.Started.Listens(ctx) {
-			return ""
+	for range lateDeath / dyingTime {
+		reply := client.Send(ctx, probe.Request{Method: p.SentinelMethod()}).WaitAtMost(ctx, dyingTime)
+		if exit, ok := errors.AsType[*transport.ExitError](reply.Err); ok {
+			return probe.Ending(exit.Status, exit.Reason)
 		}
-		return probe.Ending(p.Started.Ending(ctx))
-	}
-	reply := client.Send(ctx, probe.Request{Method: p.SentinelMethod()}).WaitAtMost(ctx, p.Server.Timeout)
-	if exit, ok := errors.AsType[*transport.ExitError](reply.Err); ok {
-		return probe.Ending(exit.Status, exit.Reason)
+		if p.Started != nil && !p.Started.Listens(ctx) && ctx.Err() == nil {
+			return probe.Ending(p.Started.Ending(ctx))
+		}
+		select {
+		case <-time.After(dyingTime):
+		case <-ctx.Done():
+		}
 	}
 	return ""
 }

@@ -1,15 +1,11 @@
 package conns
 
 import (
-	"cmp"
 	"context"
-	"net/http"
 	"sync/atomic"
 	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
-	"github.com/mcpconform/mcp-conform/internal/tree"
-	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
@@ -39,7 +35,7 @@ func (p *Pool) StartOver(ctx context.Context) *Pool {
 	if p.Server.Transport == features.Stdio {
 		next.Limits.OneProcess = next.runsOnce(ctx)
 	} else if next.isScattered(ctx) {
-		next.blocked = scenario.BlockedError{By: "session-consistent", Reason: "only some requests find their session, as when it lives in one of several replicas"}
+		next.Blocked = next.blockedByReplicas()
 	}
 	return next
 }
@@ -71,46 +67,4 @@ func (p *Pool) runsOnce(ctx context.Context) bool {
 	p.Withdraw(opened)
 	p.Server.Forgive()
 	return opened.Result() == nil || first.Lost()
-}
-
-// Scattered returns a ping that a new session was refused, and a later one that the same session was served, if there are any.
-func (p *Pool) Scattered(ctx context.Context) (refused, served probe.Reply, _ error) {
-	pair, err := p.scattered.Get(func() ([2]probe.Reply, error) { return p.findScattered(ctx) })
-	return pair[0], pair[1], err
-}
-
-func (p *Pool) isScattered(ctx context.Context) bool {
-	refused, _, _ := p.Scattered(ctx)
-	return refused.Exchange != nil
-}
-
-func (p *Pool) findScattered(ctx context.Context) (pair [2]probe.Reply, _ error) {
-	if p.Opening.Header.Get(protocol.HeaderSessionID) == "" {
-		return pair, cmp.Or(p.Unusable(), scenario.Skip("the server issues no session id"))
-	}
-	client, err := p.Connect(ctx, tree.Object{})
-	if err != nil {
-		return pair, err
-	}
-	defer client.Close()
-	// A balancer may choose for each connection, so none is used twice. With two replicas, each test misses less than one time in 250.
-	const atOnce, inTurn = 8, 16
-	ping := probe.Request{Method: p.SentinelMethod(), Negative: true, Once: true, Header: http.Header{"Connection": {"close"}}}
-	var flight []*probe.Pending
-	for range atOnce {
-		flight = append(flight, client.Send(ctx, ping))
-	}
-	anyRefused := false
-	for _, pending := range flight {
-		anyRefused = probe.RefusesSession(pending.Wait(ctx).Status) || anyRefused
-	}
-	var refused probe.Reply
-	for n := 0; anyRefused && n < inTurn; n++ { // only in turn is it known which came first
-		if reply := client.Do(ctx, ping); probe.RefusesSession(reply.Status) {
-			refused = reply
-		} else if refused.Exchange != nil && reply.Status == http.StatusOK {
-			return [2]probe.Reply{refused, reply}, nil
-		}
-	}
-	return pair, nil
 }

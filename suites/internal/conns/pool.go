@@ -40,14 +40,14 @@ type Setting struct {
 // Pool is the connections that the scenarios of one revision have in common.
 type Pool struct {
 	Setting
+	// Blocked is set if no connection is of any use, even if it can be opened.
+	Blocked error
 
 	alone bool
 	// launchHangs is set once a process has not started beside the others. No further one is waited for there.
 	launchHangs atomic.Bool
 	// mixedUpIn is the first rule that has found replies mixed up. Any other would have the same cause.
 	mixedUpIn string
-	// blocked is set if no connection is of any use.
-	blocked error
 
 	mu     sync.Mutex
 	shared *probe.Client
@@ -61,7 +61,7 @@ type Pool struct {
 	workflow    *probe.Client
 	listening   Memos[*probe.Client, bool]
 	initialized Memos[string, probe.Reply]
-	scattered   Memo[[2]probe.Reply]
+	scattered   Memo[[]probe.Reply]
 }
 
 // Started is an HTTP server that the run has started.
@@ -127,6 +127,10 @@ func (p *Pool) Connect(ctx context.Context, capabilities tree.Object) (*probe.Cl
 	if reply := client.Open(ctx); reply.Result() == nil {
 		client.Close()
 		p.Withdraw(reply)
+		if p.alone && len(capabilities) > 0 && errors.Is(reply.Err, probe.ErrTimeout) {
+			// Unlike a disturbance this is remembered, and so waited for once.
+			return nil, scenario.BlockedError{By: "initialize-extensible", Reason: "a client with capabilities got " + reply.String()}
+		}
 		return nil, FurtherConnectionFailed(reply)
 	}
 	if p.Revision.Modern() && p.Server.Transport == features.Stdio && p.Handshake.Result() != nil {
@@ -157,8 +161,8 @@ func (p *Pool) Dial(ctx context.Context, revision protocol.Revision) (*probe.Cli
 // Unusable returns an error if not even the first connection could be opened.
 func (p *Pool) Unusable() error {
 	switch {
-	case p.Opening.Result() != nil:
-		return p.blocked
+	case p.Opening.Result() != nil, p.Blocked != nil:
+		return p.Blocked
 	case errors.Is(p.Opening.Err, probe.ErrWrongID):
 		return scenario.BlockedError{By: "response-id", Reason: "the first response could not be told by its id"}
 	case p.Revision.Modern():

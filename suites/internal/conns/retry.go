@@ -93,7 +93,7 @@ func (p *Pool) runInTurn(ctx context.Context, t TestCase) (last Try) {
 	case p.Limits.OneProcess:
 		t.Overrule(errNeedsTwo)
 	case second.findings() != nil:
-		t.Overrule(errors.New("the server ended the session in the middle of the scenario"))
+		t.Overrule(scenario.Skip("the server ends a session before the scenario is done with it"))
 	}
 	return Try{}
 }

@@ -39,7 +39,7 @@ type health struct {
 	died                    []*traffic.Session
 }
 
-// Deaths returns the processes that have ended unasked after their first reply, since the last call.
+// Deaths returns the processes that have ended unasked after their first reply, or have crashed as they were ended, since the last call.
 func (s *Server) Deaths() []*traffic.Session {
 	s.health.mu.Lock()
 	defer s.health.mu.Unlock()
@@ -111,14 +111,16 @@ func (s *Server) noteStall(since time.Time) {
 	}
 }
 
-// noteCrash takes no session for a process that has never answered.
-func (s *Server) noteCrash(session *traffic.Session, cause error) {
+func (s *Server) noteDeath(session *traffic.Session) {
+	s.health.mu.Lock()
+	defer s.health.mu.Unlock()
+	s.health.died = append(s.health.died, session)
+}
+
+func (s *Server) noteCrash(cause error) {
 	h := &s.health
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if session != nil {
-		h.died = append(h.died, session)
-	}
 	if h.crashes++; h.crashes >= maxCrashes {
 		s.abort(fmt.Errorf("%w: %w", ErrCrashing, cause))
 	}

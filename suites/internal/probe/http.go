@@ -177,9 +177,7 @@ type answer struct {
 
 func (l *httpLink) roundTrip(ctx context.Context, verb string, header http.Header, body []byte) (answer, error) {
 	var written atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GetConn: func(string) { written.Store(false) }, WroteHeaders: func() { written.Store(true) },
-	})
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { written.Store(true) }})
 	request, err := http.NewRequestWithContext(ctx, verb, l.endpoint, bytes.NewReader(body))
 	if err != nil {
 		return answer{}, err
@@ -205,12 +203,12 @@ func (l *httpLink) roundTrip(ctx context.Context, verb string, header http.Heade
 }
 
 // classify tells a server that dropped this request from one that cannot be reached.
-// HTTP/2 drops one with a reset, whose error has no exported type.
+// HTTP/2 drops one with a reset, whose error has no exported type. net/http may send a dropped one again, and fail to connect then.
 func (l *httpLink) classify(err error, written bool) error {
 	redirected := errors.Is(err, httpwire.ErrTooManyRedirects) || errors.Is(err, httpwire.ErrInsecureRedirect)
 	failure, isNetwork := errors.AsType[*net.OpError](err)
 	switch {
-	case isNetwork && failure.Op == "dial" && !l.client.server.mayEnd.Load():
+	case isNetwork && failure.Op == "dial" && !written && !l.client.server.mayEnd.Load():
 		if l.client.server.lastAnswer.Load() != 0 && l.client.ctx.Err() == nil && !errors.Is(err, context.Canceled) {
 			l.client.server.abort(fmt.Errorf("%w: %w", ErrGone, err))
 		}

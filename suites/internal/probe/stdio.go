@@ -64,9 +64,10 @@ func (l *stdioLink) ended(cause error) {
 	switch {
 	case c.Lost(), c.tainted.Load():
 	case c.heard.Load():
-		c.server.noteCrash(c.session.Load(), cause)
+		c.server.noteDeath(c.session.Load())
+		c.server.noteCrash(cause)
 	case c.server.openClients() == 1: // beside another, it may only be unable to run twice
-		c.server.noteCrash(nil, cause)
+		c.server.noteCrash(cause)
 	}
 	c.stop(fmt.Errorf("%w: %w", ErrLost, cause))
 }
@@ -121,8 +122,14 @@ func (l *stdioLink) enqueue(p *Pending, body []byte) {
 }
 
 func (l *stdioLink) close() {
-	l.client.stop(ErrLost)
+	c := l.client
+	wasAlive := !c.Lost()
+	c.stop(ErrLost)
 	_ = l.process.Close() // it has no failure to report
+	// Work that a request has left behind may fail only now, and would have ended the process anyway.
+	if wasAlive && c.heard.Load() && !c.tainted.Load() && l.process.Crashed() {
+		c.server.noteDeath(c.session.Load())
+	}
 }
 
 // Stderr returns the end of what a stdio server has written to its standard error.

@@ -5,6 +5,6 @@ Feature: HTTP+SSE
   Scenario: The stream names an endpoint that takes messages
     Why: the client has no other way to learn where to POST.
     Fix: send an "endpoint" event as soon as the stream opens. Its data is the bare URI, with any prefix under which you are mounted.
+    With several replicas, route each POST to the one that holds its stream.
 
-    When the client opens the conversation with "initialize"
-    Then the stream has named an endpoint, where the POST gets neither 404 nor 405
+    Then the stream of the first connection has named an endpoint, where no POST gets 404 or 405

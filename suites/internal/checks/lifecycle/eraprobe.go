@@ -48,11 +48,18 @@ func initializeAfterDiscovery(c *judge.Case) error {
 		c.Withdraw(reply)
 		return conns.FurtherConnectionFailed(reply)
 	}
-	if discovery.IsError() && reply.Result() != nil {
+	if isUnknownInTurn(discovery, client.Opened()) && reply.Result() != nil {
 		future := client.Send(c.Ctx, probe.FutureRequest()).WaitAtMost(c.Ctx, time.Second)
 		c.Limits.NotModern.Store(future.Response != nil && !future.OffersModern() && !future.Result().Has("resultType"))
 	}
 	return nil
+}
+
+// isUnknownInTurn holds if discovery was refused as SDKs refuse an unknown method, and before the handshake had its result.
+// A server of both eras that takes the two requests side by side may refuse it only because the handshake has won.
+func isUnknownInTurn(discovery, handshake probe.Reply) bool {
+	unknown := discovery.IsUnknownMethod() || discovery.ErrorCode() == protocol.CodeInvalidParams
+	return unknown && handshake.Response != nil && discovery.Response.Frame.Seq < handshake.Response.Frame.Seq
 }
 
 // discoveryBeside returns the answer to the era probe, which the answer to initialize may overtake.

@@ -28,8 +28,9 @@ func openingSteps() []judge.Step {
 			Traits: scenario.Traits{Phase: scenario.Isolated}, Bind: scenario.Do(func(c *judge.Case) error { return c.Conn.Adopt(c.Dial(c.Ctx, c.Revision)) }),
 		},
 		{
-			Phrase: "the stream has named an endpoint, where the POST gets neither 404 nor 405", Kind: scenario.Check, Traits: looksAtReply,
-			Bind: scenario.Do(endpointWorks),
+			Phrase: "the stream of the first connection has named an endpoint, where no POST gets 404 or 405", Kind: scenario.Check,
+			Traits: scenario.Traits{Phase: scenario.Isolated},
+			Bind:   scenario.Do(endpointWorks),
 		},
 	}
 }
@@ -48,6 +49,8 @@ func bindOpening(w *written) (action, error) {
 			return sendAsNew(c, max(c.Revision, protocol.Rev20260728), (*probe.Client).Opening)
 		case c.Revision.Modern() && method == protocol.MethodInitialize:
 			c.Keep(c.Handshake)
+		case c.Opening.Result() == nil && c.Blocked != nil:
+			return c.Blocked
 		default:
 			c.Keep(c.Opening)
 		}
@@ -91,7 +94,12 @@ func useHalfOpen(c *judge.Case) error {
 }
 
 func endpointWorks(c *judge.Case) error {
-	reply := c.Reply()
+	if evidence, err := c.Scattered(c.Ctx); evidence != nil {
+		c.Cite(evidence...)
+		return err
+	}
+	reply := c.Opening
+	c.Cite(reply)
 	if failure, ok := errors.AsType[*probe.NoEndpointError](reply.Err); ok {
 		c.Cite(failure.Reply)
 		return scenario.Found(flaw.Missing.Of("endpoint"), "an endpoint event with a URI", failure.Error())

@@ -1,7 +1,6 @@
 package messages
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
-	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -60,7 +58,8 @@ func everyRequestAnswered(c *judge.Case) error {
 			flagFatal(&t, call)
 			continue
 		}
-		if !call.IsRequest() || exchange.Negative() || refused || call.CancelledAt != 0 {
+		hasOwnRule := call.Method == protocol.MethodInitialize && exchange.Session.Probe && call.GaveUp != ""
+		if !call.IsRequest() || exchange.Negative() || hasOwnRule || refused || call.CancelledAt != 0 {
 			continue
 		}
 		closedEarly := c.Server.Transport == features.HTTP && exchange.Ended == transcript.EndedByServer &&
@@ -80,13 +79,7 @@ func everyRequestAnswered(c *judge.Case) error {
 			t.Add(call, key, "a response", fmt.Sprintf("%s: HTTP %d ended without one", call.Method, exchange.Status))
 		}
 	}
-	err := c.Conclude(t, "the client sent no request")
-	broken, _ := errors.AsType[scenario.BrokenError](err)
-	if blocked, ok := errors.AsType[scenario.BlockedError](c.Unusable()); ok && broken != nil && c.IsLive() {
-		blocked.Otherwise = broken // what went unanswered is the opening request, which has a rule of its own
-		return blocked
-	}
-	return err
+	return c.Conclude(t, "the client sent no request")
 }
 
 func flagFatal(t *judge.Tally, call *traffic.Call) {

@@ -79,17 +79,12 @@ func runSurvey(c *judge.Case) (s survey, err error) {
 		}
 	}
 	heats := heatsOf(works, &work{Request: request, name: request.Method}, both.second != nil)
-	// This wait is short, since what it shows is tried again with the whole timeout.
-	limit := time.Second
-	for _, h := range heats {
-		limit += 2 * h.inTurn()
-	}
 	replies := make([][]probe.Reply, len(heats))
 	var running errgroup.Group
 	running.SetLimit(c.Jobs)
 	for i, h := range heats {
 		running.Go(func() error {
-			replies[i] = h.run(c, both, min(limit, c.Server.Timeout+h.inTurn()))
+			replies[i] = h.run(c, both, c.Server.Timeout+h.inTurn())
 			return nil
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/flaw"
@@ -37,9 +38,7 @@ func stillAnswers(c *judge.Case) error {
 		return err
 	}
 	callable, _ := c.Inventory().Callable(c.Ctx) // the calls went to those
-	open := slices.IndexFunc(callable.Tools, func(t inventory.Tool) bool {
-		return !wasAnswered(calls, t, t.Full) || !c.Custom && !wasAnswered(calls, t, t.Least)
-	})
+	open := unreturned(c, callable.Tools, calls)
 	for _, caller := range callers {
 		client, own := caller.client, caller.calls
 		silent := firstSilence(c, client, request, own)
@@ -47,7 +46,7 @@ func stillAnswers(c *judge.Case) error {
 			continue
 		}
 		c.OnFinish(c.CloseAll) // which would hold up the scenarios that follow
-		if open < 0 {
+		if open == "" {
 			return stopped(silent)
 		}
 		// A server that works on one request at a time may just be busy with the call that is open.
@@ -57,8 +56,7 @@ func stillAnswers(c *judge.Case) error {
 		if err := stopsAfterOne(c, request, calls); err != nil {
 			return err
 		}
-		return fmt.Errorf("a call of %s has not returned, and %s has had no response since: the server is stuck, or needs a longer --timeout",
-			callable.Tools[open].Subject, silent)
+		return fmt.Errorf("a call of %s has not returned, and %s has had no response since: the server is stuck, or needs a longer --timeout", open, silent)
 	}
 	return nil
 }
@@ -83,6 +81,17 @@ func callersOf(c *judge.Case, shared *probe.Client, calls []exercise.Call) ([]ca
 		}
 	}
 	return []caller{inviting, plain}, err
+}
+
+// unreturned names the tools with a call that is still open. Any of them may be holding up the others.
+func unreturned(c *judge.Case, tools []inventory.Tool, calls []exercise.Call) string {
+	var open []string
+	for _, t := range tools {
+		if !wasAnswered(calls, t, t.Full) || !c.Custom && !wasAnswered(calls, t, t.Least) {
+			open = append(open, t.Subject)
+		}
+	}
+	return strings.Join(open[:min(len(open), 5)], " or ")
 }
 
 func stopped(silent string) error {

@@ -86,13 +86,9 @@ func goesOn(c *judge.Case, pings int) error {
 }
 
 func staysEnded(c *judge.Case) error {
-	refused, served, err := c.Scattered(c.Ctx)
-	if refused.Exchange == nil {
-		return err
-	}
-	c.Cite(refused, served)
-	return scenario.Found(flaw.Unstable, "a session that is served, or else has ended for good",
-		fmt.Sprintf("HTTP %d, and then the same session was served: it seems to live in only one of several replicas", refused.Status))
+	evidence, err := c.Scattered(c.Ctx)
+	c.Cite(evidence...)
+	return err
 }
 
 func idIsConstant(c *judge.Case) error {
