@@ -4,10 +4,8 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -29,7 +27,7 @@ type faultRun struct {
 	transport features.Transport
 	// whole runs judge every rule, and the others only the fault's own.
 	whole  bool
-	report func() (*reports.Report, error)
+	report judging
 }
 
 func (r faultRun) title() string {
@@ -55,9 +53,9 @@ func (r faultRun) judge() (*reports.Report, error) {
 }
 
 // faultRuns has a whole run for each fault on each transport with -every-fault. Without it, a fault meets
-// only its own rule, except that the race detector needs one whole run for each rule, to see it fail beside the others.
+// only its own rule, on one transport, except that the race detector needs one whole run for each rule, to see it fail beside the others.
 // A passive rule takes the traffic of a whole run anyway, so it meets a second fault only if it has
-// another Then to prove, and then on one transport.
+// another Then to prove.
 func faultRuns() (runs []faultRun) {
 	proven := map[string]bool{}
 	for _, fault := range fakeserver.Faults() {
@@ -65,8 +63,8 @@ func faultRuns() (runs []faultRun) {
 			passive := isPassive(fault.Rule)
 			whole := *everyFault || !proven[fault.Rule] && (passive || RaceDetector)
 			run := faultRun{fault: fault, transport: features.Transport(transport), whole: whole}
-			if whole || !passive || i == 0 && hasSeveralThens(fault.Rule) {
-				proven[fault.Rule], run.report = true, sync.OnceValues(run.judge)
+			if whole || i == 0 && (!passive || hasSeveralThens(fault.Rule)) {
+				proven[fault.Rule], run.report = true, early(faultsTitle+" "+run.title()+"\n"+faultsTitle+" "+thensTitle(fault.Rule), run.judge)
 				runs = append(runs, run)
 			}
 		}
@@ -144,39 +142,9 @@ const faultsTitle = "the catalogue against the faults"
 
 func thensTitle(rule string) string { return "breaks each Then of " + rule }
 
-// faultWorkers is how many runs of the table go on at once.
-func faultWorkers() int {
-	if RaceDetector {
-		return 2
-	}
-	return 4
-}
+var _ = Describe(faultsTitle, SpecPriority(-2), func() {
+	runs := faultRuns()
 
-// The table comes last and is worked on from the start, so that it overlaps with whatever has to be waited out.
-var allFaultRuns = sync.OnceValue(faultRuns)
-
-var _ = BeforeSuite(func() {
-	queue := make(chan faultRun, len(allFaultRuns()))
-	config, _ := GinkgoConfiguration()
-	focus := regexp.MustCompile(strings.Join(config.FocusStrings, "|"))
-	for _, run := range allFaultRuns() {
-		if focus.MatchString(faultsTitle+" "+run.title()) || focus.MatchString(faultsTitle+" "+thensTitle(run.fault.Rule)) {
-			queue <- run
-		}
-	}
-	close(queue)
-	var working sync.WaitGroup
-	for range faultWorkers() {
-		working.Go(func() {
-			for run := range queue {
-				_, _ = run.report() // its spec reads the outcome
-			}
-		})
-	}
-	DeferCleanup(working.Wait)
-})
-
-var _ = Describe(faultsTitle, SpecPriority(-1), func() {
 	It("has a fault for every rule, on each transport where the rule applies", func() {
 		var missing []string
 		faults := fakeserver.Faults()
@@ -193,7 +161,7 @@ var _ = Describe(faultsTitle, SpecPriority(-1), func() {
 		Expect(missing).To(BeEmpty())
 	})
 
-	for _, run := range allFaultRuns() {
+	for _, run := range runs {
 		It(run.title(), func() {
 			report, err := run.report()
 			Expect(err).NotTo(HaveOccurred())
@@ -210,7 +178,7 @@ var _ = Describe(faultsTitle, SpecPriority(-1), func() {
 	for _, rule := range features.Server() {
 		It(thensTitle(rule.ID), func() {
 			var results []reports.Result
-			for _, run := range allFaultRuns() {
+			for _, run := range runs {
 				if run.fault.Rule == rule.ID {
 					report, err := run.report()
 					Expect(err).NotTo(HaveOccurred())

@@ -112,14 +112,13 @@ func (t *expiringTokens) guard(next http.Handler) http.HandlerFunc {
 }
 
 var _ = Describe("a server's limit gets no finding", func() {
-	DescribeTable("on its sessions and streams", func(wrap middleware) {
-		expectNoFinding(Judge(behind(wrap, legacyFake, "/mcp"), inLegacy))
-	},
-		Entry("three sessions, and then 503", sessionCap(3, false)),
-		Entry("three sessions, and then the oldest goes", sessionCap(3, true)),
-		Entry("six requests to a session", endingSessionsAfter(6)),
-		Entry("one GET stream", middleware(oneGETStream)),
-	)
+	limited := func(title string, wrap middleware) {
+		itJudges(title, ofFakeBehind(wrap, legacyFake, "/mcp", inLegacy), expectNoFinding)
+	}
+	limited("three sessions, and then 503", sessionCap(3, false))
+	limited("three sessions, and then the oldest goes", sessionCap(3, true))
+	limited("six requests to a session", endingSessionsAfter(6))
+	limited("one GET stream", oneGETStream)
 
 	It("but a flaw behind it does, and the report says how the run has adapted", func() {
 		flawed := fakeserver.Options{Revisions: legacyFake.Revisions, Faults: []string{"delete-404"}}
@@ -262,7 +261,10 @@ var _ = Describe("a run ends", func() {
 	})
 })
 
-var _ = DescribeTable("crossed ids give one finding", func(transport features.Transport) {
-	target := JudgeFake(transport, fakeserver.Options{Faults: []string{"ids-crossed"}}, inLegacy)
-	Expect(BrokenRules(target)).To(SatisfyAll(HaveLen(1), HaveKey("requests-concurrent")))
-}, Entry(nil, features.HTTP), Entry(nil, features.Stdio))
+var _ = Describe("crossed ids give one finding", func() {
+	for _, transport := range []features.Transport{features.HTTP, features.Stdio} {
+		itJudges("on "+string(transport), ofFake(transport, fakeserver.Options{Faults: []string{"ids-crossed"}}, inLegacy), func(target reports.Target) {
+			Expect(BrokenRules(target)).To(SatisfyAll(HaveLen(1), HaveKey("requests-concurrent")))
+		})
+	}
+})

@@ -193,24 +193,23 @@ func expectGreen(target reports.Target) {
 }
 
 var _ = Describe("a legal oddity trips no must rule", func() {
-	DescribeTable("on the wire", func(path string, wrap middleware) {
-		expectGreen(Judge(behind(wrap, fakeserver.Options{}, path), suites.Options{}))
-	},
-		Entry("CRLF line endings", "/mcp", rewritingEvents("\n", "\r\n")),
-		Entry("CR line endings", "/mcp", rewritingEvents("\n", "\r")),
-		Entry("CRLF line endings on HTTP+SSE", "/sse", rewritingEvents("\n", "\r\n")),
-		Entry("keep-alives and events of other types", "/mcp", rewritingEvents("\n\n", "\n\n: keep-alive\n\nevent: ping\ndata: 1\nx: y\n\n")),
-		Entry("data over several lines, with no space", "/mcp", rewritingEvents("data: ", "data:", `"jsonrpc":"2.0",`, "\"jsonrpc\":\"2.0\",\ndata:")),
-		Entry("small pieces", "/mcp", middleware(inSmallPieces)),
-		Entry("gzip", "/mcp", buffered(gzipped)),
-		Entry("a charset, capitals, and no keep-alive", "/mcp", buffered(withCharset)),
-		Entry("405 for GET and DELETE", "/mcp", answering(func(r *http.Request) bool { return r.Method != http.MethodPost }, status(http.StatusMethodNotAllowed))),
-		Entry("a limit on the size of requests", "/mcp", answering(func(r *http.Request) bool { return r.ContentLength > 1<<16 }, status(http.StatusRequestEntityTooLarge))),
-		Entry("429s", "/mcp", answering(everyNth(40), status(http.StatusTooManyRequests))),
-		Entry("a redirect", "/old", answering(func(r *http.Request) bool { return r.URL.Path == "/old" }, http.RedirectHandler("/mcp", http.StatusTemporaryRedirect).ServeHTTP)),
-		Entry("the same greeting on every GET stream", "/mcp", middleware(greeting)),
-		Entry("slow replies", "/mcp", middleware(oneAtATime)),
-	)
+	onWire := func(title, path string, wrap middleware) {
+		itJudges("on the wire: "+title, ofFakeBehind(wrap, fakeserver.Options{}, path, suites.Options{}), expectGreen)
+	}
+	onWire("CRLF line endings", "/mcp", rewritingEvents("\n", "\r\n"))
+	onWire("CR line endings", "/mcp", rewritingEvents("\n", "\r"))
+	onWire("CRLF line endings on HTTP+SSE", "/sse", rewritingEvents("\n", "\r\n"))
+	onWire("keep-alives and events of other types", "/mcp", rewritingEvents("\n\n", "\n\n: keep-alive\n\nevent: ping\ndata: 1\nx: y\n\n"))
+	onWire("data over several lines, with no space", "/mcp", rewritingEvents("data: ", "data:", `"jsonrpc":"2.0",`, "\"jsonrpc\":\"2.0\",\ndata:"))
+	onWire("small pieces", "/mcp", inSmallPieces)
+	onWire("gzip", "/mcp", buffered(gzipped))
+	onWire("a charset, capitals, and no keep-alive", "/mcp", buffered(withCharset))
+	onWire("405 for GET and DELETE", "/mcp", answering(func(r *http.Request) bool { return r.Method != http.MethodPost }, status(http.StatusMethodNotAllowed)))
+	onWire("a limit on the size of requests", "/mcp", answering(func(r *http.Request) bool { return r.ContentLength > 1<<16 }, status(http.StatusRequestEntityTooLarge)))
+	onWire("429s", "/mcp", answering(everyNth(40), status(http.StatusTooManyRequests)))
+	onWire("a redirect", "/old", answering(func(r *http.Request) bool { return r.URL.Path == "/old" }, http.RedirectHandler("/mcp", http.StatusTemporaryRedirect).ServeHTTP))
+	onWire("the same greeting on every GET stream", "/mcp", greeting)
+	onWire("slow replies", "/mcp", oneAtATime)
 
 	It("when it closes an idle connection just as a call arrives", func() {
 		const keepAlive = 3 * time.Second
@@ -289,31 +288,30 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 	})
 
 	legacyOnly := []protocol.Revision{protocol.Rev20251125}
-	DescribeTable("in what the server offers", func(transport features.Transport, options fakeserver.Options) {
-		expectGreen(JudgeFake(transport, options, suites.Options{}))
-	},
-		Entry("JSON replies and no sessions", features.HTTP, fakeserver.Options{Replies: fakeserver.JSON, NoSessions: true}),
-		Entry("one-item pages", features.Stdio, fakeserver.Options{PageSize: 1}),
-		Entry("2024-11-05 alone", features.SSE, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20241105}}),
-		Entry("2026-07-28 alone on HTTP", features.HTTP, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20260728}}),
-		Entry("2026-07-28 alone on stdio", features.Stdio, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20260728}}),
-		Entry("tools only", features.HTTP, fakeserver.Options{Script: script(`{"tools": [{"name": "only"}]}`)}),
-		Entry("a prompt that embeds its argument as a URI", features.HTTP, fakeserver.Options{Script: script(`{"prompts": [
+	offering := func(title string, transport features.Transport, server fakeserver.Options) {
+		itJudges("in what the server offers: "+title, ofFake(transport, server, suites.Options{}), expectGreen)
+	}
+	offering("JSON replies and no sessions", features.HTTP, fakeserver.Options{Replies: fakeserver.JSON, NoSessions: true})
+	offering("one-item pages", features.Stdio, fakeserver.Options{PageSize: 1})
+	offering("2024-11-05 alone", features.SSE, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20241105}})
+	offering("2026-07-28 alone on HTTP", features.HTTP, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20260728}})
+	offering("2026-07-28 alone on stdio", features.Stdio, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20260728}})
+	offering("tools only", features.HTTP, fakeserver.Options{Script: script(`{"tools": [{"name": "only"}]}`)})
+	offering("a prompt that embeds its argument as a URI", features.HTTP, fakeserver.Options{Script: script(`{"prompts": [
 			{"name": "quote", "arguments": [{"name": "source", "required": true}], "steps": [{"reply": {"messages": [{"role": "user", "content":
-				{"type": "resource", "resource": {"uri": "${arguments.source}", "mimeType": "text/plain", "text": "Hello."}}}]}}]}]}`)}),
-		Entry("a declared list that it does not offer", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
-			`{"reactions": [{"when": {"method": "prompts/list"}, "steps": [{"fail": {"code": -32601, "message": "Method not found"}}]}]}`)}),
-		Entry("a change notification before a reply", features.Stdio, fakeserver.Options{Revisions: legacyOnly, Script: script(
-			`{"reactions": [{"when": {"method": "tools/list"}, "steps": [{"notify": {"method": "notifications/tools/list_changed"}}]}]}`)}),
-		Entry("pings and log messages before a reply", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
-			`{"reactions": [{"when": {"method": "tools/list"}, "steps": [{"ask": [{"key": "p", "method": "ping"}]}, {"log": {"level": "emergency", "data": "x"}}]}]}`)}),
-		Entry("a stream that has to be resumed", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
-			`{"reactions": [{"when": {"method": "prompts/list"}, "steps": [{"closeStream": {"retry": "1ms"}}]}]}`)}),
-		Entry("a session that expires during a tool call", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
-			`{"reactions": [{"when": {"method": "tools/call", "name": "echo", "nth": 1}, "steps": [{"expireSession": true}]}]}`)}),
-		Entry("a session that expires", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
-			`{"reactions": [{"when": {"method": "prompts/list", "nth": 3}, "steps": [{"expireSession": true}]}]}`)}),
-	)
+				{"type": "resource", "resource": {"uri": "${arguments.source}", "mimeType": "text/plain", "text": "Hello."}}}]}}]}]}`)})
+	offering("a declared list that it does not offer", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
+		`{"reactions": [{"when": {"method": "prompts/list"}, "steps": [{"fail": {"code": -32601, "message": "Method not found"}}]}]}`)})
+	offering("a change notification before a reply", features.Stdio, fakeserver.Options{Revisions: legacyOnly, Script: script(
+		`{"reactions": [{"when": {"method": "tools/list"}, "steps": [{"notify": {"method": "notifications/tools/list_changed"}}]}]}`)})
+	offering("pings and log messages before a reply", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
+		`{"reactions": [{"when": {"method": "tools/list"}, "steps": [{"ask": [{"key": "p", "method": "ping"}]}, {"log": {"level": "emergency", "data": "x"}}]}]}`)})
+	offering("a stream that has to be resumed", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
+		`{"reactions": [{"when": {"method": "prompts/list"}, "steps": [{"closeStream": {"retry": "1ms"}}]}]}`)})
+	offering("a session that expires during a tool call", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
+		`{"reactions": [{"when": {"method": "tools/call", "name": "echo", "nth": 1}, "steps": [{"expireSession": true}]}]}`)})
+	offering("a session that expires", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
+		`{"reactions": [{"when": {"method": "prompts/list", "nth": 3}, "steps": [{"expireSession": true}]}]}`)})
 
 	DescribeTable("in every revision", func(transport features.Transport, revisions int) {
 		target := JudgeFake(transport, fakeserver.Options{}, suites.Options{Revisions: protocol.Revisions()})

@@ -125,16 +125,22 @@ func isHandshake(method string) bool {
 // convict sends the suspects to a new process, and if that ends, fewer and fewer of them to others. If one
 // ends a process alone, the passive rules see it as fatal, and none of the others that were waiting.
 func (p *Pool) convict(ctx context.Context, suspects []*traffic.Call) Culprit {
-	left, ending := p.replay(ctx, suspects)
-	for ending != "" && len(left) > 1 {
-		// The last one sent is the likeliest. Only an end that comes late takes halving.
-		var fewer []*traffic.Call
-		for _, part := range [][]*traffic.Call{left[len(left)-1:], left[:len(left)/2], left[len(left)/2:]} {
-			if fewer, ending = p.replay(ctx, part); ending != "" {
+	// An ordinary request comes first, since a negative probe counts for less.
+	isNegative := func(call *traffic.Call) bool { return call.Exchange.Negative() }
+	left, ending := p.replay(ctx, slices.DeleteFunc(slices.Clone(suspects), isNegative))
+	if ending == "" {
+		left, ending = p.replay(ctx, slices.DeleteFunc(slices.Clone(suspects), func(call *traffic.Call) bool { return !isNegative(call) }))
+	}
+	for first := true; ending != "" && len(left) > 1; first = false {
+		parts := [][]*traffic.Call{left[len(left)-1:], left[:len(left)/2], left[len(left)/2:]}
+		if !first { // the last one sent was the likeliest, and only an end that comes late takes halving
+			parts = parts[1:]
+		}
+		for _, part := range parts {
+			if left, ending = p.replay(ctx, part); ending != "" {
 				break
 			}
 		}
-		left = fewer
 	}
 	if ending == "" {
 		return Culprit{}
