@@ -3,6 +3,7 @@ package suites
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/features"
@@ -10,6 +11,7 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/checks"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/suites/internal/steps"
 )
@@ -37,9 +39,19 @@ func (t *testCase) runBuiltIn(c *judge.Case, script *scenario.Plan[*judge.Case])
 		t.outcome.Err, t.outcome.Steps[len(t.outcome.Steps)-1] = c.Postponed, c.Postponed
 	}
 	t.judged, t.exhaustive = c.Judged(t.outcome.Finished(len(t.steps)))
-	if errors.As(t.outcome.Err, new(scenario.BrokenError)) && c.Conn.SharedHasEnded(c.Reply()) {
+	if errors.As(t.outcome.Err, new(scenario.BrokenError)) && c.Conn.SharedHasEnded(leastServed(c)) {
 		t.outcome.Err = conns.DisturbedError{Err: t.outcome.Err}
 	}
+}
+
+// leastServed returns a reply with an HTTP error, if there is one, and otherwise the latest.
+func leastServed(c *judge.Case) probe.Reply {
+	for _, reply := range c.Replies {
+		if reply.Status >= http.StatusBadRequest {
+			return reply.Reply
+		}
+	}
+	return c.Reply()
 }
 
 // runCustom gives each finding the probe of its step, since a user's steps are not written to have codes of their own.

@@ -145,7 +145,7 @@ func (c *Conn) SharedHasEnded(latest probe.Reply) bool {
 		return false
 	}
 	// A 404 says that the session has ended, even from a server that serves it again afterwards.
-	return client.Lost() || client.SessionID() != "" && latest.Status == http.StatusNotFound || c.sessionHasEnded(client)
+	return client.Lost() || client.SessionID() != "" && latest.Status == http.StatusNotFound || latest.Status/100 != 2 && c.sessionHasEnded(client)
 }
 
 func (c *Conn) sessionHasEnded(client *probe.Client) bool {

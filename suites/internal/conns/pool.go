@@ -44,6 +44,8 @@ type Pool struct {
 	Blocked error
 
 	alone bool
+	// doubted is set once a test case has had a second try.
+	doubted bool
 	// launchHangs is set once a process has not started beside the others. No further one is waited for there.
 	launchHangs atomic.Bool
 	// mixedUpIn is the first rule that has found replies mixed up. Any other would have the same cause.

@@ -20,7 +20,8 @@ import (
 func (p *Pool) Run(ctx context.Context, phase scenario.Phase, cases []TestCase) bool {
 	oneSession := phase == scenario.Isolated && p.OneSessionForAll()
 	if !p.Limits.InTurn && !oneSession && phase < scenario.Working { // whose steps send many requests at once
-		return p.runSideBySide(ctx, cases)
+		// With replicas, a second try fails as easily as the first. They are looked for last, when a rule may have done so already.
+		return p.runSideBySide(ctx, cases) && (phase != scenario.Isolated || !p.doubted || ctx.Err() != nil || !p.isScattered(ctx))
 	}
 	if phase == scenario.Working && cases != nil {
 		p.dropSpoiltShared(ctx)
@@ -48,12 +49,12 @@ func (p *Pool) runSideBySide(ctx context.Context, cases []TestCase) bool {
 		})
 	}
 	_ = group.Wait() // the outcomes are in tries
-	if ctx.Err() == nil && (slices.ContainsFunc(tries, Try.isMixedUp) || slices.ContainsFunc(tries, Try.isDoubtful) && p.isScattered(ctx)) {
+	if ctx.Err() == nil && slices.ContainsFunc(tries, Try.isMixedUp) {
 		return false // any scenario may have been hit, and a second try just as well
 	}
 	for i, t := range cases {
 		if first := tries[i]; first.isDoubtful() && ctx.Err() == nil {
-			if p.confirm(ctx, t, first).contradicts(first) && ctx.Err() == nil {
+			if p.doubted = true; p.confirm(ctx, t, first).contradicts(first) && ctx.Err() == nil {
 				return false
 			}
 			t.Finish()
@@ -66,8 +67,8 @@ func (p *Pool) runSideBySide(ctx context.Context, cases []TestCase) bool {
 // what fails the gate, or has lost its connection, also gets new connections.
 func (p *Pool) confirm(ctx context.Context, t TestCase, first Try) Try {
 	switch ownProcess := first.Phase != scenario.Shared && p.Server.Transport == features.Stdio; {
-	case first.isOnlyAccepted() && p.Server.Transport == features.HTTP:
-		return first // no load makes a server serve what it would refuse, and this reply cannot be another's
+	case first.wasServed() && p.Server.Transport == features.HTTP:
+		return first // load makes a server refuse, not serve, and the reply to a POST cannot be another's
 	case IsDisturbed(first.Err), first.Level == features.Must, first.lostConnection():
 		return p.tryAlone(ctx, t, first)
 	case ownProcess:

@@ -44,9 +44,11 @@ func (t Try) has(kind flaw.Key) bool {
 	return slices.ContainsFunc(t.findings(), func(f reports.Finding) bool { return strings.HasPrefix(f.Code, kind.Code) })
 }
 
-// isOnlyAccepted holds if all that was found is that the server has served what it should refuse.
-func (t Try) isOnlyAccepted() bool {
-	return !IsDisturbed(t.Err) && !slices.ContainsFunc(t.findings(), func(f reports.Finding) bool { return !strings.HasPrefix(f.Code, flaw.Accepted.Code) })
+// wasServed holds if the flaw is in results that the server has given, or is that it gave them.
+func (t Try) wasServed() bool {
+	accepted := !slices.ContainsFunc(t.findings(), func(f reports.Finding) bool { return !strings.HasPrefix(f.Code, flaw.Accepted.Code) })
+	results := t.Replies != nil && !slices.ContainsFunc(t.Replies, func(r Reply) bool { return r.Response.Result() == nil || r.IsToolError() })
+	return !IsDisturbed(t.Err) && (accepted || results && t.Level != features.Must)
 }
 
 func (t Try) lostConnection() bool {

@@ -47,23 +47,33 @@ func rereadings(c *judge.Case) ([]rereading, error) {
 		if err := other.UseNew(tree.Object{}); err != nil {
 			return nil, err
 		}
-		for _, first := range firsts {
-			r := rereading{first: first}
-			if r.other, err = c.Inventory().Read(other, first.Method); err != nil {
-				return nil, err
-			}
-			if r.again, err = c.Inventory().Read(c.Conn, first.Method); err != nil {
-				return nil, err
-			}
-			if err := ruleOutTime(c, &r, other); err != nil {
-				return nil, err
-			}
-			if !r.other.Cut && r.again.IsWhole() {
-				all = append(all, r)
-			}
+		all = make([]rereading, len(firsts))
+		var reading errgroup.Group
+		reading.SetLimit(c.Jobs)
+		for i, first := range firsts {
+			reading.Go(func() (err error) {
+				all[i], err = readAgain(c, first, other)
+				return err
+			})
 		}
-		return all, scenario.Given(all != nil, "no list could be read to its end again")
+		if err := reading.Wait(); err != nil {
+			return nil, err
+		}
+		all = slices.DeleteFunc(all, func(r rereading) bool { return r.other.Cut || !r.again.IsWhole() })
+		return all, scenario.Given(len(all) > 0, "no list could be read to its end again")
 	})
+}
+
+func readAgain(c *judge.Case, first *inventory.Listing, other *conns.Conn) (r rereading, err error) {
+	r.first = first
+	if r.other, err = c.Inventory().Read(other, first.Method); err != nil {
+		return r, err
+	}
+	if r.again, err = c.Inventory().Read(c.Conn, first.Method); err != nil {
+		return r, err
+	}
+	err = ruleOutTime(c, &r, other)
+	return r, err
 }
 
 // rereadable returns the first readings of the lists that are worth reading again.
