@@ -181,7 +181,7 @@ func (r *run) runBuiltIn(ctx context.Context, pool *conns.Pool) (plan, *judge.Ru
 		rules := selected.rulesFor(pool.Revision, r.server.Transport)
 		passOver(rules, pool.Revision, r.ranOnce)
 		state := judge.NewRun(pool, inventory.New(pool, r.options.hints(), r.options.CallTools.permits()))
-		if p := newPlan(pool.Revision, rules, r.options, prepareServer(state, r.users)); p.runActive(ctx, pool) {
+		if p := newPlan(pool.Revision, rules, r.options, prepareServer(state, r.users)); p.runActive(ctx, state) {
 			return p, state
 		}
 		pool = pool.StartOver(ctx)

@@ -64,10 +64,14 @@ func prepare[S any](t *testCase, registry *scenario.Registry[S], run func(contex
 }
 
 // runActive runs the built-in scenarios that send something, phase by phase. It returns false if the pool has to start over.
-func (p plan) runActive(ctx context.Context, pool *conns.Pool) bool {
-	unmet := new(sync.Map)
+func (p plan) runActive(ctx context.Context, state *judge.Run) bool {
+	pool, unmet := state.Pool, new(sync.Map)
 	for phase := range scenario.Passive {
 		var cases []conns.TestCase
+		// A launch costs less beside those of the Opening scenarios than alone, later.
+		if phase == scenario.Shared && pool.Server.Transport == features.Stdio && !pool.Limits.InTurn && p.cases[scenario.Opening] != nil && p.cases[scenario.Working] != nil {
+			cases = append(cases, preparation(state.PrepareCalls))
+		}
 		for _, t := range p.casesOf(phase, pool.Server.Transport) {
 			cases = append(cases, scheduled{t, unmet, p.progress})
 		}
@@ -87,6 +91,17 @@ func (p plan) casesOf(phase scenario.Phase, transport features.Transport) []*tes
 	}
 	return p.cases[phase]
 }
+
+// preparation is work among the test cases that has no outcome.
+type preparation func(context.Context)
+
+func (prepare preparation) Try(ctx context.Context) conns.Try {
+	prepare(ctx)
+	return conns.Try{}
+}
+
+func (preparation) Overrule(error) {}
+func (preparation) Finish()        {}
 
 // scheduled is a test case as a pool runs it.
 type scheduled struct {

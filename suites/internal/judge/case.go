@@ -44,6 +44,13 @@ func (r *Run) Observe(view *traffic.View) {
 // Offered returns the inventory that the built-in scenarios share.
 func (r *Run) Offered() *inventory.Inventory { return r.inventory }
 
+// PrepareCalls opens the connection that will call the tools, if any may be called. Whoever needs it later meets any error.
+func (r *Run) PrepareCalls(ctx context.Context) {
+	if _, err := r.inventory.Callable(ctx); err == nil {
+		_, _ = r.exercise.CapableClient(ctx)
+	}
+}
+
 // Case is the state of one run of a scenario. Call Finish afterwards.
 type Case struct {
 	*Run
