@@ -3,6 +3,7 @@ package suites_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -123,6 +124,13 @@ var _ = Describe("the audit of a run's recording", func() {
 		Entry("on stdio", features.Stdio, fakeserver.Options{}),
 		Entry("of a server that refuses discovery", features.HTTP, fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20250326}}),
 	)
+
+	It("has no finding if it is cut off between an HTTP error and its body", func() {
+		_, recording := recordedRun(features.HTTP, fakeserver.Options{}, suites.Options{Revisions: []protocol.Revision{protocol.Rev20260728}, Rules: []string{"logging-level-invalid"}})
+		refusal := slices.IndexFunc(recording, func(entry transcript.Entry) bool { return entry.Status == http.StatusBadRequest })
+		Expect(refusal).To(BeNumerically(">", 0))
+		Expect(BrokenRules(audited(recording[:refusal+1]))).To(BeEmpty())
+	})
 
 	It("holds no secret of the run", func() {
 		path := filepath.Join(GinkgoT().TempDir(), "run.jsonl")

@@ -67,6 +67,7 @@ func everyRequestAnswered(c *judge.Case) error {
 		place := judge.PlaceOfCall(call)
 		key := flaw.NoReply.In(place.Subject).On(place.Probe)
 		switch t.SeeAt(place); {
+		case bare && (exchange.Ended == "" || exchange.Ended == transcript.EndedByClient) && call.GaveUp == "": // its body was still to come
 		case bare && !observed.ClaimsJSONRPC(call.Response):
 			t.Add(call, key, "a response", fmt.Sprintf("%s: HTTP %d ended without one", call.Method, exchange.Status))
 		case call.Response != nil:
