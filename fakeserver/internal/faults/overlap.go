@@ -2,8 +2,10 @@ package faults
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -31,6 +33,9 @@ func overlapFaults() []Fault {
 		{"arguments-shared-by-calls", "calls-concurrent", anywhere,
 			`Keeps the arguments of the tool "echo" in one variable while it is at work, which takes 100 ms.`,
 			sharingArguments(func(server.Call) protocol.ID { return protocol.ID{} })},
+		{"arguments-of-first-call", "calls-concurrent", anywhere,
+			`Gives a call of the tool "echo" the arguments of one that is still at work, which takes 100 ms.`,
+			joiningCallAtWork()},
 		{"arguments-kept-by-id", "calls-isolated", onWeb,
 			`Keeps the arguments of the tool "echo" by request id alone while it is at work, which takes 100 ms.`,
 			sharingArguments(func(c server.Call) protocol.ID { return c.ID })},
@@ -87,10 +92,30 @@ func sharingArguments(keyOf func(server.Call) protocol.ID) mutator {
 			latest.Store(keyOf(c), own)
 			time.Sleep(echoTime)
 			text, _ := latest.Load(keyOf(c))
-			c.Params = bytes.Replace(c.Params, append([]byte(`"text":`), own...), append([]byte(`"text":`), text.(jsontext.Value)...), 1)
+			c.Params = withText(c.Params, own, text.(jsontext.Value))
 		}
 		next(c)
 	})
+}
+
+// joiningCallAtWork acts like a server that merges calls by the name of their tool alone.
+func joiningCallAtWork() mutator {
+	var atWork atomic.Pointer[jsontext.Value]
+	return intercept(callsEcho, func(c server.Call, next server.Handler) {
+		own := jsonmatch.Lookup(c.Params, "arguments", "text")
+		if own.Kind() == '"' {
+			atWork.CompareAndSwap(nil, &own)
+			text := cmp.Or(atWork.Load(), &own)
+			time.Sleep(echoTime)
+			atWork.CompareAndSwap(&own, nil)
+			c.Params = withText(c.Params, own, *text)
+		}
+		next(c)
+	})
+}
+
+func withText(params []byte, old, text jsontext.Value) []byte {
+	return bytes.Replace(params, append([]byte(`"text":`), old...), append([]byte(`"text":`), text...), 1)
 }
 
 func refusingIDsInFlight() mutator {

@@ -81,11 +81,11 @@ const (
 	crossed
 )
 
-// mishapIn returns the worst. An error is an answer, unless the id is what it may be about.
-func (h heat) mishapIn(replies []probe.Reply) (worst mishap) {
+// mishapIn returns the worst, where a result may be that of any in flight. An error is an answer, unless the id is what it may be about.
+func (h heat) mishapIn(replies []probe.Reply, inFlight []*work) (worst mishap) {
 	works := h.works()
 	for i, reply := range replies {
-		for _, other := range works {
+		for _, other := range inFlight {
 			if reply.Result() != nil && belongsToOther(reply.Result(), works[i].usual, other.usual) {
 				return mishap{crossed, works[i].name + " got the result of " + other.name}
 			}

@@ -95,14 +95,43 @@ func runSurvey(c *judge.Case) (s survey, err error) {
 	for i, h := range heats {
 		for j, w := range h.works() {
 			if result := replies[i][j].Result(); w.usual.results == 0 && result != nil {
-				w.usual.learn(result) // a variant has not been sent before
+				learnVariant(c, first, w, h.lead, result)
 			}
 		}
-		if h.mishapIn(replies[i]) != (mishap{}) {
-			s.suspects = append(s.suspects, h)
+	}
+	s.suspects = suspectsAmong(heats, replies)
+	return s, nil
+}
+
+// learnVariant takes the first result of a variant for its usual one. If that says nothing of its
+// own, it may be the lead's, and only a call alone can tell.
+func learnVariant(c *judge.Case, client *probe.Client, variant, lead *work, first tree.Object) {
+	if variant.usual.learn(first); variant.usual.apartFrom(lead.usual) != nil {
+		return
+	}
+	if alone := askWithin(c, client, variant.Request, c.Server.Timeout+variant.took).Result(); alone != nil {
+		variant.usual = wording{}
+		variant.usual.learn(alone)
+	}
+}
+
+// suspectsAmong returns the heats to try again. They have run side by side, so a result may have gone from one
+// to another. That says which lead can be crossed, but not in which of its heats.
+func suspectsAmong(heats []heat, replies [][]probe.Reply) (suspects []heat) {
+	var inFlight []*work
+	for _, h := range heats {
+		inFlight = append(inFlight, h.works()...)
+	}
+	crossedLeads := map[*work]bool{}
+	for i, h := range heats {
+		crossedLeads[h.lead] = crossedLeads[h.lead] || h.mishapIn(replies[i], inFlight).kind == crossed
+	}
+	for i, h := range heats {
+		if crossedLeads[h.lead] || h.mishapIn(replies[i], nil) != (mishap{}) {
+			suspects = append(suspects, h)
 		}
 	}
-	return s, nil
+	return suspects
 }
 
 func heatsOf(works []*work, idle *work, twoClients bool) (heats []heat) {
@@ -153,7 +182,7 @@ func confirm(c *judge.Case, h heat, both clients) error {
 		}
 		limit := c.Server.Timeout + h.inTurn()
 		replies := h.run(c, both, limit)
-		found := h.mishapIn(replies)
+		found := h.mishapIn(replies, h.works())
 		if c.Conn.SharedHasEnded(replies[0]) || h.twoClients && both.second.Lost() {
 			return conns.DisturbedError{Err: probe.ErrLost}
 		}
