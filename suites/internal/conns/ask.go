@@ -114,7 +114,7 @@ func (c *Conn) askAhead(client *probe.Client, request probe.Request) probe.Reply
 	began, pending := time.Now(), client.Send(c.ctx, request)
 	c.spoilt.Store(IsSilence(client.Do(c.ctx, probe.Request{Method: c.pool.SentinelMethod()})))
 	grace := 250 * time.Millisecond
-	if c.pool.alone {
+	if c.pool.Alone() {
 		grace = time.Second
 	}
 	reply := pending.WaitAtMost(c.ctx, min(c.pool.Server.Timeout, grace+3*time.Since(began)))

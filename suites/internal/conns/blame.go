@@ -65,7 +65,7 @@ func (c *Conn) Obstacle(client *probe.Client, request probe.Request, reply probe
 		if request.ID.IsZero() && !negative {
 			return scenario.BlockedError{By: "response-id", Reason: "the response could not be told by its id"}
 		}
-	case errors.Is(reply.Err, probe.ErrLost) && client.Lost() && shared && !c.pool.alone:
+	case errors.Is(reply.Err, probe.ErrLost) && client.Lost() && shared && !c.pool.Alone():
 		return DisturbedError{unanswered(request, reply)}
 	case IsSilence(reply) && negative && shared && !client.Lost():
 		return c.stillAnswers(client)
@@ -141,7 +141,7 @@ func (c *Conn) isCrossed(reply probe.Reply) (crossed bool) {
 // since. A server may end either at any time, so what the scenario saw proves nothing yet.
 func (c *Conn) SharedHasEnded(latest probe.Reply) bool {
 	client := c.borrowed.Load()
-	if client == nil || c.pool.alone || c.pool.Limits.InTurn { // there, Run sees to a second try
+	if client == nil || c.pool.Alone() || c.pool.Limits.InTurn { // there, Run sees to a second try
 		return false
 	}
 	// A 404 says that the session has ended, even from a server that serves it again afterwards.

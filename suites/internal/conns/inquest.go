@@ -201,10 +201,7 @@ func (p *Pool) endingOf(ctx context.Context, client *probe.Client) string {
 		if p.Started != nil && !p.Started.Listens(ctx) && ctx.Err() == nil {
 			return probe.Ending(p.Started.Ending(ctx))
 		}
-		select {
-		case <-time.After(dyingTime):
-		case <-ctx.Done():
-		}
+		probe.Pause(ctx, dyingTime)
 	}
 	return ""
 }

@@ -43,7 +43,6 @@ type Pool struct {
 	// Blocked is set if no connection is of any use, even if it can be opened.
 	Blocked error
 
-	alone bool
 	// doubted is set once a test case has had a second try.
 	doubted bool
 	// launchHangs is set once a process has not started beside the others. No further one is waited for there.
@@ -109,7 +108,7 @@ func (p *Pool) Shared(ctx context.Context) (client *probe.Client, err error) {
 	if err := p.Unusable(); err != nil {
 		return nil, err
 	}
-	if p.shared != nil && p.shared.Lost() && (p.alone || p.Limits.InTurn) { // beside others, it is for a second try to replace
+	if p.shared != nil && p.shared.Lost() && (p.Alone() || p.Limits.InTurn) { // beside others, it is for a second try to replace
 		p.shared.Close()
 		p.shared = nil
 	}
@@ -129,7 +128,7 @@ func (p *Pool) Connect(ctx context.Context, capabilities tree.Object) (*probe.Cl
 	if reply := client.Open(ctx); reply.Result() == nil {
 		client.Close()
 		p.Withdraw(reply)
-		if p.alone && len(capabilities) > 0 && errors.Is(reply.Err, probe.ErrTimeout) {
+		if p.Alone() && len(capabilities) > 0 && errors.Is(reply.Err, probe.ErrTimeout) {
 			// Unlike a disturbance this is remembered, and so waited for once.
 			return nil, scenario.BlockedError{By: "initialize-extensible", Reason: "a client with capabilities got " + reply.String()}
 		}

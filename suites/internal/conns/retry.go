@@ -150,17 +150,16 @@ func (p *Pool) tryAlone(ctx context.Context, t TestCase, first Try) Try {
 }
 
 func (p *Pool) setAlone(alone bool) {
-	p.alone = alone
 	p.Server.SpaceStreams(p.Limits.InTurn)
 	p.Server.SetAlone(alone)
 }
 
 // Alone reports whether the scenario has the server to itself, on new connections, so that no further try would fare better.
-func (p *Pool) Alone() bool { return p.alone }
+func (p *Pool) Alone() bool { return p.Server.IsAlone() }
 
 // UnlessAlone returns err as it is for a scenario that is Alone, and otherwise asks for a second try.
 func (p *Pool) UnlessAlone(err error) error {
-	if p.alone {
+	if p.Alone() {
 		return err
 	}
 	return DisturbedError{err}
@@ -168,7 +167,7 @@ func (p *Pool) UnlessAlone(err error) error {
 
 // Withdraw takes a connection that could not be opened away from the passive rules, unless the scenario is Alone.
 func (p *Pool) Withdraw(opening probe.Reply) {
-	if !p.alone && opening.Exchange != nil {
+	if !p.Alone() && opening.Exchange != nil {
 		p.Server.Withdraw(opening.Exchange)
 		if p.Server.Transport == features.Stdio && errors.Is(opening.Err, probe.ErrTimeout) && !p.Limits.InTurn {
 			p.launchHangs.Store(true)

@@ -15,7 +15,7 @@ import (
 // that has had a proper opening is kept instead, for a scenario that needs no new one.
 func (p *Pool) Leave(ctx context.Context, client *probe.Client) {
 	isOpen := client.Revision() == p.Revision && (p.Revision.Modern() || client.Opened().Result() != nil)
-	if p.Server.Transport != features.Stdio || p.alone || p.Limits.InTurn || client.Lost() || !isOpen {
+	if p.Server.Transport != features.Stdio || p.Alone() || p.Limits.InTurn || client.Lost() || !isOpen {
 		client.Close()
 		return
 	}

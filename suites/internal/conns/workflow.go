@@ -45,10 +45,7 @@ const dyingTime = 100 * time.Millisecond
 func (c *Conn) Ended() error {
 	p := c.pool
 	if p.Server.Transport == features.Stdio || p.Started != nil {
-		select {
-		case <-time.After(dyingTime):
-		case <-c.ctx.Done():
-		}
+		probe.Pause(c.ctx, dyingTime)
 	}
 	switch {
 	case c.ctx.Err() != nil:

@@ -111,7 +111,7 @@ func (l eventStreamLink) send(p *Pending, body []byte) {
 		// An invalid probe is expected to be refused, though not as if its session were gone.
 		// A refused initialize opens no session whose end could be waited for.
 		if refusal == http.StatusNotFound || refusal != 0 && !p.mark.Negative && p.Request.Method != protocol.MethodInitialize {
-			pause(l.client.ctx, streamEndGrace)
+			Pause(l.client.ctx, streamEndGrace)
 			err = context.Cause(l.client.ctx)
 		}
 		if err != nil || refusal != 0 || p.Request.Notification {

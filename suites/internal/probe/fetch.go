@@ -25,7 +25,7 @@ func (s *Server) Fetch(ctx context.Context, address *url.URL, revision protocol.
 			return reply
 		}
 		delay := retryAfter(reply.Header)
-		if waited += delay; waited > maxRateLimitWait || !pause(ctx, delay) {
+		if waited += delay; waited > maxRateLimitWait || !Pause(ctx, delay) {
 			reply.Err = ErrRateLimited
 			return reply
 		}

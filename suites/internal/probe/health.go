@@ -60,7 +60,7 @@ func (s *Server) Forgive() {
 func (s *Server) Watch(patience time.Duration) (stop func()) {
 	ctx, stop := context.WithCancel(context.Background())
 	go func() {
-		for left := patience; pause(ctx, left); {
+		for left := patience; Pause(ctx, left); {
 			s.health.mu.Lock()
 			left = patience - time.Since(s.health.lastProgress)
 			limited := s.health.lastRateLimit.After(s.health.lastProgress)

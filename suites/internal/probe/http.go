@@ -74,7 +74,7 @@ func (l *httpLink) send(p *Pending, body []byte) {
 			} else {
 				retry = max(retry, shortestPoll)
 			}
-			if lastEvent == "" || !pause(p.ctx, retry) {
+			if lastEvent == "" || !Pause(p.ctx, retry) {
 				break
 			}
 			header = l.header(Request{Header: http.Header{protocol.HeaderLastEventID: {lastEvent}}}, http.MethodGet)
@@ -163,7 +163,7 @@ func (l *httpLink) exchangeWithinRate(p *Pending, verb string, header http.Heade
 			return 0, ErrRateLimited
 		}
 		p.notBefore.Store(time.Now().Add(delay).UnixNano())
-		if !pause(p.ctx, delay) {
+		if !Pause(p.ctx, delay) {
 			return 0, ErrRateLimited
 		}
 	}
@@ -262,13 +262,4 @@ func retryAfter(header http.Header) time.Duration {
 		return max(shortest, time.Until(date))
 	}
 	return time.Second
-}
-
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -19,7 +19,10 @@ type pace struct {
 // since it may be waiting for a place that they hold.
 func (s *Server) SetAlone(alone bool) { s.pace.alone.Store(alone) }
 
-func (s *Server) isCrowded() bool { return !s.pace.alone.Load() && s.openClients() > 1 }
+// IsAlone returns what SetAlone has said.
+func (s *Server) IsAlone() bool { return s.pace.alone.Load() }
+
+func (s *Server) isCrowded() bool { return !s.IsAlone() && s.openClients() > 1 }
 
 func (s *Server) openClients() int {
 	s.mu.Lock()
@@ -46,6 +49,16 @@ func (s *Server) SpaceStreams(space bool) { s.pace.spacesStreams.Store(space) }
 
 func (s *Server) awaitHangUp(ctx context.Context) {
 	if s.pace.spacesStreams.Load() {
-		pause(ctx, time.Until(time.Unix(0, s.pace.lastHangUp.Load()).Add(100*time.Millisecond)))
+		Pause(ctx, time.Until(time.Unix(0, s.pace.lastHangUp.Load()).Add(100*time.Millisecond)))
+	}
+}
+
+// Pause waits, and reports whether ctx has outlasted that.
+func Pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-time.After(length):
+		return true
+	case <-ctx.Done():
+		return false
 	}
 }

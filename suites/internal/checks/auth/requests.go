@@ -92,8 +92,7 @@ func (q inquiry) keep(replies []conns.Reply) error {
 
 // isOutage reports whether a reply says nothing about what the server would do.
 func isOutage(reply probe.Reply) bool {
-	return reply.Status == 0 || reply.Status == http.StatusTooManyRequests ||
-		reply.Status >= http.StatusBadGateway && reply.Status <= http.StatusGatewayTimeout
+	return reply.IsOutage() || reply.Status == 0 || reply.Status == http.StatusTooManyRequests
 }
 
 func firstOutage(replies []conns.Reply) error {

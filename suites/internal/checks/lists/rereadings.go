@@ -138,12 +138,10 @@ func ruleOutTime(c *judge.Case, r *rereading, other *conns.Conn) (err error) {
 	// The other process is the younger one, and may still be loading.
 	const pause = 100 * time.Millisecond
 	for deadline := time.Now().Add(c.Server.Timeout); err == nil && !inventory.SameEntries(r.first, r.other) && time.Now().Before(deadline); {
-		select {
-		case <-time.After(pause):
-			r.other, err = c.Inventory().Read(other, r.first.Method)
-		case <-c.Ctx.Done():
-			err = c.Ctx.Err()
+		if !probe.Pause(c.Ctx, pause) {
+			return c.Ctx.Err()
 		}
+		r.other, err = c.Inventory().Read(other, r.first.Method)
 	}
 	return err
 }

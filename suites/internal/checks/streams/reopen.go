@@ -42,9 +42,7 @@ func reopen(c *judge.Case) error {
 			c.Keep(reply)
 			return c.Conn.Obstacle(client, get, reply)
 		}
-		select {
-		case <-time.After(min(pause, time.Until(deadline))):
-		case <-c.Ctx.Done():
+		if !probe.Pause(c.Ctx, min(pause, time.Until(deadline))) {
 			return context.Cause(c.Ctx)
 		}
 	}
