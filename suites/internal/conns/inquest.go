@@ -160,7 +160,7 @@ func (p *Pool) replay(ctx context.Context, calls []*traffic.Call) (sent []*traff
 		return nil, ""
 	}
 	config := p.Server.Config
-	config.Observe = func(transcript.Entry) {}
+	config.Header, config.Observe = p.Server.CurrentHeader(), func(transcript.Entry) {}
 	server, live := probe.NewServer(ctx, config)
 	server.Transport = p.Server.Transport
 	server.ExpectEnd(true)

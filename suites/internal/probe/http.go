@@ -101,10 +101,7 @@ func (l *httpLink) header(request Request, verb string) http.Header {
 		header.Set("Content-Type", "application/json")
 	}
 	l.client.mirror(header, request)
-	maps.Copy(header, l.client.server.Header)
-	if renewed := l.client.server.token.renewed.Load(); renewed != nil {
-		header.Set("Authorization", *renewed)
-	}
+	maps.Copy(header, l.client.server.CurrentHeader())
 	maps.Copy(header, request.Header)
 	maps.DeleteFunc(header, func(_ string, values []string) bool { return len(values) == 0 })
 	httpwire.KeepDecompression(header)

@@ -20,11 +20,15 @@ type token struct {
 	renewing sync.Mutex
 }
 
-func (s *Server) authorization() string {
-	if renewed := s.token.renewed.Load(); renewed != nil {
-		return *renewed
+// CurrentHeader returns the configured headers, with the latest token.
+func (s *Server) CurrentHeader() http.Header {
+	renewed := s.token.renewed.Load()
+	if renewed == nil {
+		return s.Header
 	}
-	return s.Header.Get("Authorization")
+	header := s.Header.Clone()
+	header.Set("Authorization", *renewed)
+	return header
 }
 
 // mayHaveExpired reports whether a refusal could be about credentials that were good until now.
@@ -40,7 +44,7 @@ func (s *Server) mayHaveExpired(request Request, status int) bool {
 func (s *Server) renewToken(p *Pending, used string) bool {
 	s.token.renewing.Lock()
 	defer s.token.renewing.Unlock()
-	if s.authorization() != used {
+	if s.CurrentHeader().Get("Authorization") != used {
 		return true
 	}
 	status := s.openingStatus(p)
