@@ -15,8 +15,13 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-// echoTime is how long the tool "echo" takes under the faults that need a request to be at work.
-const echoTime = 100 * time.Millisecond
+// takeEchoTime is the 100 ms of the tool "echo" under the faults that need a request to be at work.
+// It goes in steps, so that a busy machine cannot pause the process once and use it all up.
+func takeEchoTime() {
+	for range 5 {
+		time.Sleep(20 * time.Millisecond)
+	}
+}
 
 func callsEcho(c server.Call) bool {
 	return c.Method == protocol.MethodCallTool && c.Subject() == "echo"
@@ -71,7 +76,7 @@ func droppingWhileBusy() mutator {
 	return both(
 		intercept(callsEcho, func(c server.Call, next server.Handler) {
 			busy.Store(c.ID, c.Session)
-			time.Sleep(echoTime)
+			takeEchoTime()
 			busy.Delete(c.ID)
 			next(c)
 		}),
@@ -90,7 +95,7 @@ func sharingArguments(keyOf func(server.Call) protocol.ID) mutator {
 		own := jsonmatch.Lookup(c.Params, "arguments", "text")
 		if own.Kind() == '"' {
 			latest.Store(keyOf(c), own)
-			time.Sleep(echoTime)
+			takeEchoTime()
 			text, _ := latest.Load(keyOf(c))
 			c.Params = withText(c.Params, own, text.(jsontext.Value))
 		}
@@ -106,7 +111,7 @@ func joiningCallAtWork() mutator {
 		if own.Kind() == '"' {
 			atWork.CompareAndSwap(nil, &own)
 			text := cmp.Or(atWork.Load(), &own)
-			time.Sleep(echoTime)
+			takeEchoTime()
 			atWork.CompareAndSwap(&own, nil)
 			c.Params = withText(c.Params, own, *text)
 		}
@@ -125,7 +130,7 @@ func refusingIDsInFlight() mutator {
 			c.Fail(server.Failure(protocol.CodeInvalidRequest, "Duplicate request id"))
 			return
 		}
-		time.Sleep(echoTime)
+		takeEchoTime()
 		inFlight.Delete(c.ID)
 		next(c)
 	})

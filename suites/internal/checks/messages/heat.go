@@ -50,11 +50,11 @@ func (h heat) inTurn() (total time.Duration) {
 func (h heat) run(c *judge.Case, both clients, limit time.Duration) (replies []probe.Reply) {
 	const longestHeadStart = 20 * time.Millisecond
 	var flight []*probe.Pending
+	began := time.Now()
 	for i, w := range h.works() {
 		request := w.Request
-		if i == 1 {
-			time.Sleep(min(h.lead.took/4, longestHeadStart)) // or a quick rival is over before the lead has arrived
-		}
+		// A quick rival could be over before the lead has arrived. One that takes as long goes at once.
+		time.Sleep(min((h.lead.took-w.took)/4, longestHeadStart) - time.Since(began))
 		if h.sameID && i > 0 {
 			request.ID = flight[0].Request.ID
 		}

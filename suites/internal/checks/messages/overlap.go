@@ -1,13 +1,9 @@
 package messages
 
 import (
-	"errors"
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
@@ -17,13 +13,6 @@ import (
 )
 
 const overlapped scenario.Fact = "requests that were sent while another ran"
-
-// survey is the heats that have gone wrong once. All are run side by side, so that the run waits for a slow tool only once.
-type survey struct {
-	suspects []heat
-	// noSecond is why there was no second client.
-	noSecond error
-}
 
 type surveyed struct{ conns.Memo[survey] }
 
@@ -50,7 +39,7 @@ func overlapSteps() []judge.Step {
 	}
 	return []judge.Step{
 		sends("the client sends other requests while a tool, a resource or a prompt is at work",
-			"Beside the slowest that the run may use: a harmless request, the same with other arguments, and another of its kind.", false),
+			"Beside the slowest that the run may use: the same with other arguments, another of its kind, and a harmless request.", false),
 		sends("a second client sends a request with the same id while a tool, a resource or a prompt is at work",
 			"The same, from a session of its own.", true, judge.OnHTTP),
 		{
@@ -59,92 +48,6 @@ func overlapSteps() []judge.Step {
 			Traits: scenario.Traits{Needs: []scenario.Fact{overlapped}}, Bind: scenario.Do(noneGoesWrong),
 		},
 	}
-}
-
-func runSurvey(c *judge.Case) (s survey, err error) {
-	works, err := worksOf(c)
-	if err != nil {
-		return s, err
-	}
-	request, first, err := harmless(c)
-	if err != nil {
-		return s, err
-	}
-	both := clients{first: first}
-	if c.Server.Transport != features.Stdio {
-		if both.second, s.noSecond = c.Connect(c.Ctx, tree.Object{}); s.noSecond == nil {
-			defer both.second.Close()
-		} else if conns.IsDisturbed(s.noSecond) {
-			s.noSecond = errors.Unwrap(s.noSecond) // a second run would get this survey again
-		}
-	}
-	heats := heatsOf(works, &work{Request: request, name: request.Method}, both.second != nil)
-	replies := make([][]probe.Reply, len(heats))
-	var running errgroup.Group
-	running.SetLimit(c.Jobs)
-	for i, h := range heats {
-		running.Go(func() error {
-			replies[i] = h.run(c, both, c.Server.Timeout+h.inTurn())
-			return nil
-		})
-	}
-	_ = running.Wait() // the outcomes are in replies
-	if c.Conn.SharedHasEnded(replies[0][0]) {
-		return s, conns.DisturbedError{Err: probe.ErrLost}
-	}
-	for i, h := range heats {
-		for j, w := range h.works() {
-			if result := replies[i][j].Result(); w.usual.results == 0 && result != nil {
-				learnVariant(c, first, w, h.lead, result)
-			}
-		}
-	}
-	s.suspects = suspectsAmong(heats, replies)
-	return s, nil
-}
-
-// learnVariant takes the first result of a variant for its usual one. If that says nothing of its
-// own, it may be the lead's, and only a call alone can tell.
-func learnVariant(c *judge.Case, client *probe.Client, variant, lead *work, first tree.Object) {
-	if variant.usual.learn(first); variant.usual.apartFrom(lead.usual) != nil {
-		return
-	}
-	if alone := askWithin(c, client, variant.Request, c.Server.Timeout+variant.took).Result(); alone != nil {
-		variant.usual = wording{}
-		variant.usual.learn(alone)
-	}
-}
-
-// suspectsAmong returns the heats to try again. They have run side by side, so a result may have gone from one
-// to another. That says which lead can be crossed, but not in which of its heats.
-func suspectsAmong(heats []heat, replies [][]probe.Reply) (suspects []heat) {
-	var inFlight []*work
-	for _, h := range heats {
-		inFlight = append(inFlight, h.works()...)
-	}
-	crossedLeads := map[*work]bool{}
-	for i, h := range heats {
-		crossedLeads[h.lead] = crossedLeads[h.lead] || h.mishapIn(replies[i], inFlight).kind == crossed
-	}
-	for i, h := range heats {
-		if crossedLeads[h.lead] || h.mishapIn(replies[i], nil) != (mishap{}) {
-			suspects = append(suspects, h)
-		}
-	}
-	return suspects
-}
-
-func heatsOf(works []*work, idle *work, twoClients bool) (heats []heat) {
-	for _, lead := range longRunning(works) {
-		rivals := rivalsOf(lead, works)
-		heats = append(heats, heat{lead: lead, rivals: append([]*work{idle}, rivals...)})
-		for _, rival := range rivals {
-			if twoClients {
-				heats = append(heats, heat{lead: lead, rivals: []*work{rival}, twoClients: true, sameID: true})
-			}
-		}
-	}
-	return heats
 }
 
 func noneGoesWrong(c *judge.Case) (err error) {
@@ -169,8 +72,8 @@ func noneGoesWrong(c *judge.Case) (err error) {
 // confirm returns a finding if a heat goes wrong again and again, while each of its requests does well alone in between.
 func confirm(c *judge.Case, h heat, both clients) error {
 	const hitsNeeded = 3
-	missesAllowed := 2
-	if h.lead.isSlow() { // its rivals cannot miss it, and each try takes long
+	missesAllowed := 3
+	if h.lead.took >= tooSlowToRepeat { // its rivals cannot miss it, and each try takes long
 		missesAllowed = 1
 	}
 	h = h.afresh()

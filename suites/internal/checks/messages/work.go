@@ -34,6 +34,14 @@ type work struct {
 
 func (w *work) isSlow() bool { return w.took >= exercise.LongEnoughToCancel }
 
+// tooSlowToRepeat is the time from which a request is sent no more often than it has to be.
+const tooSlowToRepeat = time.Second
+
+// takesAWhile reports whether w is at work long enough to be met there, and can be repeated. The quickest work stands for the way to the server.
+func (w *work) takesAWhile(quickest *work) bool {
+	return w.took-quickest.took >= 50*time.Millisecond && w.took < tooSlowToRepeat
+}
+
 // maxWorkBytes keeps results that are fetched again and again from using up the run's memory.
 const maxWorkBytes = 256 << 10
 
@@ -150,7 +158,25 @@ func longRunning(works []*work) (leads []*work) {
 	if i := slices.IndexFunc(works, (*work).isSlow); i >= 0 {
 		leads = append(leads, works[i])
 	}
-	return leads
+	return withRunnersUp(leads, works)
+}
+
+// withRunnersUp adds calls that have taken a while, since load can put their times in any order.
+// Those with a variant come first, as they can show more.
+func withRunnersUp(leads, works []*work) []*work {
+	const most = 8
+	var varied, others []*work
+	for _, w := range slices.Backward(works) {
+		switch {
+		case w.Method != protocol.MethodCallTool || !w.takesAWhile(works[0]) || slices.Contains(leads, w):
+		case w.variant != nil:
+			varied = append(varied, w)
+		default:
+			others = append(others, w)
+		}
+	}
+	all := slices.Concat(leads, varied, others)
+	return all[:min(len(all), most)]
 }
 
 // rivalsOf returns what is sent while lead runs: the same again, with other arguments if

@@ -1,11 +1,14 @@
 package messages
 
 import (
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/internal/tree"
+	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 )
 
@@ -40,3 +43,22 @@ var _ = Describe("the heats to try again", func() {
 		Expect(suspectsAmong(heats, [][]probe.Reply{saying("test", "other"), append(saying("test"), probe.Reply{}), saying("three", "motto")})).To(Equal(heats[1:2]))
 	})
 })
+
+var _ = DescribeTable("the calls that others are sent beside, by their milliseconds", func(took, want []int) {
+	var works []*work
+	for _, ms := range took {
+		works = append(works, &work{Request: probe.Request{Method: protocol.MethodCallTool}, took: time.Duration(ms) * time.Millisecond})
+	}
+	var leads []int
+	for _, lead := range longRunning(works) {
+		leads = append(leads, int(lead.took.Milliseconds()))
+	}
+	Expect(leads).To(ConsistOf(want))
+},
+	Entry("on a quick server", []int{1, 2, 3, 4}, []int{3, 4}),
+	Entry("on a quick server that is far away", []int{101, 102, 103, 104}, []int{103, 104}),
+	Entry("with one that load has put in third place", []int{4, 30, 108, 123, 132}, []int{108, 123, 132}),
+	Entry("with two that load has made slow", []int{4, 30, 40, 265, 279}, []int{30, 40, 265, 279}),
+	Entry("with several that take seconds", []int{1, 2, 2000, 3000}, []int{1, 2, 2000}),
+	Entry("with many that take a while", []int{1, 61, 62, 63, 64, 65, 66, 67, 68, 69}, []int{62, 63, 64, 65, 66, 67, 68, 69}),
+)
