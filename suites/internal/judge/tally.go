@@ -25,7 +25,7 @@ type Tally struct {
 
 type cited struct {
 	reports.Finding
-	evidence traffic.Evidence
+	evidence []traffic.Evidence
 	// provocation is set if the flaw was seen only in reaction to that input, which no correct client sends.
 	provocation *traffic.Exchange
 }
@@ -77,10 +77,15 @@ func (t *Tally) SeeMessage(m *traffic.Message) { t.SeeAt(PlaceOf(m)) }
 
 // Add notes a flaw. evidence may be nil.
 func (t *Tally) Add(evidence traffic.Evidence, key flaw.Key, expected, got string) {
+	t.AddRepeat(nil, evidence, key, expected, got)
+}
+
+// AddRepeat is Add for what is wrong only because it came before, and shows both.
+func (t *Tally) AddRepeat(earlier, again traffic.Evidence, key flaw.Key, expected, got string) {
 	if t.findings == nil {
 		t.findings = map[flaw.Key]cited{}
 	}
-	sighting := cited{scenario.Finding(key, expected, got), evidence, provocationOf(evidence)}
+	sighting := cited{scenario.Finding(key, expected, got), []traffic.Evidence{earlier, again}, provocationOf(again)}
 	if known, ok := t.findings[key]; !ok || sighting.compare(known) < 0 {
 		t.findings[key] = sighting
 	}
@@ -113,8 +118,13 @@ func (c *Case) Conclude(t Tally, nothingToSee string) error {
 		} else if c.provoked = true; len(evidence) == 0 && finding.provocation.Fatal == "" {
 			evidence = append(evidence, finding.provocation)
 		}
-		if finding.evidence != nil && len(evidence) < maxCited && !slices.Contains(evidence, finding.evidence) {
-			evidence = append(evidence, finding.evidence)
+		if len(evidence) >= maxCited {
+			continue
+		}
+		for _, piece := range finding.evidence {
+			if piece != nil && !slices.Contains(evidence, piece) {
+				evidence = append(evidence, piece)
+			}
 		}
 	}
 	if evidence != nil {

@@ -39,7 +39,7 @@ func entriesAreUnique(c *judge.Case) error {
 		}
 		// A list that never ends repeats its pages, which is another rule's finding.
 		if pageOf[e.ID] != nil && (l.Endless == "" || pageOf[e.ID] == e.Page.Exchange) {
-			t.Add(e.Page.Exchange, flaw.Duplicate.In(e.Subject), "one entry", "a second one")
+			t.AddRepeat(pageOf[e.ID], e.Page.Exchange, flaw.Duplicate.In(e.Subject), "one entry", "a second one")
 		}
 		pageOf[e.ID] = e.Page.Exchange
 	}

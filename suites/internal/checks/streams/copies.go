@@ -55,7 +55,7 @@ func noBroadcast(c *judge.Case) error {
 	for _, m := range c.Traffic.Initiated() {
 		k := key{m.Frame.Session, string(m.Raw)}
 		if t.SeeMessage(m); latest[k] != nil && isCopy(latest[k], m) {
-			t.Add(m, flaw.Duplicate, "each message on one stream", m.Method+" came on two")
+			t.AddRepeat(latest[k], m, flaw.Duplicate, "each message on one stream", m.Method+" came on two")
 		}
 		latest[k] = m
 	}
@@ -68,17 +68,17 @@ func eventIDsAreUnique(c *judge.Case) error {
 		id      string
 	}
 	var t judge.Tally
-	seen := map[key]bool{}
+	latest := map[key]*traffic.Frame{}
 	for _, frame := range c.Traffic.Frames {
 		// A resumed stream may repeat the events that it replays.
 		if frame.Event == nil || frame.Event.ID == "" || frame.Exchange.Request.Header.Get(protocol.HeaderLastEventID) != "" || frame.Excused() {
 			continue
 		}
 		k := key{frame.Session, frame.Event.ID}
-		if t.See(); seen[k] {
-			t.Add(frame, flaw.Duplicate, "a new id for each event", fmt.Sprintf("the id %q again", k.id))
+		if t.See(); latest[k] != nil {
+			t.AddRepeat(latest[k], frame, flaw.Duplicate, "a new id for each event", fmt.Sprintf("the id %q again", k.id))
 		}
-		seen[k] = true
+		latest[k] = frame
 	}
 	return c.Conclude(t, "the server gives its events no ids")
 }
@@ -101,7 +101,7 @@ func serverIDsAreUnique(c *judge.Case) error {
 		if earlier := first[key]; earlier == nil {
 			first[key] = m
 		} else if !isCopy(earlier, m) {
-			t.Add(m, flaw.Duplicate.At("$.id"), "a new id for each request", fmt.Sprintf("%s has the id %s again", m.Method, m.ID))
+			t.AddRepeat(earlier, m, flaw.Duplicate.At("$.id"), "a new id for each request", fmt.Sprintf("%s has the id %s again", m.Method, m.ID))
 		}
 	}
 	return c.Conclude(t, c.Inventory().Hints.Lacking(inventory.AsksForInput, "the server sent no request"))

@@ -61,6 +61,15 @@ var _ = DescribeTable("what comes twice", checktest.HasVerdict,
 	Entry("two requests with one id", "server-request-id-unique", reports.Fail, legacy(stream("1", "POST "+call, ask, ask))),
 )
 
+var _ = DescribeTable("the evidence of what comes twice has both", func(rule string, wire checktest.Wire, shown string) {
+	Expect(wire.Judge(rule).Evidence).To(HaveExactElements(
+		HaveField("Received", ContainElement(ContainSubstring(shown))), HaveField("Received", ContainElement(ContainSubstring(shown)))))
+},
+	Entry(nil, "message-on-one-stream", legacy(stream("1", "GET")+stream("2", "POST "+call, changed)+"1< "+changed), "list_changed"),
+	Entry(nil, "sse-event-id-unique", legacy(pinged(primed)+stream("2", "POST "+call, primed)), "id: 1"),
+	Entry(nil, "server-request-id-unique", legacy(pinged(ask)+stream("2", "POST "+call, ask)), "roots/list"),
+)
+
 var _ = DescribeTable("how a reply stream starts and ends", checktest.HasVerdict,
 	Entry("a comment and a retry field ahead of the priming event", "sse-priming-event", reports.Pass, legacy(pinged(`: hi\n\n`, `retry: 5\n\n`, primed, pong))),
 	Entry("an id on the first message", "sse-priming-event", reports.Warn, legacy(pinged(`id: 1\n`+pong))),
