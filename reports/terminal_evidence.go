@@ -12,6 +12,7 @@ import (
 // How much evidence the short form shows.
 const (
 	shortExchanges = 6
+	shortTarget    = 28
 	shortReplies   = 3
 	shortReply     = 64
 	shortOutput    = 120
@@ -27,7 +28,7 @@ func (t *terminal) shortEvidence(result Result) {
 	}
 	column := 0
 	for _, exchange := range evidence {
-		column = max(column, width(exchange.Request)+2)
+		column = max(column, width(clip(exchange.Request, shortTarget))+2)
 	}
 	wording := strings.ToLower(fmt.Sprint(result.Title, result.Steps, result.Findings))
 	for _, exchange := range evidence {
@@ -63,7 +64,11 @@ func shortRequest(exchange Exchange, column int, wording string) string {
 			}
 		}
 	}
-	line := "  → " + exchange.Request + gap(exchange.Request, column) + strings.Join(parts, "  ")
+	target := exchange.Request
+	if len(parts) > 0 { // a session in the query would leave no room for them
+		target = clip(target, shortTarget)
+	}
+	line := "  → " + target + gap(target, column) + strings.Join(parts, "  ")
 	return clip(strings.TrimRight(line, " "), rightColumn-2)
 }
 

@@ -51,6 +51,14 @@ FAILED  1 fail
 		Expect(short(result)).To(ContainSubstring(`→ POST /mcp    Origin: http://foreign.invalid  {"jsonrpc"`))
 	})
 
+	It("keeps room for that header behind a long URL", func() {
+		result := endedSession()
+		result.Steps[0].Text = `the header "Origin: http://localhost.foreign.invalid"`
+		result.Evidence[1].Request = "POST /message?sessionId=ae9ab147-f52d-407a-b6df-541bc8958e5c"
+		result.Evidence[1].RequestHeaders = []string{"Origin: http://localhost.foreign.invalid"}
+		Expect(short(result)).To(MatchRegexp(`→ POST /message\?\S*…  Origin: http://localhost\.foreign\.invalid`))
+	})
+
 	It("lists forty subjects in one finding, and all of them when verbose", func() {
 		result := resultOf("tool-name", reports.Fail, "")
 		for i := range 40 {
