@@ -48,6 +48,14 @@ var _ = Describe("calling tools", func() {
 		Expect(called).To(Equal(map[string]bool{"reads": true, "mcp-conform-unknown": true, "": true}))
 	})
 
+	DescribeTable("says why it calls none", func(tools, reason string) {
+		_, target := toolsCalled(fakeserver.Options{Script: script(`{"tools": [` + tools + `]}`)}, suites.Options{Rules: []string{"tool-callable"}})
+		Expect(resultOf(target, "tool-callable")).To(SatisfyAll(HaveField("Verdict", reports.Skip), HaveField("Message", ContainSubstring(reason))))
+	},
+		Entry(nil, `{"name": "writes"}`, "no tool declares readOnlyHint"),
+		Entry(nil, `{"name": "writes"}, {"name": "searches", "annotations": {"readOnlyHint": true, "openWorldHint": true}}`, "declares openWorldHint too"),
+	)
+
 	It("sends no tools/call at all when told so", func() {
 		called, target := toolsCalled(mixed, suites.Options{CallTools: suites.CallNone})
 		Expect(called).To(BeEmpty())

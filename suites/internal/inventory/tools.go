@@ -37,7 +37,7 @@ func (inv *Inventory) Callable(ctx context.Context) (Callable, error) {
 			return c, err
 		}
 		if allowed == nil {
-			return c, scenario.Skip("no tool declares readOnlyHint; name some in the config, under arguments.tools, or use --call-tools all")
+			return c, inv.noneAllowed(ctx)
 		}
 		if allowed = slices.DeleteFunc(allowed, func(e Entry) bool { return e.TaskSupport() == "required" }); len(allowed) == 0 {
 			return c, scenario.Skip("every tool that the run may call requires a task")
@@ -53,6 +53,22 @@ func (inv *Inventory) Callable(ctx context.Context) (Callable, error) {
 		}
 		return c, scenario.Given(c.Tools != nil, "no arguments could be made for any tool that the run may call; give some in the config, under arguments.tools")
 	})
+}
+
+// noneAllowed is the skip that says why the run may call none of the listed tools.
+func (inv *Inventory) noneAllowed(ctx context.Context) error {
+	listed, err := inv.Offered(ctx, protocol.MethodListTools)
+	if err != nil {
+		return err
+	}
+	const wayOut = "; name some in the config, under arguments.tools, or use --call-tools all"
+	switch {
+	case slices.ContainsFunc(listed.Entries, func(e Entry) bool { return inv.MayCall(e.Object) }):
+		return scenario.Skip("each tool that the run may call is kept for its role, or shares its name with one that it may not call")
+	case slices.ContainsFunc(listed.Entries, func(e Entry) bool { return e.Object.Get("annotations", "readOnlyHint") == any(true) }):
+		return scenario.Skip("each tool that declares readOnlyHint declares openWorldHint too" + wayOut)
+	}
+	return scenario.Skip("no tool declares readOnlyHint" + wayOut)
 }
 
 // Allowed returns the tools that the run may call: each name once, and none that any entry with that name rules out.
