@@ -22,12 +22,6 @@ func (t *Tail) Reason() string {
 // HasCrashReport reports whether the output has what a runtime prints for an error that nothing has caught.
 func (t *Tail) HasCrashReport() bool { return crashLine(t.text()) != "" }
 
-func (t *Tail) text() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return strings.TrimSpace(strings.ReplaceAll(string(t.data), "\r", ""))
-}
-
 func crashLine(text string) string {
 	if found := headline.FindAllString(text, -1); found != nil {
 		return strings.ReplaceAll(found[len(found)-1], "\n", " ")

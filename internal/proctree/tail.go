@@ -2,6 +2,7 @@ package proctree
 
 import (
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -49,8 +50,15 @@ func (t *Tail) Write(data []byte) (int, error) {
 
 // String returns the last lines.
 func (t *Tail) String() string {
+	lines := strings.Split(t.text(), "\n")
+	return strings.Join(lines[max(0, len(lines)-tailLines):], "\n")
+}
+
+// styling is what loggers write for a terminal, also into a pipe.
+var styling = regexp.MustCompile(`\r|\x1b\[[\d;]*m`)
+
+func (t *Tail) text() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	lines := strings.Split(strings.TrimSpace(string(t.data)), "\n")
-	return strings.Join(lines[max(0, len(lines)-tailLines):], "\n")
+	return strings.TrimSpace(styling.ReplaceAllString(string(t.data), ""))
 }
