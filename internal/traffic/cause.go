@@ -3,6 +3,7 @@ package traffic
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"sort"
 
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -41,8 +42,8 @@ func (f *Frame) Cause() *Exchange {
 	return cause.Exchange
 }
 
-// provocation goes by the calls so far. Servers react late, so garbage counts until a second round trip behind it is complete.
-func (f *Frame) provocation() *Exchange {
+// provocations goes by the calls so far. Servers react late, so garbage counts until a second round trip behind it is complete.
+func (f *Frame) provocations() (inputs []*Exchange) {
 	session, until := f.Session, f.Seq
 	if len(session.garbage) == 0 {
 		return nil
@@ -55,10 +56,12 @@ func (f *Frame) provocation() *Exchange {
 		}
 		until = roundTrip.Exchange.Seq
 	}
-	if call := latest(session.garbage, func(c *Call) bool { return until < c.Exchange.Seq && c.Exchange.Seq < f.Seq }); call != nil {
-		return call.Exchange
+	for _, call := range session.garbage {
+		if e := call.Exchange; until < e.Seq && e.Seq < f.Seq && !slices.Contains(inputs, e) {
+			inputs = append(inputs, e)
+		}
 	}
-	return nil
+	return inputs
 }
 
 // named returns the request that m answers, or whose progress or subscription it is.

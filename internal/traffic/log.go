@@ -93,7 +93,7 @@ func (l *Log) add(entry transcript.Entry, session *Session) (arrived []*Message)
 	}
 	for _, frame := range frames {
 		frame.Seq, frame.At, frame.Session, frame.Exchange = l.seq, entry.At, session, exchange
-		frame.Provocation = frame.provocation()
+		frame.Provocations = frame.provocations()
 		l.addFrame(frame)
 		arrived = append(arrived, frame.Messages...)
 	}

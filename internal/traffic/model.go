@@ -186,8 +186,8 @@ type Frame struct {
 	Misplaced bool
 	// Unterminated is set on a line of stdout that no newline followed.
 	Unterminated bool
-	// Provocation is the input that no correct client sends to which the frame may be a reaction, if there is any.
-	Provocation *Exchange
+	// Provocations are the inputs that no correct client sends to which the frame may be a reaction.
+	Provocations []*Exchange
 }
 
 // Excused reports whether the frame is outside the rules for ordinary traffic: it answers

@@ -110,12 +110,12 @@ var _ = Describe("A run's notes and garbage", func() {
 
 	It("hold a line to be provoked until a second round trip behind the garbage", func() {
 		log := traffic.Read([]transcript.Entry{
-			received("before\n"), sent(1, "garbage"), sent(2, ping("2")), received(result("2") + "\n"), received("late\n"),
+			received("before\n"), sent(1, "garbage"), sent(4, "more"), sent(2, ping("2")), received(result("2") + "\n"), received("late\n"),
 			sent(3, ping("3")), received(result("3") + "\n"), received("after\n"),
 		})
-		Expect(log.Frames()[0].Provocation).To(BeNil())
-		Expect(log.Frames()[2].Provocation).To(BeIdenticalTo(log.Exchanges()[0]))
-		Expect(log.Frames()[4].Provocation).To(BeNil())
+		Expect(log.Frames()[0].Provocations).To(BeEmpty())
+		Expect(log.Frames()[2].Provocations).To(HaveExactElements(BeIdenticalTo(log.Exchanges()[0]), BeIdenticalTo(log.Exchanges()[1])))
+		Expect(log.Frames()[4].Provocations).To(BeEmpty())
 	})
 
 	It("take a withdrawn request and its response out of the view", func() {

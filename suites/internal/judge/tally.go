@@ -26,35 +26,52 @@ type Tally struct {
 type cited struct {
 	reports.Finding
 	evidence []traffic.Evidence
-	// provocation is set if the flaw was seen only in reaction to that input, which no correct client sends.
-	provocation *traffic.Exchange
+	// provocations is set if the flaw was seen only in reaction to one of those inputs, which no correct client sends.
+	provocations []*traffic.Exchange
 }
 
 // compare puts the sighting first that shows a flaw best.
 func (a cited) compare(b cited) int {
 	switch {
-	case a.provocation == nil && b.provocation != nil:
+	case a.provocations == nil && b.provocations != nil:
 		return -1
-	case a.provocation != nil && b.provocation == nil:
+	case a.provocations != nil && b.provocations == nil:
 		return 1
 	}
 	return cmp.Or(cmp.Compare(a.Expected, b.Expected), cmp.Compare(a.Got, b.Got))
 }
 
-// provocationOf looks at the output that the server has sent of its own accord, and at a probe that has ended it.
-func provocationOf(evidence traffic.Evidence) *traffic.Exchange {
+// appendEvidence adds what is not there yet. The first finding brings its provocations.
+func (a cited) appendEvidence(evidence []traffic.Evidence) []traffic.Evidence {
+	if len(evidence) == 0 {
+		for _, input := range a.provocations {
+			if input.Fatal == "" { // or it is the evidence itself
+				evidence = append(evidence, input)
+			}
+		}
+	}
+	for _, piece := range a.evidence {
+		if piece != nil && !slices.Contains(evidence, piece) {
+			evidence = append(evidence, piece)
+		}
+	}
+	return evidence
+}
+
+// provocationsOf looks at the output that the server has sent of its own accord, and at a probe that has ended it.
+func provocationsOf(evidence traffic.Evidence) []*traffic.Exchange {
 	switch e := evidence.(type) {
 	case *traffic.Message:
 		if !e.IsResponse() {
-			return e.Frame.Provocation
+			return e.Frame.Provocations
 		}
 	case *traffic.Frame:
 		if e.Messages == nil {
-			return e.Provocation
+			return e.Provocations
 		}
 	case *traffic.Call:
 		if e.Exchange.Fatal != "" && e.Exchange.Negative() {
-			return e.Exchange
+			return []*traffic.Exchange{e.Exchange}
 		}
 	}
 	return nil
@@ -85,7 +102,7 @@ func (t *Tally) AddRepeat(earlier, again traffic.Evidence, key flaw.Key, expecte
 	if t.findings == nil {
 		t.findings = map[flaw.Key]cited{}
 	}
-	sighting := cited{scenario.Finding(key, expected, got), []traffic.Evidence{earlier, again}, provocationOf(again)}
+	sighting := cited{scenario.Finding(key, expected, got), []traffic.Evidence{earlier, again}, provocationsOf(again)}
 	if known, ok := t.findings[key]; !ok || sighting.compare(known) < 0 {
 		t.findings[key] = sighting
 	}
@@ -113,18 +130,13 @@ func (c *Case) Conclude(t Tally, nothingToSee string) error {
 			cmp.Compare(a.Code, b.Code), cmp.Compare(a.Path, b.Path))
 	}) {
 		broken = append(broken, finding.Finding)
-		if finding.provocation == nil {
+		if finding.provocations == nil {
 			c.unprovoked = true
-		} else if c.provoked = true; len(evidence) == 0 && finding.provocation.Fatal == "" {
-			evidence = append(evidence, finding.provocation)
+		} else {
+			c.provoked = true
 		}
-		if len(evidence) >= maxCited {
-			continue
-		}
-		for _, piece := range finding.evidence {
-			if piece != nil && !slices.Contains(evidence, piece) {
-				evidence = append(evidence, piece)
-			}
+		if len(evidence) < maxCited {
+			evidence = finding.appendEvidence(evidence)
 		}
 	}
 	if evidence != nil {
