@@ -67,6 +67,14 @@ var _ = Describe("A stdio server", func() {
 	else exec "$@"; fi`
 	itJudges("that refuses a discovery which the handshake has overtaken is judged in 2026-07-28 too", inShell(racing, fakeserver.Options{}, discovery), inBothEras)
 
+	const losingIDs = `"$@" | while read -r line; do printf '%s\n' "$line" | sed -E 's/"id":("[^"]*-[^"]*"|"")/"id":null/'; done`
+	brief := only("id-preserved")
+	brief.Timeout, brief.StartTimeout = RunTimeout/2, 2*RunTimeout
+	itJudges("that answers several odd ids with null is not said to be silent", inShell(losingIDs, fakeserver.Options{}, brief), func(target reports.Target) {
+		lost := HaveField("Got", ContainSubstring("a response with the id null"))
+		Expect(resultOf(target, "id-preserved").Findings).To(ConsistOf(lost, lost))
+	})
+
 	dies := func(title, steps, when string) {
 		const tracing = `"$@" 2>/dev/null; printf 'Traceback:\n  File "s.py"\nKeyError: 7\nbye\n' >&2; exit 3`
 		dying := fakeserver.Options{Script: script(`{"tools": [{"name": "well", "annotations": {"readOnlyHint": true}},

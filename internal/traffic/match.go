@@ -75,6 +75,16 @@ func (c *Call) Stray() *Message {
 	return nil
 }
 
+// FirstStray is Stray for a response that may as well be that to something else.
+func (c *Call) FirstStray() *Message {
+	for _, stray := range c.Exchange.Session.strays {
+		if stray.Frame.Seq > c.Exchange.Seq {
+			return stray
+		}
+	}
+	return nil
+}
+
 // MayBeMisrouted reports whether the call is unanswered, while another has had a second response since. Call it inside Inspect.
 func (c *Call) MayBeMisrouted() bool {
 	return c.IsRequest() && c.Response == nil && c.Exchange.Session.lastRepeat > c.Exchange.Seq

@@ -63,7 +63,7 @@ Feature: JSON-RPC messages
   @rule:id-preserved @must @spec:basic/messages#responses @spec:2025-03-26/basic/index#responses
   Scenario Outline: Every legal id comes back unchanged
     Why: clients choose their ids. Some count from 0, and some use strings.
-    Fix: keep the id as the JSON value that it came as, and test whether it is present, not whether it is truthy.
+    Fix: accept any string or integer, keep it as the JSON value that it came as, and test whether it is present, not whether it is truthy.
 
     When the client sends a harmless request with the id <id>
     Then the response has the id <id>

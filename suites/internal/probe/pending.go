@@ -111,7 +111,7 @@ func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool
 		case expired && misrouted:
 			return p.giveUp(reply, errMisrouted)
 		case expired:
-			return p.giveUp(reply, fmt.Errorf("%w within %s%s", ErrTimeout, p.timeout().Round(time.Millisecond), p.deadlock(reply)))
+			return p.giveUp(reply, fmt.Errorf("%w within %s%s", ErrTimeout, p.timeout().Round(time.Millisecond), cmp.Or(p.deadlock(reply), p.strayInstead(reply))))
 		}
 		timer.Reset(time.Until(deadline))
 		select {
@@ -143,6 +143,21 @@ func (p *Pending) deadlock(reply Reply) (explanation string) {
 		for _, frame := range log.Output(reply.Exchange.Session) {
 			if i := slices.IndexFunc(frame.Messages, (*traffic.Message).IsRequest); i >= 0 {
 				explanation = fmt.Sprintf(": the server has sent %.40q, and waits for the answer before it answers initialize", frame.Messages[i].Method)
+			}
+		}
+	})
+	return explanation
+}
+
+// strayInstead keeps a timeout from hiding a response that may have been meant for the request.
+func (p *Pending) strayInstead(reply Reply) (explanation string) {
+	if reply.Exchange == nil || p.client.server.Transport == features.HTTP {
+		return ""
+	}
+	p.client.server.Log.Inspect(func() {
+		for _, call := range reply.Exchange.Requests() {
+			if stray := call.FirstStray(); stray != nil {
+				explanation = fmt.Sprintf(", only a response with the id %.40s", stray.ID)
 			}
 		}
 	})
