@@ -62,7 +62,7 @@ Feature: Tool calls
     When the client calls each tool that it may call, without a required argument or with one of the wrong type
     Then each reply is a tool error, or is a result, or is the error -32601, -32020, -32021 or -32042
 
-  @rule:tool-unknown-refused @must @spec:server/tools#error-handling
+  @rule:tool-unknown-refused @must @spec:server/tools#security-considerations
   Scenario Outline: A call of no tool does not succeed
     Why: the model takes a success for a deed done.
     Fix: answer -32602 when the name is missing or not one of your tools.
