@@ -33,6 +33,9 @@ func lifecycleFaults() []Fault {
 		{"version-echoed", "version-unknown-not-echoed", inLegacy,
 			"Agrees to any version that a client asks for.",
 			countering(func(asked protocol.Revision) protocol.Revision { return asked })},
+		{"version-older-echoed", "version-older-not-echoed", onWeb.legacy(),
+			"Agrees to any version that is no newer than its own.",
+			countering(func(asked protocol.Revision) protocol.Revision { return min(asked, protocol.LatestLegacy) })},
 		{"version-offer-withdrawn", "version-offer-honoured", inLegacy,
 			"Offers " + string(inventedRevision) + " for an unknown version, and another one when asked for that.",
 			countering(func(asked protocol.Revision) protocol.Revision {

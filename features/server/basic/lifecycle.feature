@@ -32,6 +32,21 @@ Feature: Handshake
     When a new client sends "initialize" for version "2099-01-01"
     Then the reply has no "$.result.protocolVersion" that is "2099-01-01"
 
+  # Not on stdio, where each row would cost one more start of the server.
+  @rule:version-older-not-echoed @must @http @sse
+  Scenario Outline: An unknown version from the past is not echoed back
+    Why: a server that takes the older of two dates agrees to revisions that it has never implemented.
+    Fix: look the requested version up in the list that you support, and do not compare dates.
+
+    Given the server answers "initialize" for version "2099-01-01" with another version, saved as "offer"
+    When a new client sends "initialize" for version "<version>"
+    Then the reply has no "$.result.protocolVersion" that is "<version>"
+
+    Examples:
+      | case       | version    |
+      | before-all | 2024-01-01 |
+      | in-between | 2025-01-01 |
+
   @rule:version-offer-honoured @must
   Scenario: A version that the server offers is accepted when asked for
     Why: a client that asks for a version you support has to get that version, or it may disconnect.
