@@ -65,7 +65,7 @@ func (inv *Inventory) noneAllowed(ctx context.Context) error {
 	switch {
 	case slices.ContainsFunc(listed.Entries, func(e Entry) bool { return inv.MayCall(e.Object) }):
 		return scenario.Skip("each tool that the run may call is kept for its role, or shares its name with one that it may not call")
-	case slices.ContainsFunc(listed.Entries, func(e Entry) bool { return e.Object.Get("annotations", "readOnlyHint") == any(true) }):
+	case slices.ContainsFunc(listed.Entries, func(e Entry) bool { return e.Get("annotations", "readOnlyHint") == any(true) }):
 		return scenario.Skip("each tool that declares readOnlyHint declares openWorldHint too" + wayOut)
 	}
 	return scenario.Skip("no tool declares readOnlyHint" + wayOut)
