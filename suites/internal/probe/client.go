@@ -60,13 +60,11 @@ func (s *Server) Dial(ctx context.Context, revision protocol.Revision) (*Client,
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	c := s.unlinkedClient(ctx, revision)
+	c := s.NewClient(ctx, revision)
 	var err error
 	switch s.Transport {
 	case features.Stdio:
 		err = c.launch()
-	case features.HTTP:
-		c.link = newHTTPLink(c)
 	case features.SSE:
 		err = c.openEventStream(ctx)
 	}
@@ -77,12 +75,14 @@ func (s *Server) Dial(ctx context.Context, revision protocol.Revision) (*Client,
 	return c, nil
 }
 
-func (s *Server) unlinkedClient(ctx context.Context, revision protocol.Revision) *Client {
+// NewClient returns a client of HTTP that has sent nothing, not even the GET of HTTP+SSE.
+func (s *Server) NewClient(ctx context.Context, revision protocol.Revision) *Client {
 	c := &Client{
 		Capabilities: tree.Object{}, server: s, changed: make(chan struct{}), revision: revision,
 	}
 	c.ctx, c.stop = context.WithCancelCause(context.WithoutCancel(ctx))
-	c.newTap()
+	c.link = newHTTPLink(c)
+	c.newTap() // last, since Server.Close may end the client from then on
 	return c
 }
 
@@ -100,9 +100,7 @@ func (c *Client) newTap() {
 func (c *Client) Close() {
 	c.closed.Do(func() {
 		c.isClosed.Store(!c.Lost())
-		if c.link != nil {
-			c.link.close()
-		}
+		c.link.close()
 		c.stop(ErrLost)
 		c.server.mu.Lock()
 		maps.DeleteFunc(c.server.clients, func(_ int, client *Client) bool { return client == c })

@@ -46,6 +46,24 @@ var _ = Describe("A client", func() {
 		Eventually(arrivals, time.Minute).Should(Receive(And(HaveField("Method", http.MethodDelete), inSession)))
 	})
 
+	// It takes the race detector to fail this.
+	It("can be made while the run ends the others, as is one that checks a token", func() {
+		server, run := start(probe.Config{URL: "http://127.0.0.1/mcp"})
+		for range 200 {
+			made := make(chan *probe.Client)
+			go func() { made <- server.NewClient(run, protocol.LatestLegacy) }()
+			var client *probe.Client
+			for client == nil {
+				select {
+				case client = <-made:
+				default:
+				}
+				server.Close()
+			}
+			Expect(client.IsClosed()).To(BeTrue())
+		}
+	})
+
 	It("sends what it is told to, and repairs nothing", func() {
 		web, arrivals := scripted(respond(400, "No"))
 		client, run := clientOf(web, probe.Config{})

@@ -29,13 +29,6 @@ func (s *Server) HasBearerToken() bool {
 	return strings.HasPrefix(strings.ToLower(s.Header.Get("Authorization")), "bearer ")
 }
 
-// NewClient returns a client that has sent nothing, not even the GET of HTTP+SSE.
-func (s *Server) NewClient(ctx context.Context, revision protocol.Revision) *Client {
-	c := s.unlinkedClient(ctx, revision)
-	c.link = newHTTPLink(c)
-	return c
-}
-
 // doUnauthenticated leaves no stream open that the server should not have opened.
 func (c *Client) doUnauthenticated(ctx context.Context, request Request) Reply {
 	p := c.Send(ctx, request)
