@@ -44,6 +44,19 @@ func loggingFaults() []Fault {
 		{"set-level-ignored", "logging-level-respected", inLegacy,
 			"Confirms logging/setLevel, and goes on logging at every level.",
 			misreading(callsTool, func(c *server.Call) { c.Session.LogSeverity.Store(0) })},
+		{"set-level-ignored-on-get-stream", "logging-level-respected", onOldHTTP,
+			"Sends a tool's log messages on the GET stream, at every level.",
+			misreading(callsTool, func(c *server.Call) {
+				c.Session.LogSeverity.Store(0)
+				reply := c.Send
+				c.Send = func(message []byte) {
+					if m, _ := protocol.Decode(message); m.Method == protocol.NotifyLog {
+						c.Session.Push(message)
+					} else {
+						reply(message)
+					}
+				}
+			})},
 		{"request-level-ignored", "logging-level-respected", inModern,
 			"Logs at every level for a request that names any.",
 			misreading(func(c server.Call) bool { return callsTool(c) && c.Meta.LogLevel != nil }, logEverything)},

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
+	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 )
 
@@ -177,7 +178,12 @@ func (e *Exercise) callPlainly(conn *conns.Conn, inviting []Call) ([]Call, error
 	for i := range calls {
 		calls[i].Plain = true
 	}
-	if talkative := e.talkativeAmong(inviting); err == nil && talkative != nil {
+	talkative := e.talkativeAmong(inviting)
+	if len(calls) > 0 && e.logsOnGETStream(calls[0].Reply.Reply) {
+		probe.Pause(conn.Context(), observed.CrossStreamSkew) // until then, such a message may predate the level
+		talkative = tools
+	}
+	if err == nil && talkative != nil {
 		// Once more for what only they can show: a numeric token, and a level that holds messages back.
 		_, err = CallEach(conn, talkative, func(i int, t inventory.Tool) probe.Request {
 			request := e.inventory.CallRequest(t.Entry, t.Full)
@@ -186,6 +192,13 @@ func (e *Exercise) callPlainly(conn *conns.Conn, inviting []Call) ([]Call, error
 		})
 	}
 	return calls, err
+}
+
+// logsOnGETStream reports whether a log message has come on a GET stream since a request was sent.
+func (e *Exercise) logsOnGETStream(since probe.Reply) bool {
+	return e.pool.HasGETStream() && slices.ContainsFunc(e.pool.MessagesBeside(since), func(m *traffic.Message) bool {
+		return m.Method == protocol.NotifyLog && m.Frame.Carrier() == nil && since.Exchange.Seq < m.Frame.Seq
+	})
 }
 
 // talkativeAmong returns the tools that sent progress, or all if the server logs for each request.

@@ -110,3 +110,9 @@ func MethodOf(m *traffic.Message) string {
 // CrossStreamSkew is how much later than another a message may arrive, on a different
 // HTTP stream, and still have been sent first.
 const CrossStreamSkew = 250 * time.Millisecond
+
+// SentAfter reports whether the server has sent m later than earlier, and m has not merely been read later.
+func SentAfter(m, earlier *traffic.Message) bool {
+	a, b := earlier.Frame, m.Frame
+	return a.Seq < b.Seq && (a.Exchange == b.Exchange || b.At-a.At > CrossStreamSkew)
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 )
 
 func logLevelsAreRespected(c *judge.Case) error {
@@ -59,6 +60,12 @@ func possibleCauses(m *traffic.Message) (calls []*traffic.Call) {
 	return calls
 }
 
+// isConfirmedBefore reports whether the server had accepted a setting by the time that it sent m.
+func isConfirmedBefore(setting *traffic.Call, m *traffic.Message) bool {
+	carrier := m.Frame.Carrier()
+	return setting.Response.Result() != nil && (observed.SentAfter(m, setting.Response) || carrier != nil && setting.AnsweredBefore(carrier.Seq))
+}
+
 // severityInForce returns the lowest level that may have applied to m, or -1 if none did.
 func severityInForce(c *judge.Case, m *traffic.Message) int {
 	var levels []int
@@ -76,7 +83,7 @@ func severityInForce(c *judge.Case, m *traffic.Message) int {
 				continue
 			}
 			levels = append(levels, severity(call.Params().Text("level")))
-			if call.AnsweredBefore(m.Frame.Seq) && call.Response.Result() != nil {
+			if isConfirmedBefore(call, m) {
 				replacedAt = max(replacedAt, call.Exchange.Seq)
 			}
 		}

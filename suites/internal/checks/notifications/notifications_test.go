@@ -83,6 +83,34 @@ var _ = DescribeTable("A log message", checktest.HasVerdict,
 		> {"jsonrpc":"2.0","id":1,"method":"logging/setLevel","params":{"level":"error"}}
 		< {"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"x"}}
 		< {"jsonrpc":"2.0","id":1,"result":{}}`}),
+	Entry("may lag a little behind the confirmation, on another stream", "logging-level-respected", reports.Pass, checktest.Wire{Revision: protocol.Rev20251125, Lines: `
+		2> GET
+		2= 200 text/event-stream
+		1> POST {"jsonrpc":"2.0","id":1,"method":"logging/setLevel","params":{"level":"error"}}
+		1= 200 application/json
+		1< {"jsonrpc":"2.0","id":1,"result":{}}
+		1. server
+		+ 200ms
+		2< data: {"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"x"}}\n\n`}),
+	Entry("may not lag for long", "logging-level-respected", reports.Advice, checktest.Wire{Revision: protocol.Rev20251125, Lines: `
+		2> GET
+		2= 200 text/event-stream
+		1> POST {"jsonrpc":"2.0","id":1,"method":"logging/setLevel","params":{"level":"error"}}
+		1= 200 application/json
+		1< {"jsonrpc":"2.0","id":1,"result":{}}
+		1. server
+		+ 300ms
+		2< data: {"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"x"}}\n\n`}),
+	Entry("cannot lag in the reply to a later request", "logging-level-respected", reports.Advice, checktest.Wire{Revision: protocol.Rev20251125, Lines: `
+		2> GET
+		2= 200 text/event-stream
+		1> POST {"jsonrpc":"2.0","id":1,"method":"logging/setLevel","params":{"level":"error"}}
+		1= 200 application/json
+		1< {"jsonrpc":"2.0","id":1,"result":{}}
+		1. server
+		3> POST {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"t"}}
+		3= 200 text/event-stream
+		3< data: {"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"x"}}\n\n`}),
 	Entry("may follow either of two settings that overlapped", "logging-level-respected", reports.Pass, checktest.Wire{Revision: protocol.Rev20251125, Lines: `
 		> {"jsonrpc":"2.0","id":1,"method":"logging/setLevel","params":{"level":"debug"}}
 		> {"jsonrpc":"2.0","id":2,"method":"logging/setLevel","params":{"level":"error"}}

@@ -55,7 +55,7 @@ func isLate(c *judge.Case, p progress) bool {
 		ends = endsOfTask(c, p.Frame.Session, result.Text("task", "taskId"))
 	}
 	return slices.ContainsFunc(ends, func(end *traffic.Message) bool {
-		return end != nil && end.Frame.Seq < p.Frame.Seq && (end.Frame.Exchange == p.Frame.Exchange || p.Frame.At-end.Frame.At > observed.CrossStreamSkew)
+		return end != nil && observed.SentAfter(p.Message, end)
 	})
 }
 

@@ -41,8 +41,7 @@ func updatesAreSubscribed(c *judge.Case) error {
 			uri := call.Params().Text("uri")
 			if call.Method == protocol.MethodSubscribe && call.Exchange.Seq < m.Frame.Seq {
 				active[uri] = true
-			} else if call.Method == protocol.MethodUnsubscribe && call.AnsweredBefore(m.Frame.Seq) && call.Response.Result() != nil &&
-				(call.Response.Frame.Exchange == m.Frame.Exchange || m.Frame.At-call.Response.Frame.At > observed.CrossStreamSkew) {
+			} else if call.Method == protocol.MethodUnsubscribe && call.Response.Result() != nil && observed.SentAfter(m, call.Response) {
 				delete(active, uri)
 			}
 		}
