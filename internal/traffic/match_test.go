@@ -47,6 +47,16 @@ var _ = Describe("A response", func() {
 		Expect(callOf(log, 2).Stray()).To(BeNil())
 	})
 
+	It("with a stray id is left to an earlier probe only until that has had one", func() {
+		strayOfSecondProbe := func(between ...string) *traffic.Message {
+			entries := process(slices.Concat([]string{"> " + initialize, result("0"), "> " + ping("1")}, between, []string{"> " + ping("2"), result("99")})...)
+			entries[2].Mark.Negative = true
+			return callOf(traffic.Read(entries), 2).Stray()
+		}
+		Expect(strayOfSecondProbe()).To(BeNil())
+		Expect(strayOfSecondProbe(result("98"))).To(HaveField("ID", protocol.IntID(99)))
+	})
+
 	It("in a batch finds its own request", func() {
 		log := afterHandshake("> ["+ping("1")+","+notification("n", "{}")+","+ping("2")+"]", "["+result("2")+","+result("1")+"]")
 		Expect(log.Frames()[1].Batch).To(BeTrue())
