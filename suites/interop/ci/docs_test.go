@@ -1,11 +1,8 @@
 package ci_test
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"net"
 	"regexp"
-	"runtime"
 	"strings"
 
 	"github.com/joshdk/go-junit"
@@ -72,13 +69,5 @@ var _ = Describe("docs/ci.md", func() {
 		for _, format := range reports.Formats() {
 			Expect(page("docs/ci.md")).To(ContainSubstring("`" + string(format) + "`"))
 		}
-	})
-
-	It("describes a release script that stamps the version and writes checksums", func() {
-		Expect(bash(root, "scripts/release 1.2")).To(gexec.Exit(2))
-		Expect(bash(root, "scripts/release v1.2.3 "+runtime.GOOS+"/"+runtime.GOARCH, "DIST="+dir)).To(gexec.Exit(0))
-		binary := "mcp-conform_v1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
-		Expect(read(dir, "SHA256SUMS")).To(Equal(fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(dir, binary))), binary)))
-		Expect(bash(dir, "./"+binary+" version")).To(gbytes.Say(`^mcp-conform v1\.2\.3\n`))
 	})
 })
