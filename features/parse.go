@@ -130,7 +130,7 @@ func (d *document) rule(scenario placed) (Rule, error) {
 		Title: scenario.Name, Topic: d.feature.Name, group: scenario.group.Name,
 		File: d.name, Line: int(scenario.Location.Line), Gherkin: d.sourceOf(scenario.Scenario),
 	}
-	rule.Why, rule.Fix = readDescription(scenario.Description)
+	rule.readNotes(scenario.Description)
 	var tags []string
 	for _, tag := range slices.Concat(d.feature.Tags, scenario.group.Tags, scenario.Tags) {
 		tags = append(tags, tag.Name)
@@ -215,10 +215,4 @@ func (d *document) sourceOf(scenario *messages.Scenario) string {
 		text.WriteString(strings.TrimPrefix(strings.TrimRight(line, " \r"), indent) + "\n")
 	}
 	return strings.TrimSpace(text.String())
-}
-
-// readDescription splits "Why: … Fix: …", each of which may run over several lines.
-func readDescription(description string) (why, fix string) {
-	why, fix, _ = strings.Cut(" "+strings.Join(strings.Fields(description), " "), " Fix: ")
-	return strings.TrimPrefix(strings.TrimSpace(why), "Why: "), fix
 }

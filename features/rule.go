@@ -54,7 +54,12 @@ type Rule struct {
 	Topic string
 	Level Level
 	Why   string
-	Fix   string
+	// Fix names no SDK: see [Rule.FixIn].
+	Fix string
+	// Brief, if set, says in a few words what a subject does that breaks the rule, such as "breaks its outputSchema".
+	Brief string
+	// Breaks are the hosts that its findings are known to break.
+	Breaks []Breakage
 	// Passive rules send nothing: they read the traffic of the others.
 	Passive bool
 	// Once is set on a scenario that runs in the first revision that it applies to, and in no other.
@@ -70,7 +75,9 @@ type Rule struct {
 	Cases []Case
 
 	specs []specTag
-	group string // the name of the Rule: that the scenario is under
+	// sdkFixes says how to meet the rule with an SDK, or is empty for one that has no way.
+	sdkFixes map[SDK]string
+	group    string // the name of the Rule: that the scenario is under
 }
 
 // Case is a scenario with its background and examples filled in.

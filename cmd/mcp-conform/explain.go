@@ -59,6 +59,9 @@ func explain(out io.Writer, rule features.Rule) {
 	field("level", string(rule.Level))
 	field("revisions", specdoc.RevisionSpan(rule.Revisions))
 	field("transports", join(rule.Transports, ", "))
+	if rule.Breaks != nil {
+		field("hosts", join(rule.Hosts(), ", "))
+	}
 	// One link for each place where the section has been, in its newest revision.
 	location := ""
 	for _, revision := range slices.Backward(rule.Revisions) {

@@ -36,7 +36,21 @@ A passive rule sends nothing, and reads the traffic of all the others.
 		fmt.Fprintf(&out, "| [%s](../features/%s) | %s | [%s](%s) | %s | %s |\n", rule.ID, rule.File, title,
 			rule.Level, rule.SpecURL(slices.Max(rule.Revisions)), RevisionSpan(rule.Revisions), words(rule.Transports))
 	}
+	writeHosts(&out, rules)
 	return out.Bytes()
+}
+
+func writeHosts(out *bytes.Buffer, rules []features.Rule) {
+	out.WriteString("\n## By host\n\nEach date links to the report that a rule's findings break the host.\n\n| Host | Rules |\n|---|---|\n")
+	for _, host := range features.Hosts() {
+		var cells []string
+		for _, rule := range rules {
+			if i := slices.IndexFunc(rule.Breaks, func(b features.Breakage) bool { return b.Host == host }); i >= 0 {
+				cells = append(cells, fmt.Sprintf("%s ([%s](%s))", rule.ID, rule.Breaks[i].Date, rule.Breaks[i].Source))
+			}
+		}
+		fmt.Fprintf(out, "| `%s` | %s |\n", host, strings.Join(cells, ", "))
+	}
 }
 
 // RevisionSpan words some revisions, oldest first: as a range if they follow each other.

@@ -65,7 +65,7 @@ type gherkinLine struct{ Indent, Keyword, Rest string }
 // IsRow reports whether the line is in a table, which wrapping would break.
 func (l gherkinLine) IsRow() bool { return strings.HasPrefix(l.Rest, "|") }
 
-var gherkinParts = regexp.MustCompile(`^( *)((?:Given|When|Then|And|But) |(?:Background|Scenario|Scenario Outline|Examples|Why|Fix):)?(.*)`)
+var gherkinParts = regexp.MustCompile(`^( *)((?:Given|When|Then|And|But) |(?:Background|Scenario|Scenario Outline|Examples|Why|Fix|In short|(?:Fix in|Breaks) [a-z\d, -]+):)?(.*)`)
 
 func highlight(source string) (lines []gherkinLine) {
 	for line := range strings.SplitSeq(source, "\n") {
