@@ -49,7 +49,7 @@ func casesOf(target Target, options Options) (cases []testCase) {
 }
 
 func plainText(options Options, write func(*terminal)) string {
-	t := &terminal{Options: Options{Verbose: options.Verbose}}
+	t := &terminal{Options: Options{Verbose: options.Verbose, FailOn: options.FailOn}}
 	write(t)
 	return strings.TrimRight(t.out.String(), "\n")
 }

@@ -86,25 +86,27 @@ func coverageText(target Target) string {
 	return inert(strings.Join(parts, "; "))
 }
 
-const coverageLabel = 11
-
-// coverage names the tools that were called and fell short. With Verbose, each tool has a line.
+// coverage names the tools that were called and fell short, and gives the other lists one line.
 func (t *terminal) coverage(target Target) {
-	for i, line := range coverageLines(target) {
-		t.line(span{bold, line.Label + gap(line.Label, coverageLabel)}, span{plain, line.Text})
-		switch {
-		case i > 0 || target.Coverage.Tools == nil:
-		case t.Verbose:
-			t.tools(target.Tools)
-		default:
-			for _, alike := range byReason(target.Tools) {
-				if names := distinct(alike, func(tool Tool) string { return tool.Name }); alike[0].Called {
-					t.line(span{faint, gap("", coverageLabel) + t.list(names) + ": " + alike[0].Reason})
-				}
-			}
+	c := target.Coverage
+	if c == nil {
+		return
+	}
+	if c.Tools != nil {
+		t.labelled("Tools", coverageLines(target)[0].Text)
+	}
+	const most = 3
+	short := slices.DeleteFunc(byReason(target.Tools), func(alike []Tool) bool { return !alike[0].Called })
+	for _, alike := range short[:min(len(short), most)] {
+		t.labelled("", t.list(distinct(alike, func(tool Tool) string { return tool.Name }))+": "+alike[0].Reason)
+	}
+	var others []string
+	for i, n := range []*Count{c.Resources, c.Templates, c.Prompts} {
+		if n != nil && n.Listed > 0 {
+			others = append(others, fmt.Sprintf("%d of %s", n.Succeeded, count(n.Listed, []string{"resource", "template", "prompt"}[i])))
 		}
 	}
-	t.endParagraph()
+	t.labelled("Fetched", strings.Join(others, " · "))
 }
 
 func (t *terminal) tools(tools []Tool) {

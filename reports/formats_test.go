@@ -87,7 +87,7 @@ var _ = Describe("Every format", func() {
 				report, kept := reportOf(flawed("a", "old-tool"), resultOf("b", reports.Pass, "")), entry("a", "old-tool")
 				kept.Reason = "clients rely on it"
 				baselineOf(kept, entry("b", "mended-tool")).Apply(report)
-				Expect(written(report, format, reports.Options{})).To(And(MatchRegexp(`(?i)\bknown`), MatchRegexp(`(?i)stale`),
+				Expect(written(report, format, reports.Options{Unfolded: true})).To(And(MatchRegexp(`(?i)\bknown`), MatchRegexp(`(?i)stale`),
 					ContainSubstring("old-tool"), ContainSubstring("clients rely on it"), ContainSubstring("mended-tool")))
 			})
 		})

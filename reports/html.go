@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -37,7 +38,10 @@ type htmlSummary struct {
 type htmlTarget struct {
 	Target
 	htmlSummary
-	ID       string
+	ID      string
+	Summary summary
+	// Links holds the id of each rule's first entry.
+	Links    map[string]string
 	Grid     htmlGrid
 	Sections []htmlSection
 }
@@ -58,17 +62,16 @@ type htmlEntry struct {
 	Runs []Result
 }
 
-// htmlSections are in the order of the page.
+// htmlSections follow those of the findings, in the order of the page.
 var htmlSections = []struct {
-	title    string
-	statuses []Verdict
+	title  string
+	status Verdict
 }{
-	{"Findings", []Verdict{Fail, Warn, Advice}},
-	{"Stale entries of the baseline", []Verdict{statusStale}},
-	{"Known findings", []Verdict{statusKnown}},
-	{"Could not be judged", []Verdict{Error}},
-	{"Passed", []Verdict{Pass}},
-	{"Skipped, so not checked", []Verdict{Skip}},
+	{"Stale entries of the baseline", statusStale},
+	{"Known findings", statusKnown},
+	{"Could not be judged", Error},
+	{"Passed", Pass},
+	{"Skipped, so not checked", Skip},
 }
 
 // renderHTML leaves markup to html/template, which lets control and bidi characters through.
@@ -94,6 +97,7 @@ func renderHTML(report *Report, options Options) ([]byte, error) {
 		"coverage": coverageLines,
 		"outcome":  Tool.outcome,
 		"join":     join[string],
+		"sources":  sourcesOf,
 	}}.Render(view)
 }
 
@@ -117,6 +121,9 @@ func summarize(options Options, targets ...Target) htmlSummary {
 	if options.FailOn != features.Must {
 		level += " or stronger"
 	}
+	if slices.ContainsFunc(results, func(r Result) bool { return r.BreaksChosenHost }) {
+		level += ", or in a chosen host"
+	}
 	switch (&Report{Targets: targets}).Outcome(options.FailOn) {
 	case Findings:
 		var reasons []string
@@ -138,26 +145,31 @@ func summarize(options Options, targets ...Target) htmlSummary {
 }
 
 func viewTarget(id string, target Target, options Options) htmlTarget {
-	view := htmlTarget{Target: target, ID: id, htmlSummary: summarize(options, target)}
-	all := shownResults(target)
+	view := htmlTarget{Target: target, ID: id, htmlSummary: summarize(options, target), Summary: summaryOf(target, options.FailOn), Links: map[string]string{}}
 	var entries []htmlEntry
-	for _, kind := range htmlSections {
-		var results []Result
+	section := func(title string, results []Result) {
 		first := len(entries)
-		for _, status := range kind.statuses {
-			byTopic := slices.Concat(groupBy(withVerdict(all, status), func(r Result) string { return r.Topic })...)
-			results = append(results, byTopic...)
-			for _, runs := range groupBy(byTopic, acrossRevisions) {
-				newest := runs[len(runs)-1]
-				entries = append(entries, htmlEntry{
-					Result: newest, Status: status, Runs: runs, ID: fmt.Sprintf("%s-%d", id, len(entries)+1),
-					Open: options.Verbose || status == statusStale || newest.Fails(options.FailOn),
-				})
+		for _, runs := range groupBy(results, func(r Result) string {
+			if r.Findings == nil {
+				return acrossRevisions(r)
 			}
+			return ruleAndVerdict(r)
+		}) {
+			entry := htmlEntry{Result: merged(runs), Status: runs[0].status(), Runs: runs, ID: fmt.Sprintf("%s-%d", id, len(entries)+1)}
+			slices.SortStableFunc(runs, func(a, b Result) int { return cmp.Compare(a.Revision, b.Revision) })
+			entry.Open = options.Verbose || entry.Status == statusStale || entry.Fails(options.FailOn)
+			entries, view.Links[entry.Rule] = append(entries, entry), cmp.Or(view.Links[entry.Rule], entry.ID)
 		}
 		if len(results) > 0 {
-			view.Sections = append(view.Sections, htmlSection{kind.title, tallyOf(results), entries[first:]})
+			view.Sections = append(view.Sections, htmlSection{title, tallyOf(results), entries[first:]})
 		}
+	}
+	open, folded := openFindings(target.Results, options.FailOn)
+	section("Findings", open)
+	section("From the SDK, not your code", folded)
+	all := shownResults(target)
+	for _, kind := range htmlSections {
+		section(kind.title, slices.Concat(groupBy(withVerdict(all, kind.status), func(r Result) string { return r.Topic })...))
 	}
 	view.Grid = gridOf(entries)
 	return view

@@ -38,6 +38,14 @@ func (t tally) String() string {
 	return strings.Join(distinct(t, func(s share) string { return fmt.Sprintf("%d %s", s.Count, s.Status) }), " · ")
 }
 
+// Judged leaves the skips out, unless there is nothing else.
+func (t tally) Judged() tally {
+	if len(t) > 1 && t[len(t)-1].Status == Skip {
+		return t[:len(t)-1]
+	}
+	return t
+}
+
 // htmlGrid has a row for each topic and a column for each revision.
 type htmlGrid struct {
 	Revisions []protocol.Revision

@@ -93,13 +93,13 @@ var _ = Describe("The HTML report", func() {
 		Expect(pageOf(reportOf(result), defaults).Find(".received", "b").Texts()).To(Equal([]string{"result", "error -32601", "notifications/progress", ""}))
 	})
 
-	It("has a grid that shows each cell's worst verdict, and never a skip as a pass", func() {
+	It("has a grid that counts each verdict under its own mark, the worst first, and never a skip as a pass", func() {
 		older := resultOf("a", reports.Pass, "")
 		older.Revision = protocol.Rev20250618
 		skipped := resultOf("c", reports.Skip, "no prompts")
 		skipped.Topic = "Prompts"
 		page := pageOf(reportOf(older, resultOf("a", reports.Pass, ""), endedSession(), resultOf("b", reports.Skip, "no id"), skipped), defaults)
-		Expect(page.Find(".grid", "tr").Texts()).To(Equal([]string{"Topic 2025-06-18 2025-11-25", "Sessions ✓ 1/1 ✕ 1/3", "Prompts – 1/1"}))
+		Expect(page.Find(".grid", "tr").Texts()).To(Equal([]string{"Topic 2025-06-18 2025-11-25", "Sessions ✓ 1 ✕ 1 ✓ 1", "Prompts –"}))
 		Expect(page.Find(".counts", "span").Texts()).To(Equal([]string{"1 fail", "2 pass", "2 skip"}))
 		Expect(page.Find(".rule").Values("data-verdict")).To(Equal([]string{"fail", "pass", "skip", "skip"}))
 		Expect(page.Find(".rule").Texts()[3]).To(ContainSubstring("no prompts"))

@@ -21,7 +21,7 @@ type markdown struct {
 func renderMarkdown(report *Report, options Options) ([]byte, error) {
 	m := &markdown{Options: options}
 	m.block("## %s: %s\n\n%s", toolName, outcomeHeadlines[report.Outcome(options.FailOn)], totalsLine(report.Targets...))
-	// What decides the gate comes first, for every server, so that it is the last to be left out.
+	// The summaries and what decides the gate come first, for every server, so that they are the last to be left out.
 	for _, target := range report.Targets {
 		m.overview(target, len(report.Targets) > 1)
 	}
@@ -45,24 +45,19 @@ func (m *markdown) block(format string, args ...any) {
 }
 
 func (m *markdown) overview(target Target, several bool) {
-	about := distinct([]string{clip(target.Server, rightColumn), string(target.Transport), join(target.Revisions)}, codeSpan)
+	facts := distinct(about(target), codeSpan)
 	if several {
-		about = append(about, totalsLine(target))
+		facts = append(facts, totalsLine(target))
 	}
-	m.block("### %s\n\n%s", codeSpan(target.Name), strings.Join(about, " · "))
-	if coverageLines(target) != nil {
-		m.block("%s", m.fenced(func(t *terminal) { t.coverage(target) }))
-	}
-	if len(target.Notes) > 0 {
-		m.block("%s", m.fenced(func(t *terminal) { t.notes(target.Notes) }))
-	}
-	if target.Problem != nil {
-		m.block("#### Not judged to the end\n\n%s", m.fenced(func(t *terminal) { t.problem(*target.Problem) }))
+	m.block("### %s\n\n%s", codeSpan(target.Name), strings.Join(facts, " · "))
+	if summary := func(t *terminal) { t.summary(target) }; plainText(m.Options, summary) != "" {
+		m.block("%s", m.fenced(summary))
 	}
 	if len(target.Stale) > 0 {
 		m.block("#### Stale baseline entries\n\n%s", m.fenced(func(t *terminal) { t.stale(target.Stale) }))
 	}
-	failing := slices.DeleteFunc(slices.Clone(target.Results), func(r Result) bool { return !r.Fails(m.FailOn) })
+	open, _ := openFindings(target.Results, m.FailOn)
+	failing := slices.DeleteFunc(open, func(r Result) bool { return !r.Fails(m.FailOn) })
 	for _, rule := range groupBy(failing, func(r Result) string { return r.Rule }) {
 		m.block("#### %s%s\n\n%s", codeSpan(rule[0].Rule), specLink(rule[len(rule)-1].Spec), m.fenced(func(t *terminal) { t.results(rule) }))
 	}
@@ -77,26 +72,41 @@ func (m *markdown) rest(target Target, several bool) {
 	if several && len(results) > 0 {
 		m.block("### More on %s", codeSpan(target.Name))
 	}
-	if len(target.Tools) > 0 && !m.Verbose {
-		m.block("<details><summary>%s</summary>\n\n%s\n\n</details>", count(len(target.Tools), "tool"), m.fenced(func(t *terminal) { t.tools(target.Tools) }))
+	if len(target.Tools) > 0 {
+		m.folded(count(len(target.Tools), "tool"), toolTable(target.Tools))
 	}
-	for _, status := range []Verdict{Fail, Warn, Advice, statusKnown, Pass, Skip} {
-		group := withVerdict(results, status)
-		if len(group) == 0 {
-			continue
+	open, fromSDK := openFindings(results, m.FailOn)
+	for _, group := range append(groupBy(open, Result.status), withVerdict(results, statusKnown)) {
+		if len(group) > 0 {
+			m.folded(totalsLine(Target{Results: group}), m.fenced(func(t *terminal) { t.results(group) }))
 		}
-		m.block("<details><summary>%d %s</summary>\n\n%s\n\n</details>", len(group), status, m.fenced(func(t *terminal) {
-			switch status {
-			case Pass:
-				t.passes(target.Results)
-			case Skip:
-				t.skips(group)
-			default:
-				t.results(group)
-			}
-		}))
+	}
+	if fromSDK != nil {
+		m.folded("From the SDK: "+totalsLine(Target{Results: fromSDK}), m.fenced(func(t *terminal) { t.results(fromSDK) }))
+	}
+	if passes := withVerdict(results, Pass); len(passes) > 0 {
+		m.folded(totalsLine(Target{Results: passes}), m.fenced(func(t *terminal) { t.byMessage(passes) }))
+	}
+	if skips := withVerdict(results, Skip); len(skips) > 0 {
+		m.folded(totalsLine(Target{Results: skips}), m.fenced(func(t *terminal) { t.byMessage(skips) }))
 	}
 }
+
+func (m *markdown) folded(title, body string) {
+	m.block("<details><summary>%s</summary>\n\n%s\n\n</details>", title, body)
+}
+
+func toolTable(tools []Tool) string {
+	// A bar ends a cell even in code, unless an odd number of backslashes stands before it.
+	cell := func(text string) string { return codeSpan(barInCell.Replace(text)) }
+	rows := []string{"| Tool | Outcome | Tried | Why no more |", "|---|---|---|---|"}
+	for _, tool := range tools {
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", cell(tool.Name), tool.outcome(), cell(join(tool.Tried)), cell(tool.Reason)))
+	}
+	return strings.Join(rows, "\n")
+}
+
+var barInCell = strings.NewReplacer(`\`, `\\`, "|", `\|`)
 
 func (m *markdown) fenced(write func(*terminal)) string {
 	text := plainText(m.Options, write)

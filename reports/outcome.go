@@ -15,9 +15,9 @@ const (
 	Incomplete Outcome = 3
 )
 
-// Fails reports whether r has a finding of level failOn or stronger that the baseline does not list.
+// Fails reports whether r has a finding that the baseline does not list, of level failOn or stronger or in a chosen host.
 func (r Result) Fails(failOn features.Level) bool {
-	return r.Verdict.Broken() && !r.Known && r.Level.AtLeast(failOn)
+	return r.Verdict.Broken() && !r.Known && (r.Level.AtLeast(failOn) || r.BreaksChosenHost)
 }
 
 // Outcome sums up r for a gate that fails on findings of level failOn or stronger.

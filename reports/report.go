@@ -22,7 +22,9 @@ type Target struct {
 	Name      string             `json:"name"`
 	Transport features.Transport `json:"transport"`
 	// Server is the name and version that the server gives itself.
-	Server    string              `json:"server,omitzero"`
+	Server string `json:"server,omitzero"`
+	// SDK is what the server is built on, if the run is sure of that.
+	SDK       features.SDK        `json:"sdk,omitzero"`
 	Revisions []protocol.Revision `json:"revisions"`
 	// Problem is set when the server could not be judged, or not to the end.
 	Problem *Problem `json:"problem,omitzero"`
@@ -42,6 +44,8 @@ type Problem struct {
 	Cause string `json:"cause"`
 	// Try is what the user can do about it.
 	Try string `json:"try,omitzero"`
+	// Steps are a checklist, where there is more than one thing to do.
+	Steps []string `json:"steps,omitzero"`
 	// Output is the server's own words: the end of its stderr, or the start of its reply.
 	Output string `json:"output,omitzero"`
 }
@@ -85,9 +89,16 @@ type Result struct {
 	Findings []Finding `json:"findings,omitzero"`
 	// Known is set when the baseline lists every finding. The verdict stays, but does not fail the gate.
 	Known bool `json:"known,omitzero"`
+	// Cause is set where the findings are known not to be the author's.
+	Cause Cause `json:"cause,omitzero"`
+	// Hosts are those that the findings are known to break. With BreaksChosenHost, the run
+	// was asked to hold the server to one of them, and the result fails the gate at any level.
+	Hosts            []features.Host `json:"hosts,omitzero"`
+	BreaksChosenHost bool            `json:"breaksChosenHost,omitzero"`
 	// BlockedBy names the rule whose finding made this one an error.
 	BlockedBy string `json:"blockedBy,omitzero"`
-	// Why, Fix and Rerun are set on broken rules. Rerun is a shell command.
+	// Brief, Why, Fix and Rerun are set on broken rules. Rerun is a shell command.
+	Brief string `json:"brief,omitzero"`
 	Why   string `json:"why,omitzero"`
 	Fix   string `json:"fix,omitzero"`
 	Rerun string `json:"rerun,omitzero"`
@@ -96,6 +107,12 @@ type Result struct {
 	// Scope is what the rule has judged. Without one, that is everything if it passed or is broken.
 	Scope Scope `json:"-"`
 }
+
+// Cause is who a finding comes from.
+type Cause string
+
+// CauseSDK is that of findings which the bare quick start of the server's SDK has too.
+const CauseSDK Cause = "sdk"
 
 // Scope lets a [Baseline] tell a flaw that is gone from one that the run did not look for.
 type Scope interface {
@@ -119,6 +136,8 @@ type Finding struct {
 	// Scenario is Gherkin that fails for as long as that bug is there.
 	Input    string `json:"input,omitzero"`
 	Scenario string `json:"scenario,omitzero"`
+	// Fatal is set if a request ends the server's process.
+	Fatal bool `json:"fatal,omitzero"`
 	// Known is set when the baseline lists the finding, and Reason is what it says of it.
 	Known  bool   `json:"known,omitzero"`
 	Reason string `json:"reason,omitzero"`

@@ -48,7 +48,11 @@ type terminal struct {
 func renderTerminal(report *Report, options Options) ([]byte, error) {
 	t := &terminal{Options: options}
 	for _, target := range report.Targets {
-		t.target(target)
+		t.details(target, len(report.Targets) > 1)
+	}
+	for _, target := range report.Targets {
+		t.heading(target)
+		t.summary(target)
 	}
 	t.verdict(report)
 	return t.out.Bytes(), nil
@@ -68,7 +72,7 @@ func (t *terminal) line(spans ...span) {
 
 // endParagraph leaves one blank line, however often it is called.
 func (t *terminal) endParagraph() {
-	if !bytes.HasSuffix(t.out.Bytes(), []byte("\n\n")) {
+	if t.out.Len() > 0 && !bytes.HasSuffix(t.out.Bytes(), []byte("\n\n")) {
 		t.line()
 	}
 }
@@ -87,37 +91,42 @@ func (t *terminal) list(names []string) string {
 	return fmt.Sprintf("%s and %d more", join(names[:shortList]), len(names)-shortList)
 }
 
-func (t *terminal) target(target Target) {
-	about := distinct([]string{clip(target.Server, rightColumn), string(target.Transport), join(target.Revisions)}, strings.TrimSpace)
-	t.line(span{bold, target.Name}, span{faint, "  " + strings.Join(about, " · ")})
+func (t *terminal) heading(target Target) {
+	t.line(span{bold, target.Name}, span{faint, "  " + strings.Join(about(target), " · ")})
 	t.endParagraph()
+}
 
-	for _, verdict := range []Verdict{Fail, Warn, Advice} {
-		t.results(withVerdict(target.Results, verdict))
+func about(target Target) []string {
+	return distinct([]string{clip(target.Server, rightColumn), string(target.Transport), join(target.Revisions), target.SDK.Title()}, strings.TrimSpace)
+}
+
+// details come before the summaries, since the last screen is the one that people see.
+// Unless verbose, they are only what is the author's to fix, and what could not be judged.
+func (t *terminal) details(target Target, named bool) {
+	open, folded := openFindings(target.Results, t.FailOn)
+	errors := withVerdict(target.Results, Error)
+	if t.folds() {
+		open = slices.DeleteFunc(open, func(r Result) bool { return r.Cause == CauseSDK })
 	}
+	if named && (t.Verbose || len(open)+len(target.Stale)+len(errors) > 0) {
+		t.heading(target)
+	}
+	t.results(open)
 	t.stale(target.Stale)
-	t.results(withVerdict(target.Results, statusKnown))
-	t.errors(withVerdict(target.Results, Error))
+	t.errors(errors)
 	if t.Verbose {
-		t.results(withVerdict(target.Results, Pass))
-		t.results(withVerdict(target.Results, Skip))
-	} else {
-		t.passes(target.Results)
-		t.skips(withVerdict(target.Results, Skip))
-	}
-	t.coverage(target)
-	t.notes(target.Notes)
-	if target.Problem != nil {
-		t.problem(*target.Problem)
+		t.results(slices.Concat(folded, withVerdict(target.Results, statusKnown), withVerdict(target.Results, Pass), withVerdict(target.Results, Skip)))
+		t.tools(target.Tools)
+		t.endParagraph()
+	} else if t.Unfolded {
+		remarked := slices.DeleteFunc(withVerdict(target.Results, Pass), func(r Result) bool { return r.Message == "" })
+		t.results(slices.Concat(folded, withVerdict(target.Results, statusKnown), remarked))
+		t.byMessage(withVerdict(target.Results, Skip))
+		t.endParagraph()
 	}
 }
 
-func (t *terminal) notes(notes []string) {
-	for _, note := range notes {
-		t.field("note", narrowLabel, note)
-	}
-	t.endParagraph()
-}
+func (t *terminal) folds() bool { return !t.Verbose && !t.Unfolded }
 
 func (t *terminal) problem(problem Problem) {
 	t.line(badge(Error), span{bold, problem.Cause})
@@ -125,6 +134,9 @@ func (t *terminal) problem(problem Problem) {
 		t.line(span{faint, "  │ "}, span{plain, strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")})
 	}
 	t.field("try", narrowLabel, problem.Try)
+	for _, step := range problem.Steps {
+		t.line(span{faint, "  - "}, span{plain, step})
+	}
 	t.endParagraph()
 }
 

@@ -22,10 +22,17 @@ func acrossRevisions(r Result) string {
 	return fmt.Sprintf("%q %q %q %#v", r.Rule, r.Level, r.Message, r.Findings)
 }
 
-// results writes one block for each rule, however many revisions gave the same result.
+// results writes one block for each rule, with the findings of all its revisions. Verbose tells apart those that differ.
 func (t *terminal) results(results []Result) {
-	for _, group := range groupBy(results, acrossRevisions) {
-		t.result(group[len(group)-1], distinct(group, func(r Result) string { return string(r.Revision) }))
+	for _, group := range groupBy(results, func(r Result) string {
+		if t.Verbose || r.Findings == nil {
+			return acrossRevisions(r)
+		}
+		return ruleAndVerdict(r)
+	}) {
+		revisions := distinct(group, func(r Result) string { return string(r.Revision) })
+		slices.Sort(revisions)
+		t.result(merged(group), revisions)
 		t.endParagraph()
 	}
 }
@@ -52,10 +59,25 @@ func (t *terminal) result(result Result, revisions []string) {
 	} else {
 		t.shortEvidence(result)
 	}
+	if result.Cause == CauseSDK {
+		t.field("cause", narrowLabel, "the SDK, whose quick start does the same")
+	}
+	t.hosts(result)
 	t.field("fix", narrowLabel, sentence(result.Fix))
 	t.field("spec", narrowLabel, result.Spec)
 	t.field("at", narrowLabel, result.place())
 	t.field("rerun", narrowLabel, result.Rerun)
+}
+
+func (t *terminal) hosts(result Result) {
+	sources := sourcesOf(result)
+	if !t.Verbose || sources == nil {
+		t.field("hosts", narrowLabel, join(result.Hosts))
+		return
+	}
+	for _, b := range sources {
+		t.field("host", narrowLabel, fmt.Sprintf("%s: %s (%s)", b.Host, b.Source, b.Date))
+	}
 }
 
 // findings writes each flaw once, with all the subjects that have it.

@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"strings"
 )
 
 // errors gives one line to all that one finding blocks, and to many with one reason,
@@ -27,34 +28,78 @@ func (t *terminal) errors(errors []Result) {
 	}
 }
 
-// passes counts each topic's passes among its results that were not skipped.
-func (t *terminal) passes(results []Result) {
-	column := 0
-	for _, result := range withVerdict(results, Pass) {
-		column = max(column, width(result.Topic)+2)
+// summaryLabel is the column in which the lines of a summary go on.
+const summaryLabel = 9
+
+func (t *terminal) summary(target Target) {
+	s := summaryOf(target, t.FailOn)
+	t.fixFirst(s)
+	if s.FromSDK != "" {
+		line := []span{{bold, "From the SDK, not your code"}, {plain, "   " + s.FromSDK}}
+		if t.folds() {
+			line = append(line, span{faint, " (--verbose shows them)"})
+		}
+		t.line(line...)
 	}
-	for _, topic := range groupBy(results, func(r Result) string { return r.Topic }) {
-		passes, name := withVerdict(topic, Pass), topic[0].Topic
-		if len(passes) == 0 {
-			continue
+	t.outlooks(s.Hosts)
+	t.coverage(target)
+	t.labelled("Rules", s.Skipped)
+	for _, note := range target.Notes {
+		t.labelled("Note", note)
+	}
+	t.endParagraph()
+	if target.Problem != nil {
+		t.problem(*target.Problem)
+	}
+}
+
+// labelled writes a line of the summary, if there is any text. Without a label it belongs to the line before.
+func (t *terminal) labelled(label, text string) {
+	if text != "" {
+		t.line(span{bold, label + gap(label, summaryLabel)}, span{plain, text})
+	}
+}
+
+// fixFirst gives the fix and the rerun line of what has no details.
+func (t *terminal) fixFirst(s summary) {
+	if s.FixFirst == nil {
+		return
+	}
+	const statusColumn, widest = 8, 32
+	column := 0
+	for _, line := range s.FixFirst {
+		column = max(column, min(width(line.Subject), widest)+2)
+	}
+	t.line(span{bold, "Fix first"})
+	for _, line := range s.FixFirst {
+		status := strings.ToUpper(string(line.Status))
+		t.line(span{verdictStyles[line.Status], "  " + status + gap(status, statusColumn)}, span{bold, line.Subject}, span{plain, gap(line.Subject, column) + line.Text})
+		if line.Result.Cause == CauseSDK && t.folds() {
+			t.field(gap("", statusColumn)+"fix", statusColumn+narrowLabel, sentence(line.Result.Fix))
+			t.field(gap("", statusColumn)+"rerun", statusColumn+narrowLabel, line.Result.Rerun)
 		}
-		applicable := len(topic) - len(withVerdict(topic, Skip))
-		t.line(badge(Pass), span{plain, fmt.Sprintf("%s%s%d of %d", name, gap(name, column), len(passes), applicable)})
-		for _, remark := range groupBy(passes, func(r Result) string { return r.Message }) {
-			if remark[0].Message != "" {
-				t.line(span{faint, "     " + t.list(ruleIDs(remark)) + ": " + remark[0].Message})
-			}
-		}
+	}
+	if s.More > 0 {
+		t.line(span{faint, fmt.Sprintf("  and %d more", s.More)})
 	}
 	t.endParagraph()
 }
 
-func (t *terminal) skips(skips []Result) {
-	for _, group := range groupBy(skips, func(r Result) string { return r.Message }) {
-		t.line(badge(Skip), span{plain, group[0].Message})
-		t.line(span{faint, "     " + t.list(ruleIDs(group))})
+// outlooks names every host, and then the rules of each that has a problem.
+func (t *terminal) outlooks(o outlooks) {
+	var parts []string
+	if broken := o.names(true); broken != nil {
+		parts = append(parts, "known problems in "+join(broken))
 	}
-	t.endParagraph()
+	if others := o.names(false); others != nil {
+		parts = append(parts, "no known problem in "+join(others)+o.Caveat)
+	}
+	t.labelled("Hosts", strings.Join(parts, " · "))
+	for _, h := range o.Hosts {
+		if h.Rules != nil {
+			t.labelled("", string(h.Host)+": "+t.list(h.Rules)+map[bool]string{true: " (from the SDK)"}[h.FromSDK])
+		}
+	}
 }
 
 // verdict writes the closing line, which agrees with the exit code.
@@ -62,4 +107,14 @@ func (t *terminal) verdict(report *Report) {
 	outcome := report.Outcome(t.FailOn)
 	colour := map[Outcome]style{Clean: green, Findings: red, Incomplete: magenta}[outcome]
 	t.line(span{colour, outcomeHeadlines[outcome]}, span{plain, "  " + totalsLine(report.Targets...)})
+}
+
+// byMessage lists passes or skips under their remarks or reasons.
+func (t *terminal) byMessage(results []Result) {
+	for _, group := range groupBy(results, func(r Result) string { return r.Message }) {
+		if group[0].Message != "" {
+			t.line(span{plain, group[0].Message})
+		}
+		t.line(span{plain, "  " + join(ruleIDs(group))})
+	}
 }

@@ -29,9 +29,7 @@ var _ = Describe("The terminal report", func() {
 	})
 
 	It("shows a finding with its evidence, fix, link and rerun line", func() {
-		Expect(short(endedSession())).To(Equal(`http://127.0.0.1:3000/mcp  demo 1.0 · http · 2025-11-25
-
-FAIL session-ended-404  An ended session is answered with 404                MUST · 2025-11-25
+		Expect(short(endedSession())).To(Equal(`FAIL session-ended-404  An ended session is answered with 404                MUST · 2025-11-25
   expected  HTTP 404
   got       HTTP 400
   → DELETE /mcp  Mcp-Session-Id: 5f1c…                                       ← 200
@@ -39,6 +37,11 @@ FAIL session-ended-404  An ended session is answered with 404                MUS
   fix    Answer 404.
   spec   https://spec.invalid/#sessions
   rerun  mcp-conform run --demo
+
+http://127.0.0.1:3000/mcp  demo 1.0 · http · 2025-11-25
+
+Fix first
+  FAIL    session-ended-404  expected HTTP 404, got HTTP 400
 
 FAILED  1 fail
 `))
@@ -97,19 +100,19 @@ FAILED  1 fail
 		out := short(a, b, resultOf("c", reports.Error, "no reply"),
 			resultOf("d", reports.Pass, ""), resultOf("e", reports.Pass, "only a sample"),
 			resultOf("f", reports.Skip, "no tools"), resultOf("g", reports.Skip, "no prompts"), resultOf("h", reports.Skip, "no tools"))
-		Expect(out).To(ContainSubstring("\nERROR 2 rules blocked by handshake: a, b\n"))
+		Expect(out).To(HavePrefix("ERROR 2 rules blocked by handshake: a, b\n"))
 		Expect(out).To(MatchRegexp(`\nERROR c  Title .*\n  note   no reply\n`))
 		Expect(out).To(HaveSuffix(`
-PASS Sessions  2 of 5
-     e: only a sample
-
-SKIP no tools
-     f, h
-SKIP no prompts
-     g
+Fix first
+  ERROR   3 rules  could not be judged
 
 INCOMPLETE  3 error · 2 pass · 3 skip
 `))
+	})
+
+	It("gives remarks and the reasons for skips when unfolded", func() {
+		report := reportOf(resultOf("d", reports.Pass, ""), resultOf("e", reports.Pass, "only a sample"), resultOf("f", reports.Skip, "no tools"), resultOf("h", reports.Skip, "no tools"))
+		Expect(written(report, reports.Terminal, reports.Options{Unfolded: true})).To(MatchRegexp(`^PASS e .*\n  note   only a sample\n\nno tools\n  f, h\n`))
 	})
 
 	It("sums up many errors that have one reason", func() {
@@ -119,7 +122,7 @@ INCOMPLETE  3 error · 2 pass · 3 skip
 		}
 		Expect(short(results...)).To(And(
 			ContainSubstring("\nERROR 8 rules not judged: the run stopped early\n      a, b, c, d, e, f and 2 more\n\n"),
-			ContainSubstring("\nERROR z  Title"),
+			HavePrefix("ERROR z  Title"),
 		))
 		Expect(verbose(results...)).To(ContainSubstring("\nERROR h  Title"))
 	})

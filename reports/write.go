@@ -31,6 +31,8 @@ const DefaultSARIFLocation = "mcp-conform.yaml"
 type Options struct {
 	// Verbose shows every result, with its steps, headers and whole evidence.
 	Verbose bool
+	// Unfolded has a terminal report show in short what it would only count, apart from plain passes.
+	Unfolded bool
 	// Content makes a verbose terminal report show what tools, resources, prompts and logs said.
 	// That may hold secrets which the run does not know of.
 	Content bool

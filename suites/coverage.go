@@ -62,6 +62,8 @@ func reasonFor(state *judge.Run, tool inventory.Entry, use explore.Use) string {
 		return "given few inputs by the rules that were run"
 	case !use.Succeeded && use.Called:
 		return cmp.Or(use.Failure, use.Hindrance)
+	case state.Offered().Hints.FewInputs != "":
+		return "given few inputs, as " + state.Offered().Hints.FewInputs
 	}
 	return use.Hindrance
 }

@@ -107,6 +107,6 @@ func Results(report *reports.Report) (results []reports.Result) {
 // Text returns the terminal report.
 func Text(report *reports.Report, failOn features.Level) string {
 	var text strings.Builder
-	_ = report.Write(&text, reports.Terminal, reports.Options{FailOn: failOn}) // neither the format nor the writer can fail
+	_ = report.Write(&text, reports.Terminal, reports.Options{FailOn: failOn, Unfolded: true}) // neither the format nor the writer can fail
 	return text.String()
 }
