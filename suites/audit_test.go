@@ -188,7 +188,7 @@ var _ = Describe("the audit of a host's traffic", func() {
 		meta        = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}`
 		byServer    = transcript.EndedByServer
 	)
-	asJSON, asEvents := []string{"Content-Type", "application/json"}, []string{"Content-Type", "text/event-stream"}
+	asJSON, asEvents := []string{"Content-Type", "application/json"}, []string{"Content-Type", "text/event-stream", "X-Accel-Buffering", "no"}
 	opening := func(session string) exchange {
 		return exchange{"POST", "/mcp", "", initialize, 200, append(slices.Clip(asJSON), protocol.HeaderSessionID, session), []string{initialized}, byServer}
 	}

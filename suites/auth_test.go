@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -155,19 +156,19 @@ var _ = Describe("authorization", func() {
 		Expect(MessagesOf(admitted, reports.Skip)).NotTo(ContainElement(Not(HavePrefix("does not apply"))))
 	}, Entry(nil, features.HTTP), Entry(nil, features.SSE))
 
-	DescribeTable("passes a legal server, with a token and without", func(site oauthSite) {
+	DescribeTable("passes a legal server, with a token and without", func(site oauthSite, forSomeHost ...string) {
 		target := site.target()
 		for _, target.Token = range []string{fakeserver.Token, ""} {
 			report := judgeAuth(target)
-			Expect(objections(report)).To(BeEmpty())
+			Expect(slices.Collect(maps.Keys(objections(report)))).To(ConsistOf(forSomeHost))
 			Expect(MessagesOf(report, reports.Pass)).To(And(HaveKey("auth-bad-token-401"), HaveKey("auth-metadata-resource"), HaveKey("auth-server-issuer")))
 		}
 	},
 		Entry("metadata only at the well-known path", oauthSite{challenges: []string{plainChallenge}}),
 		Entry("metadata only at the well-known root", oauthSite{challenges: []string{plainChallenge}, resourceAt: resourceAtRoot}),
-		Entry("metadata only where the header says", oauthSite{resourceAt: "/meta/resource"}),
-		Entry("the origin as the resource", oauthSite{resourceAt: resourceAtRoot, resource: map[string]any{"resource": "$"}}),
-		Entry("the origin and a slash as the resource", oauthSite{resource: map[string]any{"resource": "$/"}}),
+		Entry("metadata only where the header says", oauthSite{resourceAt: "/meta/resource"}, "auth-metadata-well-known"),
+		Entry("the origin as the resource", oauthSite{resourceAt: resourceAtRoot, resource: map[string]any{"resource": "$"}}, "auth-metadata-resource-exact"),
+		Entry("the origin and a slash as the resource", oauthSite{resource: map[string]any{"resource": "$/"}}, "auth-metadata-resource-exact"),
 		Entry("a slash after the resource", oauthSite{resource: map[string]any{"resource": "$/mcp/", "x-unknown": 1}}),
 		Entry("OpenID Connect discovery only", oauthSite{issuerAt: "/.well-known/openid-configuration"}),
 		Entry("an issuer that ends in a slash", oauthSite{resource: listing("$/"), issuer: map[string]any{"issuer": "$/"}}),
@@ -177,12 +178,12 @@ var _ = Describe("authorization", func() {
 		}),
 		Entry("several challenges in a header", oauthSite{
 			resourceAt: "/m", challenges: []string{`Basic realm="a, b", bearer scope="read", resource_metadata = "$/m", DPoP algs="ES256"`},
-		}),
-		Entry("several headers", oauthSite{resourceAt: "/m", challenges: []string{"Negotiate", plainChallenge + `,resource_metadata="$/m"`}}),
+		}, "auth-metadata-well-known"),
+		Entry("several headers", oauthSite{resourceAt: "/m", challenges: []string{"Negotiate", plainChallenge + `,resource_metadata="$/m"`}}, "auth-metadata-well-known"),
 		Entry("client credentials only", oauthSite{issuer: map[string]any{
 			"grant_types_supported": []string{"client_credentials"}, "authorization_endpoint": nil, "registration_endpoint": nil, "code_challenge_methods_supported": nil,
 		}}),
-		Entry("client ID metadata documents", oauthSite{issuer: map[string]any{"registration_endpoint": nil, "client_id_metadata_document_supported": true}}),
+		Entry("client ID metadata documents", oauthSite{issuer: map[string]any{"registration_endpoint": nil, "client_id_metadata_document_supported": true}}, "auth-server-public-clients"),
 		Entry("405 for GET and DELETE, before the token is checked", oauthSite{first: func(w http.ResponseWriter, r *http.Request) bool {
 			refused := r.URL.Path == "/mcp" && r.Method != http.MethodPost
 			if refused {

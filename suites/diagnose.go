@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
@@ -133,6 +134,11 @@ func (r *run) diagnoseStatus(reply probe.Reply, body string) *reports.Problem {
 		return problem("the server redirects without end", findEndpoint)
 	case errors.Is(reply.Err, httpwire.ErrInsecureRedirect):
 		return problem(reply.Err.Error(), "Give the https URL that needs no redirect, often with or without the last slash. Behind a proxy, make the server honour X-Forwarded-Proto.")
+	case reply.Response == nil && reply.Status/100 == 2 && !slices.Contains([]string{"", "identity"}, reply.Header.Get("Content-Encoding")):
+		return &reports.Problem{
+			Cause: fmt.Sprintf("the reply has the Content-Encoding %.20q, which the request did not offer", reply.Header.Get("Content-Encoding")),
+			Try:   "Compress only as Accept-Encoding allows, in the server and in any proxy before it.",
+		}
 	case reply.Response != nil, reply.Status/100 == 2 && strings.Contains(body, "jsonrpc"):
 		return nil
 	case mediaType == "text/html" && reply.Status < http.StatusInternalServerError:

@@ -42,6 +42,9 @@ func (r faultRun) judge() (*reports.Report, error) {
 	target, stop := Fake(r.transport, fakeserver.Options{Faults: []string{r.fault.Name}})
 	defer stop()
 	options := suites.Options{Revisions: []protocol.Revision{newestOn(r.transport, r.fault.Revisions)}, Timeout: RunTimeout, StartTimeout: 2 * RunTimeout}
+	if r.fault.Rule == "start-prompt" {
+		options.StartTimeout = max(options.StartTimeout, suites.DefaultStartTimeout)
+	}
 	if !r.whole {
 		options.Rules = []string{r.fault.Rule}
 	}

@@ -48,7 +48,7 @@ var _ = Describe("what the user says of a server", func() {
 	DescribeTable("switches those rules on",
 		func(transport features.Transport, revision protocol.Revision) {
 			target := JudgeFake(transport, server, suites.Options{Revisions: []protocol.Revision{revision}, Roles: roles, Timeout: RunTimeout / 2})
-			Expect(MessagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
+			Expect(MessagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(And(HaveLen(1), HaveKey("tool-content-present"))) // the script gives no results
 			for rule := range keys {
 				if rule != "input-required-shape" || revision.Modern() {
 					Expect(MessagesOf(target, reports.Pass)).To(HaveKey(rule))

@@ -33,10 +33,10 @@ var _ = Describe("unusual values that are legal", func() {
 				"tenant": {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "x-mcp-header": "Tenant"}}},
 			"steps": [{"text": "Routed."}]}]}`
 
-	It("get no finding", func() {
+	It("get no finding, but that Claude cannot take the bound", func() {
 		target := JudgeFake(features.HTTP, Scripted(tools), suites.Options{Revisions: []protocol.Revision{protocol.Rev20260728}})
 		expectGreen(target)
-		Expect(BrokenRules(target)).To(BeEmpty())
+		Expect(BrokenRules(target)).To(And(HaveLen(1), HaveKey("tool-schema-bounds")))
 		Expect(MessagesOf(target, reports.Pass)).To(HaveKey("header-param-checked"))
 	})
 

@@ -3,6 +3,8 @@ package suites_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"maps"
+	"slices"
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -23,9 +25,9 @@ func judgeSchema(revision protocol.Revision, keywords string) reports.Target {
 }
 
 var _ = Describe("the schema rules", func() {
-	DescribeTable("raise no alarm", func(revision protocol.Revision, keywords string) {
+	DescribeTable("raise no alarm, but for a host that is known to break,", func(revision protocol.Revision, keywords string, forSomeHost ...string) {
 		target := judgeSchema(revision, keywords)
-		Expect(BrokenRules(target)).To(BeEmpty())
+		Expect(slices.Collect(maps.Keys(BrokenRules(target)))).To(ConsistOf(forSomeHost))
 		Expect(resultOf(target, "tool-input-schema-valid").Verdict).To(Equal(reports.Pass))
 	},
 		Entry("on properties named like keywords", protocol.LatestModern, `"properties": {"type": {"type": "string"}, "anyOf": {},
@@ -33,11 +35,12 @@ var _ = Describe("the schema rules", func() {
 		Entry("on data that looks like a schema", protocol.LatestModern, `"properties": {"a": {"default": {"type": "array"},
 			"const": {"$ref": "#/none"}, "enum": [{"type": ["a"], "enum": [""]}], "examples": [{"x-mcp-header": "", "pattern": "("}]}}`),
 		Entry("on patterns that only JavaScript reads", protocol.LatestModern, `"properties": {"a": {"pattern": "^(?!\\.)(?<n>[\\w.-]+)\\k<n>[^]\\/$"},
-			"b": {"pattern": "^\\p{Script=Greek}\\p{Extended_Pictographic}\\u{1F600}$"}, "c": {"pattern": "(?<=a)[\\w\\-]{1,}?\\cJ$"}}`),
+			"b": {"pattern": "^\\p{Script=Greek}\\p{Extended_Pictographic}\\u{1F600}$"}, "c": {"pattern": "(?<=a)[\\w\\-]{1,}?\\cJ$"}}`,
+			"tool-schema-pattern-unicode", "tool-schema-pattern-lookaround"),
 		Entry("on mirrored arguments whose type is implied", protocol.LatestModern, `"properties": {"a": {"enum": ["x"], "x-mcp-header": "A"},
 			"b": {"anyOf": [{"type": "integer", "maximum": 1e19}, {"type": "null"}], "x-mcp-header": "B"},
-			"page_token": {"type": "string", "x-mcp-header": "C"}}`),
-		Entry("on a draft-07 tuple where no dialect is the default", protocol.Rev20250618, `"properties": {"a": {"type": "array", "items": [{}]}}`),
+			"page_token": {"type": "string", "x-mcp-header": "C"}}`, "tool-schema-bounds"),
+		Entry("on a draft-07 tuple where no dialect is the default", protocol.Rev20250618, `"properties": {"a": {"type": "array", "items": [{}]}}`, "tool-schema-tuple"),
 	)
 
 	DescribeTable("give the JSON path", func(rule, keywords, want string) {

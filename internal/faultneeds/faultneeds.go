@@ -26,7 +26,7 @@ type Needs struct {
 func Of(rules ...string) (needs Needs) {
 	for _, rule := range rules {
 		switch {
-		case strings.HasPrefix(rule, "auth-"), rule == "log-hides-credentials", rule == "credentials-not-echoed":
+		case strings.HasPrefix(rule, "auth-"), rule == "log-hides-credentials", rule == "credentials-not-echoed", rule == "cors-preflight-open":
 			needs.Token = true
 		case rule == "origin-remote-open":
 			needs.Remote = true

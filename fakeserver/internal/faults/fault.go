@@ -58,7 +58,7 @@ func All() []Fault {
 		stdioFaults(), httpFaults(), eventStreamFaults(), originFaults(), sessionFaults(),
 		discoveryFaults(), promptFaults(), resourceFaults(), completionFaults(), loggingFaults(), pagingFaults(), cachingFaults(),
 		pingFaults(), progressFaults(), cancellationFaults(), subscriptionFaults(), inputFaults(), samplingFaults(),
-		schemaFaults(), toolFaults(), contentFaults(), authFaults(), taskFaults(), blameFaults(), bugFaults(),
+		schemaFaults(), toolFaults(), contentFaults(), authFaults(), taskFaults(), blameFaults(), bugFaults(), hostFaults(),
 	)
 }
 

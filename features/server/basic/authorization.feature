@@ -64,6 +64,7 @@ Feature: Authorization
     Why: serving everyone is legal, and single tools may still be guarded. But a token check that was never mounted looks
     the same, and a client that logs in on a 401 never does.
     Fix: mount the token check on the MCP endpoint, or remove the metadata.
+    Breaks claude: https://github.com/anthropics/claude-ai-mcp/issues/1065 (2026-09-22)
 
     Given the run has a bearer token, and the metadata at a well-known URL calls this server protected
     Then some request that may need credentials is refused with no token
@@ -92,6 +93,7 @@ Feature: Authorization
   Scenario: A 401 carries a challenge
     Why: the challenge tells a client which credentials to get. HTTP asks for one on every 401.
     Fix: send WWW-Authenticate: Bearer resource_metadata="URL", or the challenge of your own scheme.
+    Breaks claude: https://github.com/anthropics/claude-ai-mcp/issues/748 (2026-08-02)
 
     Then each 401 has a Bearer challenge or, without OAuth, any challenge, unless the run got in by a header of the server's own
 
@@ -260,6 +262,7 @@ Feature: Authorization
   Scenario: An authorization server advertises PKCE with S256
     Why: a client has to refuse the login unless the metadata promises PKCE.
     Fix: add "code_challenge_methods_supported": ["S256"] to the authorization server's metadata.
+    Breaks openai: https://github.com/forcedotcom/mcp-hosted/issues/47 (2026-08-29)
 
     Given the server uses OAuth
     Then each authorization server that has the grant "authorization_code" has "$.code_challenge_methods_supported[*]" that is "S256"
@@ -268,6 +271,65 @@ Feature: Authorization
   Scenario: A new client can get a client id
     Why: otherwise each user has to register a client by hand before the first login.
     Fix: support client ID metadata documents (from 2025-11-25) or dynamic client registration, and say so in the metadata.
+    Breaks claude-code: https://github.com/anthropics/claude-code/issues/38102 (2026-03-24)
+    Breaks cursor: https://github.com/freema/openclaw-mcp/issues/24 (2026-04-12)
 
     Given the server uses OAuth
     Then each authorization server that has the grant "authorization_code" has "$.registration_endpoint" that matches ".+", or has "$.client_id_metadata_document_supported" that is not false or null
+
+  @rule:auth-server-public-clients @advice @sse @since:2025-11-25 @spec:basic/authorization#overview
+  Scenario: An authorization server that has only metadata documents takes clients without a secret
+    Why: a host that is known by such a document has no secret. Claude does not try it unless the metadata allows that.
+    Fix: add "none" to "token_endpoint_auth_methods_supported".
+    In short: takes client ID metadata documents, but no client without a secret
+    Breaks claude: https://github.com/keycloak/keycloak/issues/49730 (2026-06-05)
+
+    Given the server uses OAuth
+    Then each authorization server that is discoverable has "$.token_endpoint_auth_methods_supported[*]" that is "none", or has "$.registration_endpoint", or has no "$.client_id_metadata_document_supported" that is true
+
+  @rule:auth-metadata-resource-exact @advice @sse @since:2025-06-18
+  @spec:basic/authorization#authorization-server-location @spec:2026-07-28/basic/authorization/authorization-server-discovery#authorization-server-location
+  Scenario: The metadata names the endpoint itself
+    Why: most clients take a URL above it too, but Gemini CLI and VS Code compare the whole URL, and refuse to log in.
+    Fix: set "resource" to the endpoint's URL, with its path.
+    In short: names only a part of its URL as the resource
+    Breaks gemini: https://github.com/google-gemini/gemini-cli/issues/25508 (2026-04-16)
+    Breaks vscode: https://github.com/modelcontextprotocol/python-sdk/issues/1400 (2025-09-25)
+
+    Given the server uses OAuth
+    And the server publishes protected resource metadata
+    Then its "resource" is the server's whole URL, if it is that or one above it
+
+  @rule:auth-metadata-well-known @advice @sse @since:2025-06-18
+  @spec:basic/authorization#authorization-server-location @spec:2026-07-28/basic/authorization/authorization-server-discovery#authorization-server-location
+  Scenario: The metadata is at a well-known URL
+    Why: naming it in the challenge is enough by the specification, but the login of Codex does not read it there.
+    Fix: serve it at /.well-known/oauth-protected-resource followed by the endpoint's path too.
+    In short: has its OAuth metadata at no well-known URL
+    Breaks codex: https://github.com/openai/codex/issues/42427 (2026-09-06)
+
+    Given the server uses OAuth
+    And the server publishes protected resource metadata
+    Then the protected resource metadata is at a well-known URL too
+
+  @rule:auth-metadata-no-null @advice @sse @since:2025-06-18 @spec:basic/authorization#overview
+  Scenario: OAuth metadata leaves out what it does not have
+    Why: hosts that are written in TypeScript validate these documents, and give up on the login at a null.
+    Fix: leave such a member out.
+    In short: has null in its OAuth metadata
+    Breaks claude-code: https://github.com/anthropics/claude-code/issues/38102 (2026-03-24)
+
+    Given the server uses OAuth
+    And the server publishes protected resource metadata
+    Then no "$.*" in the protected resource metadata is null and is named like "_(supported|uri|documentation|name)$"
+    And no authorization server has "$['registration_endpoint','revocation_endpoint','introspection_endpoint','jwks_uri','service_documentation','scopes_supported','grant_types_supported','response_modes_supported','token_endpoint_auth_methods_supported']" that is null
+
+  @rule:well-known-absent @advice @sse @spec:basic/authorization#overview
+  Scenario: A server without OAuth answers 404 at the well-known OAuth paths
+    Why: hosts look there even if no token was asked for. They take a 200 for OAuth, and start a login that cannot succeed.
+    Fix: exempt /.well-known/ from the route that serves your web page for every path.
+    In short: answers the well-known OAuth paths with 200 and no metadata
+    Breaks claude: https://github.com/earthobservations/wetterdienst/pull/1772 (2026-07-27)
+    Breaks claude-code: https://github.com/skyhook-io/radar/pull/829 (2026-05-30)
+
+    Then no well-known OAuth path of a server without OAuth answers 200 with something else than metadata

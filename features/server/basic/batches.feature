@@ -5,6 +5,7 @@ Feature: Batches
   Scenario Outline: A batch may hold any mix of requests and notifications
     Why: a client batches whatever it has to send, and one member must not cost the others their responses.
     Fix: handle each member as if it had come alone, and answer with the responses of those that have an id.
+    No option in go.
 
     Given the server answers a batch of two harmless requests
     And a disposable connection

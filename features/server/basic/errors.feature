@@ -14,6 +14,7 @@ Feature: Errors
     Why: JSON-RPC defines the code without demanding it. It is the only answer by which a client
     can tell "not offered" from a broken server.
     Fix: answer with a JSON-RPC error whose code is -32601.
+    No option in python, python-fastmcp, go.
 
     When the client sends "mcp-conform/unknown"
     Then the reply is the error -32601, unless it is a success
@@ -22,6 +23,7 @@ Feature: Errors
   Scenario: The server goes on answering after input that it cannot read
     Why: a client may not send this, but one stray line then fails every later request of the host.
     Fix: catch the parse error, answer -32700 or nothing, and read on.
+    No option in go.
 
     Given a disposable connection
     When the client sends the text {"jsonrpc": "2.0", "id":
@@ -56,8 +58,8 @@ Feature: Errors
 
   @rule:error-code-legacy-range @advice @passive @since:2026-07-28 @spec:2026-07-28/basic/index#error-codes
   Scenario: Errors keep out of the range -32000 to -32019
-    Why: this is a SHOULD for new implementations only, so it is downgraded. The TypeScript SDK's client
-    uses these codes for its own timeouts and closed connections.
+    Why: older implementations gave these codes meanings of their own, so a client can assume none.
+    This is a SHOULD for new implementations only, so it is downgraded.
     Fix: use a standard code, or one outside -32768 to -32000.
 
     Then every error has a code outside -32019 to -32000, or is the error -32002

@@ -70,6 +70,8 @@ Feature: Handshake
     Why: the prose asks for a counter-offer while an example shows an error, so this is downgraded
     from a MUST. A client that does not retry after the error is locked out as soon as it learns a newer revision.
     Fix: answer with a result that names your newest version.
+    Breaks claude: https://github.com/callumalpass/tasknotes/issues/1778 (2026-04-08)
+    Breaks claude-code: https://github.com/sickn33/agentic-awesome-skills/issues/1003 (2026-07-27)
 
     When a new client sends "initialize" for version "2099-01-01"
     Then the reply is a result
@@ -78,6 +80,8 @@ Feature: Handshake
   Scenario: A request before the handshake does not end the process
     Why: clients that speak both eras, such as GitHub Copilot CLI, open with "server/discover" and fall back to "initialize".
     Fix: answer an unknown request with error -32601, before the handshake too.
+    In short: does not survive "server/discover"
+    Breaks vscode: https://github.com/github/copilot-cli/issues/4809 (2026-09-10)
 
     When a new client sends "server/discover", which the server does not know, and then "initialize" and a ping
     Then the reply is a result
@@ -124,3 +128,13 @@ Feature: Handshake
       Given the server answers "ping"
       When that client pings before it sends "notifications/initialized"
       Then the reply is a result
+
+    @rule:early-set-level-survived @advice @spec:basic/lifecycle#initialization
+    Scenario: A log level that is set before the handshake is complete does not end the connection
+      Why: VS Code sends "logging/setLevel" as soon as it has the result of "initialize", ahead of its notifications/initialized.
+      Fix: answer the request, with a result or an error, and go on waiting for the notification.
+      In short: ends at a "logging/setLevel" before notifications/initialized
+      Breaks vscode: https://github.com/rudof-project/rudof/issues/518 (2026-02-27)
+
+      Given the server declares "logging"
+      Then a second ping of that client, behind a "logging/setLevel", fares as well as its first

@@ -100,6 +100,7 @@ Feature: JSON-RPC messages
   Scenario: An id above 2^53 keeps its digits
     Why: this is a MUST, downgraded because no JavaScript client can send such an id. Clients with 64-bit ids can.
     Fix: keep the id as raw JSON or as a 64-bit integer, not as a floating-point number.
+    No option in typescript-1, typescript-2, go.
 
     Given a disposable connection
     When the client sends a harmless request with the id 9007199254740993, with another request behind it

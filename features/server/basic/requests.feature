@@ -53,6 +53,32 @@ Feature: Legal requests
     When a new client sends a harmless request padded to 1 MiB
     Then it gets a result, an error or HTTP 4xx, or has its upload cut off
 
+  @rule:request-size-usual @advice @http @sse
+  Scenario Outline: A request of 128 KiB reaches the server
+    Why: any limit is legal, but a model that writes a file sends as much. The refusal of a web framework is no message, so the model cannot learn to send less.
+    Fix: raise the limit on the size of a body, or refuse with a JSON-RPC error that names it.
+    In short: refuses a request of 128 KiB without an MCP message
+    Breaks claude-code: https://github.com/supercorp-ai/supergateway/issues/163 (2026-09-09)
+    Fix in typescript-1: express.json() takes 100 kB unless you give it a limit, and createMcpExpressApp has no option for that: make the app yourself.
+
+    When a new client sends a harmless request padded to <KiB> KiB
+    Then the reply is a result, or is an error, unless it does not have the status 413
+
+    Examples:
+      | KiB |
+      | 64  |
+      | 128 |
+
+  @rule:user-agent-optional @advice @http @sse
+  Scenario: A request without a User-Agent is served
+    Why: the header is optional, and Codex leaves it out of some requests. Firewalls often refuse those.
+    Fix: exempt the MCP endpoint and the well-known paths from the rule that demands the header.
+    In short: refuses a request without a User-Agent
+    Breaks codex: https://github.com/openai/codex/issues/12859 (2026-02-26)
+
+    When the client sends a harmless request with the header "User-Agent: "
+    Then the reply is a result
+
   @rule:request-large-error-code @advice
   Scenario: A large request is not taken for broken JSON
     Why: no sentence says how to refuse it, but a parse error sends the client's author looking for a bug that is not there.
@@ -84,6 +110,7 @@ Feature: Legal requests
   Scenario: A batch of requests is answered
     Why: this revision, and no other, lets a client send an array of messages.
     Fix: handle each message of the array, or do not negotiate 2025-03-26.
+    No option in typescript-1, typescript-2, python, python-fastmcp, mcp-go.
 
     Given a disposable connection
     When the client sends 2 harmless requests in one batch, with another request behind it

@@ -45,6 +45,7 @@ Feature: Stateless requests
   Scenario Outline: An unsupported version is refused with -32022
     Why: this error, with its list of versions, is all the negotiation that there is.
     Fix: check the version of every request, not only of the first. Answer -32022, on HTTP with status 400.
+    No option in typescript-2.
 
     When the client sends <request> in version "2099-01-01"
     Then the reply is the error -32022

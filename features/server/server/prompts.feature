@@ -30,6 +30,7 @@ Feature: Prompts
   Scenario: A listed prompt can be fetched
     Why: no sentence demands it, but hosts offer every listed prompt as a command.
     Fix: answer "prompts/get" for every name that you list. "arguments" may be missing when none is required.
+    In short: is listed, but cannot be fetched
 
     When the client gets the listed prompts
     Then each reply is a result, or is the error -32021 or -32042, or answers a made-up argument and is not the error -32601
@@ -54,6 +55,7 @@ Feature: Prompts
   Scenario: An unknown prompt gets error -32602
     Why: the code is how a host tells a wrong name from a failing server.
     Fix: answer -32602 when the name is not one of your prompts.
+    No option in python, python-fastmcp.
 
     Given the server declares "prompts"
     When the client sends "prompts/get" with the params {"name": "mcp-conform-unknown", "arguments": {}}
@@ -63,6 +65,17 @@ Feature: Prompts
   Scenario: A prompt without a required argument gets error -32602
     Why: the model is otherwise sent a prompt with a hole in it.
     Fix: check the required arguments before you build the messages, and answer -32602.
+    No option in python, python-fastmcp.
 
     When the client sends "prompts/get" with the param "arguments" set to {}, for each prompt that has "$.arguments[*].required" that is true
     Then each reply is the error -32602, unless it is the error -32601, -32021 or -32042, or asks for input
+
+  @rule:prompt-name-portable @advice
+  Scenario: A prompt's name has no white space
+    Why: any name is legal, but hosts offer a prompt as a slash command, and Claude Code ends the command at the first space.
+    Fix: write the name with "_" or "-".
+    In short: has white space in its name
+    Breaks claude-code: https://github.com/anthropics/claude-code/issues/5542 (2025-08-11)
+
+    Given the server answers "prompts/list"
+    Then no prompt has "$.name" that matches "\s"

@@ -47,6 +47,7 @@ Feature: Resources
   Scenario: A listed resource can be read
     Why: no sentence demands it, but hosts offer every listed resource to the user.
     Fix: answer "resources/read" for each URI exactly as you list it, and list none that you cannot read.
+    In short: is listed, but cannot be read
 
     When the client reads the listed resources
     Then each reply is a result, or is the error -32021 or -32042
@@ -70,6 +71,8 @@ Feature: Resources
   Scenario Outline: An unknown resource gets error -32002
     Why: the code is how a host tells a missing resource from a failing server.
     Fix: answer -32002 in this revision. From 2026-07-28 the code is -32602.
+    Fix in go: run with MCPGODEBUG=customresnotfounderrcode=1, though 2026-07-28 wants the default.
+    No option in typescript-1, typescript-2, python.
 
     Given the server declares "resources"
     When the client reads a resource that nothing listed matches, <where>

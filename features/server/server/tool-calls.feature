@@ -5,6 +5,7 @@ Feature: Tool calls
   Scenario: A listed tool can be called
     Why: no sentence demands it, but the model is shown every listed tool, and wastes a turn on one that does not exist.
     Fix: register a handler for "tools/call" and for every name that you list.
+    In short: is listed, but refused as unknown
 
     When the client calls each tool that it may call
     Then no reply is the error -32601, or says that its tool is unknown
@@ -27,13 +28,15 @@ Feature: Tool calls
   Scenario: A tool keeps to its outputSchema
     Why: the TypeScript SDK's client validates structuredContent, and fails the call when it is missing or does not match.
     Fix: return structuredContent that matches the schema on every success, or correct the schema.
+    In short: breaks its outputSchema
 
     Then every success of a tool with an outputSchema has structuredContent that matches it
 
   @rule:tool-structured-as-text @should @passive @since:2025-06-18 @spec:server/tools#structured-content
   Scenario: Structured content also comes as text
-    Why: many hosts show the model only "content".
+    Why: many hosts show the model only "content". For those that show only structuredContent, see tool-structured-complete.
     Fix: add a text block that holds structuredContent as JSON.
+    In short: has its structuredContent in no text block
 
     Then every success with structuredContent has a text block with the same JSON, or with its only member
 
@@ -49,7 +52,9 @@ Feature: Tool calls
   @rule:tool-input-validated @must @spec:server/tools#security-considerations
   Scenario: A tool refuses arguments that break its inputSchema
     Why: models do send such arguments. Only an error lets them correct the call.
-    Fix: validate arguments against inputSchema before you run the tool. In mcp-go, pass server.WithInputSchemaValidation() to NewMCPServer.
+    Fix: validate arguments against inputSchema before you run the tool.
+    Fix in mcp-go: pass server.WithInputSchemaValidation() to NewMCPServer.
+    In short: accepts arguments that break its inputSchema
 
     When the client calls each tool that it may call, without a required argument or with one of the wrong type
     Then no reply is a success
@@ -81,6 +86,7 @@ Feature: Tool calls
     Why: the specification lists this as a protocol error, without a MUST. An isError result
     reaches the model as if the tool had run, and the host cannot tell that its list is stale.
     Fix: answer with a JSON-RPC error whose code is -32602.
+    No option in typescript-1, python, python-fastmcp.
 
     Given the server declares "tools"
     When the client sends "tools/call" with the params {"name": "mcp-conform-unknown", "arguments": {}}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
@@ -40,6 +41,7 @@ type Listing struct {
 	Method string
 	// Request is that for the first page.
 	Request probe.Request
+	Began   time.Time
 	Pages   []probe.Reply
 	Entries []Entry
 	// Endless says why the list will never end, if that became clear.
@@ -108,7 +110,7 @@ const (
 
 // Read reads a list on conn, whether or not it has been read before.
 func (inv *Inventory) Read(conn *conns.Conn, method string) (*Listing, error) {
-	l := &Listing{Kind: Kinds[method], Method: method}
+	l := &Listing{Kind: Kinds[method], Method: method, Began: time.Now()}
 	seenCursors, seenIDs := map[string]bool{}, map[string]bool{}
 	request, barren := probe.Request{Method: method, Params: tree.Object{}}, 0
 	for deadline := time.Now().Add(2 * inv.pool.Server.Timeout); ; {
@@ -117,6 +119,12 @@ func (inv *Inventory) Read(conn *conns.Conn, method string) (*Listing, error) {
 			// A server may insist on either form. Another rule says so, and the list is still worth reading.
 			request.Params = nil
 			page, err = conn.Ask(request)
+			// Or it may have accepted notifications/initialized ahead of acting on it, which a rule says too.
+			if err == nil && page.IsError() && !page.IsUnknownMethod() && inv.pool.Server.Transport != features.Stdio && probe.Pause(conn.Context(), probe.Settling) {
+				if page, err = conn.Ask(request); page.Result() != nil {
+					inv.pool.Server.SettlesLate()
+				}
+			}
 		}
 		if len(l.Pages) == 0 {
 			l.Request = request

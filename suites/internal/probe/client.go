@@ -194,6 +194,9 @@ func (c *Client) Open(ctx context.Context) Reply {
 	} else if reply.Result() != nil {
 		// The passive rules judge the answer to this.
 		c.Do(ctx, Request{Method: protocol.NotifyInitialized, Notification: true})
+		if c.server.pace.settlesLate.Load() {
+			Pause(ctx, Settling)
+		}
 	}
 	return reply
 }

@@ -10,6 +10,7 @@ import (
 
 // pace is how long clients wait for what the run's other clients may be holding.
 type pace struct {
+	settlesLate          atomic.Bool
 	spacesStreams, alone atomic.Bool
 	lastHangUp           atomic.Int64 // of an event stream, in Unix nanoseconds
 	firstStart           atomic.Int64 // how long the first process took to answer
@@ -62,3 +63,9 @@ func Pause(ctx context.Context, length time.Duration) bool {
 		return false
 	}
 }
+
+// Settling is how long a server on HTTP is given to act on notifications/initialized.
+const Settling = 500 * time.Millisecond
+
+// SettlesLate has each later handshake end with that pause, so that only one rule reports a server which needs it.
+func (s *Server) SettlesLate() { s.pace.settlesLate.Store(true) }

@@ -20,7 +20,7 @@ func Vocabulary(language *grammar.Language) grammar.Topic {
 		Requests:   slices.Concat(requests(), repeats()),
 		Variations: slices.Concat(variations(), paramVariations()),
 		Subjects:   slices.Concat(replySubjects(), listSubjects(), trafficSubjects()),
-		Predicates: slices.Concat(replyPredicates(), httpPredicates(), valuePredicates(), shapePredicates(), contextPredicates(), originPredicates()),
+		Predicates: slices.Concat(replyPredicates(), httpPredicates(), valuePredicates(), sizePredicates(), shapePredicates(), contextPredicates(), originPredicates()),
 	}
 }
 

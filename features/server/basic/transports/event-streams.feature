@@ -25,3 +25,13 @@ Feature: Event streams
 
     Then every event holds nothing but JSON-RPC and holds at most one message
     And every event is named "message" if it holds one
+
+  @rule:stream-unbuffered @advice @passive @http @sse @until:2025-11-25
+  Scenario: Streams that stay open ask proxies not to buffer them
+    Why: this became a SHOULD only in 2026-07-28, but in any revision nginx holds events back until its buffer is full.
+    Fix: set X-Accel-Buffering: no on every text/event-stream response.
+    In short: sends event streams that nginx will buffer
+    Fix in go, mcp-go: there is no option for this: set the header in a handler around it.
+    Fix in typescript-1: the transport of HTTP+SSE has no option for this: set the header on the response before you pass it on.
+
+    Then every GET stream, and every stream with a message ahead of its response, has X-Accel-Buffering: no

@@ -58,6 +58,7 @@ Feature: Mirrored headers
   Scenario: An Mcp-Name in base64 is decoded
     Why: clients have to encode any name or URI that is not plain ASCII, so those can otherwise never be used.
     Fix: decode a value of the form =?base64?…?= before you compare it.
+    No option in go.
 
     When the client sends a request for one tool, one prompt and one resource with the header "Mcp-Name" in base64
     Then no reply is the error -32020

@@ -5,8 +5,14 @@ Feature: Origin
   Scenario Outline: A local server refuses a foreign Origin
     Why: through DNS rebinding, any web page can otherwise call the tools of a server on the user's machine.
     Fix: when a request has an Origin header that is not on your allow-list, answer 403.
-    Compare the whole host, and do so for every HTTP method. With version 2 of the TypeScript SDK, call
-    localhostOriginValidation from @modelcontextprotocol/node. With version 1, set enableDnsRebindingProtection and allowedOrigins.
+    Compare the whole host, and do so for every HTTP method.
+    Fix in typescript-1: check the header in a middleware. The transport's enableDnsRebindingProtection with allowedOrigins is deprecated, and still works.
+    Fix in typescript-2: call localhostOriginValidation from @modelcontextprotocol/node.
+    Fix in python: pass FastMCP transport_security with allowed_origins.
+    Fix in python-fastmcp: there is no option for this: check the header in a middleware that you pass to http_app.
+    Fix in go: wrap the handler in http.NewCrossOriginProtection().Handler, and check GET yourself, which that lets through.
+    Fix in mcp-go: there is no option for this: check the header in a handler around it.
+    In short: serves a foreign Origin
 
     Given the server is on a loopback address
     When the client sends each kind of HTTP request with the header "Origin: <origin>"

@@ -40,6 +40,7 @@ Feature: Sessions
   Scenario: A request without the required session id is refused with 400
     Why: 404 tells the client that its session has ended, and 200 hides that the request was not served.
     Fix: answer 400 when the Mcp-Session-Id header is missing from any request but "initialize".
+    No option in go, mcp-go.
 
     Given the server issues session ids
     When the client sends a list request without the header "Mcp-Session-Id"
@@ -47,8 +48,8 @@ Feature: Sessions
 
   @rule:session-delete @advice
   Scenario: DELETE ends a session, or is refused with 405
-    Why: no sentence demands it of the server. Clients send DELETE when they close, and the TypeScript SDK's
-    client throws on any other status.
+    Why: no sentence demands it of the server, but many clients send DELETE as they close. On another status Codex logs an error,
+    and terminateSession in the TypeScript SDK throws.
     Fix: end the session and answer 200 or 204, or answer 405 if clients may not end sessions.
 
     Given the server issues session ids
@@ -60,7 +61,8 @@ Feature: Sessions
   Scenario: An ended session is answered with 404
     Why: only 404 tells a client to start a new session. With any other status it retries a dead one.
     Fix: answer 404 when the session id is not in your store, and keep 400 for a missing id.
-    In mcp-go, pass server.WithStateful(true).
+    Fix in mcp-go: pass server.WithStateful(true).
+    In short: does not answer 404 in a session that has ended
 
     Given the server issues session ids
     And a disposable connection

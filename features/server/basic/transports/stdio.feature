@@ -5,6 +5,7 @@ Feature: stdio
   Scenario: Nothing but messages is written to stdout
     Why: the client parses every line. A banner or a log line is a parse error, and some hosts disconnect on it.
     Fix: send logs and banners to stderr. Look for print calls, in your dependencies too. If the line is a reply, look for NaN or Infinity, which are not JSON.
+    In short: writes other text than messages to stdout
 
     Then every line on stdout holds nothing but JSON-RPC
 
@@ -44,6 +45,8 @@ Feature: stdio
   Scenario: The process exits when its stdin closes
     Why: this is the only way to stop a server that works on every platform. Without it, each restart of the host leaves a process behind.
     Fix: treat end-of-file on stdin as the order to shut down, and stop timers and listeners that keep the process alive.
+    In short: outlives its stdin
+    Breaks claude-code: https://github.com/ProxymanApp/Proxyman/issues/2727 (2026-07-29)
 
     When the client closes the stdin of a new process, and waits up to 5 seconds
     Then the process has exited
@@ -52,6 +55,8 @@ Feature: stdio
   Scenario: The process does not outlive its stdin
     Why: this became a SHOULD only in 2026-07-28. A host's signal may reach only a wrapper, such as a shell, and the process then stays behind.
     Fix: treat end-of-file on stdin as the order to shut down, and stop timers and listeners that keep the process alive.
+    In short: outlives its stdin
+    Breaks claude-code: https://github.com/ProxymanApp/Proxyman/issues/2727 (2026-07-29)
 
     When the client closes the stdin of a new process, and waits up to 5 seconds
     Then the process has exited

@@ -11,8 +11,9 @@ Feature: Streamable HTTP
 
   @rule:notification-202 @must @until:2025-11-25
   Scenario: An accepted notification gets 202 and no body
-    Why: clients read a body after any other success status, and fail on finding no message in it.
+    Why: Codex fails the handshake on a 200 without a message, and clients built on the TypeScript SDK open their GET stream only after a 202.
     Fix: answer a POST that holds a notification with status 202 and an empty body.
+    Breaks codex: https://github.com/Leantime/leantime/issues/3785 (2026-09-13)
 
     Given a new client that has sent "initialize"
     When the client sends the notification "notifications/initialized"
@@ -30,6 +31,8 @@ Feature: Streamable HTTP
   Scenario: GET opens an event stream, or is refused with 405
     Why: clients open this stream right after the handshake. They take 405 as "not offered", and anything else as a failure.
     Fix: answer GET with text/event-stream and flush the headers at once, or answer 405.
+    Breaks cursor: https://github.com/cap-js/mcp/issues/36 (2026-07-31)
+    Breaks claude-code: https://github.com/f/prompts.chat/issues/1117 (2026-03-30)
 
     Given a new connection
     When the client sends an HTTP GET
@@ -48,6 +51,7 @@ Feature: Streamable HTTP
   Scenario Outline: An unsupported MCP-Protocol-Version is refused with 400
     Why: serving the request lets the two sides go on in different revisions.
     Fix: check the header against the versions that you support, on every request after "initialize", GET included.
+    No option in go.
 
     When the client sends a harmless request with the header "MCP-Protocol-Version: <version>"
     Then the HTTP status is 400
@@ -64,6 +68,7 @@ Feature: Streamable HTTP
   Scenario: A request without MCP-Protocol-Version is served
     Why: clients of 2025-03-26 do not send the header.
     Fix: without the header, use the version of the session, or else 2025-03-26.
+    Breaks claude: https://github.com/anthropics/claude-ai-mcp/issues/70 (2026-02-27)
 
     Given the server also speaks "2025-03-26"
     When the client sends a harmless request without the header "MCP-Protocol-Version"
@@ -71,7 +76,7 @@ Feature: Streamable HTTP
 
   @rule:response-202 @must @until:2025-11-25
   Scenario: A response from the client gets 202, or an HTTP error
-    Why: this is how clients answer your pings and sampling requests, and they read a body after any other success status.
+    Why: this is how clients answer your pings and sampling requests, and some look for a message after any other success status.
     Fix: answer a POST that holds a response with status 202 and an empty body.
 
     When the client sends the text {"jsonrpc":"2.0","id":"never-sent","result":{}}
@@ -109,7 +114,10 @@ Feature: Streamable HTTP
   @rule:endpoint-no-redirect @advice @passive @spec:basic/transports#streamable-http @spec:2026-07-28/basic/transports/streamable-http
   Scenario: The endpoint does not redirect
     Why: a redirect of the endpoint breaks claude.ai and some proxies: the POST is not repeated, or loses its body or its token.
-    Fix: serve the path both with and without the trailing slash, or publish the URL that it redirects to.
+    Fix: serve the path both with and without the trailing slash. claude.ai takes the slash off a URL that has one.
+    In short: redirects its endpoint
+    Breaks claude: https://github.com/zoho/analytics-mcp-server/pull/22 (2026-05-08)
+    Breaks claude-code: https://github.com/BerriAI/litellm/issues/23688 (2026-03-15)
 
     Then no ordinary request to the endpoint gets HTTP 3xx
 
@@ -121,3 +129,14 @@ Feature: Streamable HTTP
     Given the server allows cross-origin requests from "http://localhost:6274"
     Then its Access-Control-Allow-Headers has "*", or Content-Type and each MCP header that a client of this revision sends
     And if it issues a session id, its Access-Control-Expose-Headers on "initialize" has "*" or Mcp-Session-Id
+
+  @rule:cors-preflight-open @advice @spec:basic/transports#streamable-http @spec:2026-07-28/basic/transports/streamable-http
+  Scenario: CORS, where it is on, lets a preflight through without a token
+    Why: a browser sends no credentials with its preflight, and after a 401 never sends the request.
+    Fix: put CORS in front of the token check.
+    In short: answers a CORS preflight with 401
+
+    Given the client sends a harmless request with the header "Origin: http://localhost:6274"
+    And the reply has the header "Access-Control-Allow-Origin", or else skip with "the server has CORS off"
+    When the client sends an HTTP OPTIONS with no token with the header "Origin: http://localhost:6274" with the header "Access-Control-Request-Method: POST"
+    Then the reply does not have the status 401

@@ -57,8 +57,13 @@ Feature: Streams
   @rule:sse-priming-event @should @passive @since:2025-11-25 @until:2025-11-25
   Scenario: A reply stream starts with an event id and no data
     Why: without an id, a client cannot resume a stream that breaks before the first message.
-    Fix: send an event with an id and an empty data field as you open the stream. The TypeScript SDK does so
-    once you set the transport's eventStore, and the Go SDK once you set StreamableHTTPOptions.EventStore.
+    Fix: send an event with an id and an empty data field as you open the stream.
+    Fix in typescript-1: set the transport's eventStore.
+    Fix in typescript-2: createMcpHandler has no option for this.
+    Fix in python: pass FastMCP an event_store.
+    Fix in python-fastmcp: pass http_app an event_store.
+    Fix in go: set StreamableHTTPOptions.EventStore.
+    Fix in mcp-go: pass server.WithEventStore.
 
     Then every "$.events[0]" in a reply stream has "$.id" and has "$.data" that is ""
 
@@ -73,5 +78,27 @@ Feature: Streams
   Scenario: Event streams ask proxies not to buffer them
     Why: nginx otherwise holds progress and notifications back until its buffer is full.
     Fix: set X-Accel-Buffering: no on every text/event-stream response.
+    Fix in go, mcp-go: there is no option for this: set the header in a handler around it.
+    Fix in typescript-1: the transport of HTTP+SSE has no option for this: set the header on the response before you pass it on.
 
     Then every HTTP reply to a request that is an event stream has the header "X-Accel-Buffering: no"
+
+  @rule:ask-on-own-stream @advice @passive @until:2025-11-25 @spec:basic/transports#listening-for-messages-from-the-server
+  Scenario: A tool asks for input in the reply to its own call
+    Why: the GET stream should carry only what belongs to no running request. Codex shows a question from there only after the call has timed out.
+    Fix: send the request on the stream of the call.
+    Fix in typescript-1: pass relatedRequestId in the request's options, or use the handler's extra.sendRequest.
+    In short: asks for a call's input on the GET stream
+    Breaks codex: https://github.com/mark3labs/mcp-go/issues/932 (2026-07-16)
+
+    Then no elicitation or sampling request comes on the GET stream while a tool call waits
+
+  @rule:get-stream-lasts @advice @until:2025-11-25 @spec:basic/transports#listening-for-messages-from-the-server
+  Scenario: A GET stream does not end at once
+    Why: a server may close it at any time, but hosts open another at once, and so on all day.
+    Fix: answer GET with 405 if you have nothing to send there.
+    In short: ends each GET stream at once, so hosts reconnect without end
+    Breaks codex, claude-code: https://github.com/CoinStatsHQ/coinstats-mcp/pull/29 (2026-08-14)
+
+    Given a new connection
+    Then a GET stream stays open, carries a message, or says when to come back

@@ -21,6 +21,7 @@ Feature: Cancellation
     Why: hosts cancel whenever the user presses stop. A server that ends on it fails every later request.
     An end that takes a rare order of events is left to cancel-burst-survived.
     Fix: catch the cancellation inside the request's handler, so that it does not reach your main loop.
+    Fix in python, python-fastmcp: "Request already responded to" on stderr is a race in the SDK itself, and there is no option for it.
 
     Given a disposable connection
     When the client calls the slowest tool that it may call, and cancels the call in flight
@@ -30,8 +31,8 @@ Feature: Cancellation
   Scenario: Cancellations that race with their responses do not end the process
     Why: this is a MUST, downgraded because it takes a burst to show it every time. A single cancellation ends such a server
     now and then, when it arrives just as the response is being sent.
-    Fix: let only one of the handler and the cancellation answer a request. In the Python SDK 1.x and in fastmcp this is
-    the SDK's own "Request already responded to".
+    Fix: let only one of the handler and the cancellation answer a request.
+    Fix in python, python-fastmcp: "Request already responded to" on stderr is a race in the SDK itself, and there is no option for it.
 
     Given a disposable connection
     When the client sends 8 list requests and their cancellations in one write, up to 4 times, with a harmless request behind each write

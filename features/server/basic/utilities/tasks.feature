@@ -78,7 +78,7 @@ Feature: Tasks
   Scenario: A task is found by its taskId
     Why: polling is the only sure way for a client to learn that a task has ended.
     Fix: store the task before you answer the call, and look it up by params.taskId, never by _meta.
-    The TypeScript SDK 1.x routes the response by _meta, and loses it when that names no task.
+    Fix in typescript-1: the response is routed by _meta, and lost when that names no task.
 
     Given a new task of each tool that supports them
     When the client sends "tasks/get" for each task with the params {"taskId": "${task.taskId}"}
@@ -204,6 +204,7 @@ Feature: Tasks
     Why: a gateway that passes the param on gets an error for a call that would have worked. This is a MUST,
     downgraded because a correct client never sends the param to such a server.
     Fix: run the call as if the param were not there.
+    No option in typescript-1.
 
     Given the server does not declare "tasks.requests.tools.call"
     When the client sends a call to a working tool without task support, with the param "task" set to {"ttl": 300000}

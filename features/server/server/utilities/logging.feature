@@ -5,6 +5,7 @@ Feature: Logging
   Scenario: A server that logs declares it
     Why: clients set a level, and show log messages, only for a server that declares logging.
     Fix: add "logging": {} to your capabilities, or write to stderr instead.
+    Fix in python, python-fastmcp: the SDK logs input that it cannot read to the client, and has no option for that. A handler for "logging/setLevel" declares the capability.
 
     Then every "notifications/message" message comes from a server that declares "logging"
 
@@ -12,6 +13,7 @@ Feature: Logging
   Scenario Outline: A server that declares logging lets the client set a level
     Why: no sentence demands it, but a host that sees the capability may set a level right after the handshake, and gets an error.
     Fix: answer "logging/setLevel" with {} for all eight levels, or do not declare "logging".
+    Breaks vscode: https://github.com/x51xxx/codex-mcp-tool/issues/1 (2025-09-16)
 
     Given the server declares "logging"
     When the client sends "logging/setLevel" with the params {"level": "<level>"}
@@ -32,6 +34,7 @@ Feature: Logging
   Scenario Outline: An unknown log level gets error -32602
     Why: the user otherwise believes that a level is set, and sees too much or nothing.
     Fix: check the level against the eight that exist, and answer -32602.
+    No option in go.
 
     Given the server declares "logging"
     When the client sends <request>

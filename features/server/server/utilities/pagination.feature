@@ -5,6 +5,8 @@ Feature: Lists and pages
   Scenario Outline: An invalid cursor gets error -32602
     Why: a client that is given the first page again collects every entry twice, or never stops.
     Fix: answer -32602 to a cursor that you did not issue, even if your lists have one page.
+    Fix in typescript-1, typescript-2, python: the high-level server ignores cursors and has no option for this; only a list handler of your own can check them.
+    Fix in python-fastmcp: cursors are checked only with list_page_size set.
 
     Given the server answers "<list>"
     When the client sends "<list>" with the params {"cursor": "not a cursor of this server"}
@@ -37,6 +39,7 @@ Feature: Lists and pages
   Scenario Outline: Following the cursors leads to a last page
     Why: no sentence demands it, but hosts follow nextCursor until it is missing, and hang when it never is.
     Fix: advance the cursor with each page, and leave nextCursor out of the last. An empty string is a cursor too.
+    Breaks claude-code: https://github.com/DeusData/codebase-memory-mcp/issues/1247 (2026-07-24)
 
     Given "<list>" has more than one page
     Then the cursors lead to a page without a nextCursor
@@ -52,6 +55,7 @@ Feature: Lists and pages
   Scenario Outline: No entry is listed twice
     Why: hosts key entries by name or URI, so one of the two is lost or the whole list is refused.
     Fix: give each entry its own name or URI, and start each page after the last entry of the page before.
+    In short: is listed twice
 
     Given the server answers "<list>"
     Then no two entries have the same name or URI

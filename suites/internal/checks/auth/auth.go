@@ -15,7 +15,7 @@ import (
 // Topic returns the steps and terms.
 func Topic() grammar.Topic {
 	return grammar.Topic{
-		Steps:      slices.Concat(protectionSteps(), sessionSteps(), challengeSteps(), resourceSteps(), issuerSteps(), leakSteps()),
+		Steps:      slices.Concat(protectionSteps(), sessionSteps(), challengeSteps(), resourceSteps(), issuerSteps(), discoverySteps(), leakSteps()),
 		Requests:   requests(),
 		Variations: variations(),
 		Subjects:   slices.Concat(challengeSubjects(), resourceSubjects(), issuerSubjects()),

@@ -2,6 +2,8 @@
 package cancellation
 
 import (
+	"time"
+
 	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -45,6 +47,13 @@ func Topic() grammar.Topic {
 			Help:   "The reply is that to the last harmless request. The built-in rules do not judge what follows on the connection.",
 			Traits: scenario.Traits{Phase: scenario.Working, Needs: []scenario.Fact{judge.OnStdio}, Gives: []scenario.Fact{judge.Replies}},
 			Bind:   scenario.With(func(c *judge.Case, w *scenario.Written) error { return cancelInBursts(c, w.Int(0), w.Int(1)) }),
+		},
+		{
+			Phrase: "a ping is answered within {int} ms while a slow tool is at work", Help: "That of roles.slow, or else each whose plain call has taken that long.",
+			Traits: scenario.Traits{Phase: scenario.Working},
+			Bind: scenario.With(func(c *judge.Case, w *scenario.Written) error {
+				return answersPingsBeside(c, time.Duration(w.Int(0))*time.Millisecond)
+			}),
 		},
 		judge.PassiveStep("every cancellation from the server names a request of its own, or from 2026-07-28 a subscription", serverCancelsItsOwn),
 	}}

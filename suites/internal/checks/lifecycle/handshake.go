@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/flaw"
@@ -36,6 +37,10 @@ func handshakeSteps() []judge.Step {
 			Traits: scenario.Traits{Needs: []scenario.Fact{stoppedHalfway}}, Bind: scenario.With(noEarlyRequests),
 		},
 		{
+			Phrase: `a second ping of that client, behind a "logging/setLevel", fares as well as its first`, Kind: scenario.Check,
+			Traits: scenario.Traits{Phase: scenario.Working, Needs: []scenario.Fact{stoppedHalfway}}, Bind: scenario.Do(survivesEarlyLevel),
+		},
+		{
 			Phrase: `the server answers "ping"`, Help: "As a Given, skips the scenario unless a ping gets a result.", Kind: scenario.Precondition,
 			Bind: scenario.Do(func(c *judge.Case) error {
 				reply, err := c.Conn.Ask(probe.Request{Method: protocol.MethodPing})
@@ -49,6 +54,8 @@ func handshakeSteps() []judge.Step {
 type halfHandshake struct {
 	initialize, ping probe.Reply
 	requests         []*traffic.Message
+	// setLevel and secondPing are set if the client went on to send those.
+	setLevel, secondPing probe.Reply
 }
 
 // halfHandshakes lets the built-in rules that send the same params share one launch.
@@ -63,16 +70,18 @@ func bindHalfHandshake(w *written) (action, error) {
 	return func(c *judge.Case) (err error) {
 		half := judge.PerCase[halfHandshake](c)
 		if c.Custom {
-			*half, err = stopHalfway(c, params)
+			*half, err = stopHalfway(c, params, false)
 		} else {
-			*half, err = judge.PerRun[halfHandshakes](c).Get(string(text), func() (halfHandshake, error) { return stopHalfway(c, params) })
+			*half, err = judge.PerRun[halfHandshakes](c).Get(string(text), func() (halfHandshake, error) {
+				return stopHalfway(c, params, c.Server.Transport == features.Stdio) // which saves a launch, and can end no other client's process
+			})
 		}
 		c.Keep(half.initialize)
 		return err
 	}, err
 }
 
-func stopHalfway(c *judge.Case, params tree.Object) (half halfHandshake, _ error) {
+func stopHalfway(c *judge.Case, params tree.Object, setsLevel bool) (half halfHandshake, _ error) {
 	client, err := c.Dial(c.Ctx, handshakeRevision(c))
 	if err != nil {
 		return half, err
@@ -94,7 +103,32 @@ func stopHalfway(c *judge.Case, params tree.Object) (half halfHandshake, _ error
 	}
 	half.ping = client.Do(c.Ctx, probe.Request{Method: protocol.MethodPing, Negative: true})
 	half.requests = slices.DeleteFunc(c.MessagesBeside(half.initialize), func(m *traffic.Message) bool { return !m.IsRequest() })
+	if setsLevel && c.Capabilities().Declares("logging") && half.ping.Response != nil {
+		client.Taint()
+		half.setLevel = client.Send(c.Ctx, probe.Request{Method: protocol.MethodSetLogLevel, Params: tree.Object{"level": "info"}}).WaitAtMost(c.Ctx, time.Second)
+		half.secondPing = client.Send(c.Ctx, probe.Request{Method: protocol.MethodPing, Once: true}).WaitAtMost(c.Ctx, c.Server.Timeout)
+	}
 	return half, nil
+}
+
+func survivesEarlyLevel(c *judge.Case) error {
+	half := judge.PerCase[halfHandshake](c)
+	if c.Server.Transport != features.Stdio {
+		defer c.Server.ExpectEnd(c.Server.ExpectEnd(c.Started != nil))
+		var err error
+		if *half, err = stopHalfway(c, nil, true); err != nil {
+			return err
+		}
+		if c.Started != nil && !c.Started.Listens(c.Ctx) {
+			_ = c.Conn.RestartServer() // if it fails, the next scenario says that it cannot connect
+		}
+	}
+	if err := cmp.Or(half.refusal(c), scenario.Given(half.ping.Response != nil, "the server answers no ping before the handshake is complete")); err != nil {
+		return err
+	}
+	c.Cite(half.setLevel)
+	c.Keep(half.secondPing)
+	return c.Expect(half.secondPing.Response != nil && half.secondPing.Status == half.ping.Status, "an answer to the ping, as before")
 }
 
 // refusal returns an error if the handshake did not get halfway.

@@ -12,7 +12,7 @@ import (
 // Topic returns the steps and terms.
 func Topic() grammar.Topic {
 	return grammar.Topic{
-		Steps:      slices.Concat(openingSteps(), versionSteps(), handshakeSteps(), eraProbeSteps(), capabilitySteps(), statelessSteps()),
+		Steps:      slices.Concat(openingSteps(), startSteps(), versionSteps(), handshakeSteps(), eraProbeSteps(), capabilitySteps(), statelessSteps()),
 		Subjects:   []grammar.Subject{declaredMember(), resultOfAnyMethod()},
 		Predicates: revisionPredicates(),
 	}

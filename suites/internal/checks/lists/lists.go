@@ -15,7 +15,7 @@ func Topic() grammar.Topic {
 	check := func(phrase string, traits scenario.Traits, run func(*judge.Case) error) judge.Step {
 		return judge.Step{Phrase: phrase, Kind: scenario.Check, Traits: traits, Bind: scenario.Do(run)}
 	}
-	return grammar.Topic{Steps: []judge.Step{
+	return grammar.Topic{Steps: append([]judge.Step{
 		{
 			Phrase: "no two entries have the same name or URI", Help: "In the list that the scenario has read.", Kind: scenario.Check, Traits: needsList,
 			Bind: scenario.Do(entriesAreUnique),
@@ -32,5 +32,5 @@ func Topic() grammar.Topic {
 		},
 		check("they see the same entries, unless the list has changed over time", compares, listsAreTheSame),
 		check("they see the tools in the same order", compares, orderIsTheSame),
-	}}
+	}, startupSteps()...)}
 }

@@ -2,6 +2,8 @@ package messages
 
 import (
 	"bytes"
+	"cmp"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/shapes"
@@ -107,4 +110,28 @@ func methodsAreDefined(c *judge.Case) error {
 		}
 	}
 	return c.Conclude(t, "the server sent only responses")
+}
+
+var (
+	// escape takes a surrogate pair as one, so that a match of its group is half of one.
+	escape = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.`)
+
+	hasLoneSurrogate = grammar.Fixed("has half of a surrogate pair", `A string in the message has an escape from \uD800 to \uDFFF without its partner.`, grammar.Message, grammar.Test{
+		Holds: func(item grammar.Item) bool { return loneSurrogateIn(item.Reply.Response) != "" },
+		Explain: func(item grammar.Item, want bool) []grammar.Flaw {
+			return []grammar.Flaw{{Key: flaw.WrongFormat, Expected: grammar.Expecting("whole characters", !want), Got: cmp.Or(loneSurrogateIn(item.Reply.Response), "only those")}}
+		},
+	})
+)
+
+func loneSurrogateIn(m *traffic.Message) string {
+	if m == nil || !bytes.Contains(m.Raw, []byte(`\ud`)) && !bytes.Contains(m.Raw, []byte(`\uD`)) {
+		return ""
+	}
+	for _, match := range escape.FindAllSubmatch(m.Raw, -1) {
+		if match[1] != nil {
+			return string(match[1])
+		}
+	}
+	return ""
 }

@@ -18,7 +18,7 @@ func Topic() grammar.Topic {
 		Steps:      slices.Concat(envelopeSteps(), answerSteps(), errorSteps(), sizeSteps(), concurrencySteps(), overlapSteps(), survivalSteps(), batchSteps()),
 		Requests:   []grammar.Request{oneOfEachMethod, bundled},
 		Variations: []grammar.Variation{addingParams, withAnotherBehind},
-		Predicates: []grammar.Predicate{hasCodeOutside, repeatsKey, isSecondResponse},
+		Predicates: []grammar.Predicate{hasCodeOutside, repeatsKey, isSecondResponse, hasLoneSurrogate},
 	}
 }
 

@@ -21,6 +21,11 @@ func sizeSteps() []judge.Step {
 			Phrase: "a new client sends a harmless request padded to {int} MiB",
 			Help:   "The padding is in _meta. Each size is sent once in a revision, and later scenarios get the same reply.",
 			Traits: scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{judge.Replies}},
+			Bind:   scenario.With(func(c *judge.Case, w *scenario.Written) error { return sendPadded(c, w.Int(0)<<10) }),
+		},
+		{
+			Phrase: "a new client sends a harmless request padded to {int} KiB", Help: "The same.",
+			Traits: scenario.Traits{Phase: scenario.Isolated, Gives: []scenario.Fact{judge.Replies}},
 			Bind:   scenario.With(func(c *judge.Case, w *scenario.Written) error { return sendPadded(c, w.Int(0)) }),
 		},
 		{
@@ -43,18 +48,18 @@ type paddedReply struct {
 	cutShort bool
 }
 
-func sendPadded(c *judge.Case, mebibytes int) error {
+func sendPadded(c *judge.Case, kibibytes int) error {
 	const most = 64
-	if mebibytes < 1 || mebibytes > most {
-		return fmt.Errorf("the padding has to be from 1 to %d MiB", most)
+	if kibibytes < 1 || kibibytes > most<<10 {
+		return fmt.Errorf("the padding has to be from 1 KiB to %d MiB", most)
 	}
-	reply, err := judge.PerRun[conns.Memos[int, paddedReply]](c).Get(mebibytes, func() (paddedReply, error) { return askPadded(c, mebibytes) })
+	reply, err := judge.PerRun[conns.Memos[int, paddedReply]](c).Get(kibibytes, func() (paddedReply, error) { return askPadded(c, kibibytes) })
 	*judge.PerCase[paddedReply](c) = reply
 	c.Keep(reply.Reply)
 	return err
 }
 
-func askPadded(c *judge.Case, mebibytes int) (paddedReply, error) {
+func askPadded(c *judge.Case, kibibytes int) (paddedReply, error) {
 	if err := c.Conn.UseDisposable(); err != nil {
 		return paddedReply{}, err
 	}
@@ -66,7 +71,7 @@ func askPadded(c *judge.Case, mebibytes int) (paddedReply, error) {
 	request.Params = tree.Object{"_meta": tree.Object{"com.example/padding": "PADDING"}}
 	// The padding goes in after encoding, which would copy it several times.
 	head, tail, _ := bytes.Cut(client.Encode(request), []byte("PADDING"))
-	request.Raw = bytes.Repeat([]byte("x"), len(head)+mebibytes<<20+len(tail))
+	request.Raw = bytes.Repeat([]byte("x"), len(head)+kibibytes<<10+len(tail))
 	copy(request.Raw, head)
 	copy(request.Raw[len(request.Raw)-len(tail):], tail)
 	reply, err := c.Conn.Ask(request)

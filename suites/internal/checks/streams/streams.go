@@ -10,7 +10,7 @@ import (
 // Topic returns the steps and terms.
 func Topic() grammar.Topic {
 	return grammar.Topic{
-		Steps:      slices.Concat(replySteps(), copySteps(), resumeSteps(), reopenSteps()),
+		Steps:      slices.Concat(replySteps(), copySteps(), resumeSteps(), reopenSteps(), lastingSteps()),
 		Subjects:   []grammar.Subject{replyStream},
 		Predicates: []grammar.Predicate{isClosedEarly, comesInOwnReply},
 	}

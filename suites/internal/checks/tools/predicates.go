@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
+	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
 )
@@ -20,6 +21,7 @@ func schemaPredicates() []grammar.Predicate {
 	return []grammar.Predicate{
 		predicate("declares the dialect {strings}", `Its $schema is the URI of one of those: `+quoted(dialects)+`, which has no version.`, declaresDialect),
 		predicate("has a $ref that leads to {string}", `In a whole schema, at any depth: to `+quoted(destinations)+`. A metaschema is no other document, as validators have those built in.`, hasRefTo),
+		grammar.Fixed("defines each property that it requires", `A schema has each name of its "required" among its "properties".`, grammar.JSON, definesRequired()),
 	}
 }
 
@@ -81,4 +83,21 @@ func hasRefTo(args []grammar.Arg) (grammar.Test, error) {
 			return flaws
 		},
 	}, checkAmong(destinations, args[0].Words)
+}
+
+func definesRequired() grammar.Test {
+	undefined := func(schema grammar.Item) []any {
+		return slices.DeleteFunc(slices.Clone(sourceOf(schema).Array("required")), func(name any) bool {
+			text, isText := name.(string)
+			return !isText || sourceOf(schema).Has("properties", text)
+		})
+	}
+	return grammar.Test{
+		Holds: func(schema grammar.Item) bool { return len(undefined(schema)) == 0 },
+		Explain: func(schema grammar.Item, want bool) []grammar.Flaw {
+			got := tree.Show(undefined(schema))
+			schema.Path += ".required"
+			return []grammar.Flaw{schema.Flaw(flaw.Undeclared, grammar.Expecting("only names among the properties", want), got)}
+		},
+	}
 }

@@ -17,6 +17,6 @@ func Topic() grammar.Topic {
 			judge.PassiveStep("every success with structuredContent has a text block with the same JSON, or with its only member", structuredIsAlsoText),
 		}),
 		Subjects:   subjects(),
-		Predicates: append(schemaPredicates(), saysToolIsUnknown()),
+		Predicates: append(slices.Concat(schemaPredicates(), contentPredicates()), saysToolIsUnknown()),
 	}
 }
