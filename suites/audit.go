@@ -20,7 +20,7 @@ import (
 
 // Audit judges a recording by the passive rules, and contacts nobody. The report has a target
 // for each transport in it, labelled with name. Of options, those that choose rules and
-// revisions apply, and MaxTrafficMiB. The error is for wrong options only: a recording with nothing to judge
+// revisions apply, Hosts and MaxTrafficMiB. The error is for wrong options only: a recording with nothing to judge
 // gives a report with a Problem.
 func Audit(ctx context.Context, name string, recording []transcript.Entry, options Options) (*reports.Report, error) {
 	if err := options.validate(); err != nil {
@@ -36,6 +36,7 @@ func Audit(ctx context.Context, name string, recording []transcript.Entry, optio
 		return nil, errors.New("the selected rules need a live server; only the passive ones can judge a recording")
 	}
 	export := newExporter(Target{Name: name, Rerun: []string{"mcp-conform", "audit", name}, Secrets: []string{recorded.StandIn}})
+	export.hosts = options.Hosts
 	report := &reports.Report{FormatVersion: reports.FormatVersion}
 	for _, traffic := range recorded.Read(recording, options.MaxTrafficMiB<<20*len(protocol.Revisions())) {
 		report.Targets = append(report.Targets, audit(ctx, traffic, selection, options, export))

@@ -46,6 +46,7 @@ func (r *run) wants(revision protocol.Revision) bool {
 func (r *run) eachRevision(ctx context.Context, judgeIn func(opened, handshake attempt)) *reports.Problem {
 	handshake := r.newestHandshake(ctx, r.firstHandshake(ctx))
 	var spoken []protocol.Revision
+	var migration []string
 	judged := false
 	visit := func(a attempt) {
 		if spoken = append(spoken, a.revision); r.wants(a.revision) {
@@ -55,6 +56,9 @@ func (r *run) eachRevision(ctx context.Context, judgeIn func(opened, handshake a
 		a.close()
 	}
 	if handshake.accepted() {
+		if slices.Equal(r.options.Revisions, []protocol.Revision{protocol.LatestModern}) {
+			migration = r.migration(ctx, handshake) // now, since the connection ends before the run knows that it is needed
+		}
 		visit(handshake)
 		for _, revision := range slices.Backward(protocol.Revisions()) {
 			if revision < handshake.revision && slices.Contains(r.options.Revisions, revision) {
@@ -83,10 +87,14 @@ func (r *run) eachRevision(ctx context.Context, judgeIn func(opened, handshake a
 		visit(handshake)
 	}
 	if !judged {
-		return &reports.Problem{
+		problem := &reports.Problem{
 			Cause: fmt.Sprintf("the server does not speak %s; it offers %s", joinRevisions(r.options.Revisions), joinRevisions(spoken)),
 			Try:   "Leave --revision out to judge what the server speaks.",
 		}
+		if problem.Steps = migration; migration != nil {
+			problem.Try += " To move it to " + string(protocol.LatestModern) + ":"
+		}
+		return problem
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/protocol"
 )
@@ -77,6 +78,8 @@ type Options struct {
 	// Rules and Skip are globs over rule ids. Without Rules, all are selected.
 	Rules []string
 	Skip  []string
+	// Hosts are those that the server has to work in: a finding that breaks one fails the gate, at any level.
+	Hosts []features.Host
 	// SkipReasons holds the reason to report for a glob in Skip.
 	SkipReasons map[string]string
 	// Timeout bounds one reply, and StartTimeout a launched server's first reply.
@@ -129,6 +132,11 @@ func (o Options) validate() error {
 	}
 	if !slices.Contains([]InputPolicy{"", InputsAuto, InputsFew, InputsMany}, o.Inputs) {
 		return fmt.Errorf("%q is not an input policy; use %s, %s or %s", o.Inputs, InputsAuto, InputsFew, InputsMany)
+	}
+	for _, host := range o.Hosts {
+		if !slices.Contains(features.Hosts(), host) {
+			return fmt.Errorf("%q is not a host; the hosts are %v", host, features.Hosts())
+		}
 	}
 	if o.Seed != 0 && o.Fuzz == 0 {
 		return errors.New("a seed is for random inputs; give --fuzz too")

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites/internal/explore"
+	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 )
 
 // reporters are the rules that report each kind of bug.
@@ -35,6 +37,19 @@ func (e exporter) addReproductions(result *reports.Result, bugs []explore.Bug) {
 			return bug.Key.Code == f.Code && strings.HasSuffix(f.Path, strings.TrimPrefix(bug.Key.Path, "$"))
 		}))]
 		result.Findings[i].Input, result.Findings[i].Scenario = e.whole(bug.Input), e.whole(bug.Scenario)
+		result.Findings[i].Fatal = bug.Kind == explore.Ends
+	}
+}
+
+// markFatal marks the findings about a call that has ended the process when sent alone.
+func (e exporter) markFatal(findings []reports.Finding, evidence []traffic.Evidence) {
+	for _, piece := range evidence {
+		call, isCall := piece.(*traffic.Call)
+		for i, f := range findings {
+			if isCall && call.Exchange.Fatal != "" && f.Subject != "" && f.Subject == e.text(inventory.SubjectOf(call)) {
+				findings[i].Fatal = true
+			}
+		}
 	}
 }
 

@@ -30,6 +30,8 @@ type exporter struct {
 	ownServer bool
 	// goOnly is set if no command line runs the user's own scenarios.
 	goOnly bool
+	// hosts are those that the user has chosen.
+	hosts []features.Host
 	// bugs are those of the revision, and fuzzing the flags that repeat its random inputs.
 	bugs    []explore.Bug
 	fuzzing []string
@@ -45,7 +47,7 @@ func (e exporter) problem(problem *reports.Problem) *reports.Problem {
 	if problem == nil {
 		return nil
 	}
-	return &reports.Problem{Cause: e.text(problem.Cause), Try: e.text(problem.Try), Output: e.redactor.Output(problem.Output, maxOutputBytes)}
+	return &reports.Problem{Cause: e.text(problem.Cause), Try: e.text(problem.Try), Steps: problem.Steps, Output: e.redactor.Output(problem.Output, maxOutputBytes)}
 }
 
 // results takes no coverage for the client's rules.
@@ -64,7 +66,9 @@ func (e exporter) results(p plan, coverage *inventory.Coverage, pinned bool) (re
 			if slices.ContainsFunc(e.bugs, func(bug explore.Bug) bool { return bug.Fuzzed && slices.Contains(reporters[bug.Kind], rule.ID) }) {
 				flags = append(flags, e.fuzzing...)
 			}
-			result.Why, result.Fix, result.Rerun = rule.Why, rule.Fix, e.rerun(rule, flags)
+			result.Brief, result.Why, result.Fix, result.Rerun = rule.Brief, rule.Why, rule.Fix, e.rerun(rule, flags)
+			result.Hosts = rule.Hosts()
+			result.BreaksChosenHost = slices.ContainsFunc(e.hosts, func(host features.Host) bool { return slices.Contains(result.Hosts, host) })
 		}
 		results = append(results, result)
 	}
@@ -132,6 +136,7 @@ func (e exporter) result(rule *plannedRule, revision protocol.Revision) reports.
 	}
 	if result.Findings = e.findings(rule.findings()); result.Findings != nil {
 		e.addReproductions(&result, e.bugs)
+		e.markFatal(result.Findings, deciding.evidence)
 		result.Level, result.Message = deciding.level(), summary(result.Findings)
 		if deciding.provoked {
 			result.Message += ", but only after invalid input"

@@ -19,6 +19,7 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/sdks"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -118,6 +119,8 @@ type run struct {
 	limits    conns.Limits
 	notes     []string
 	usage     usage
+	// build is nil until the run has looked for the server's SDK.
+	build *sdks.Build
 	// fuzzed is set once a revision has had the random inputs.
 	fuzzed bool
 	// suspicion names the request behind a server's end or hang, if that has stopped the run.
@@ -130,6 +133,7 @@ var errOutOfTime = errors.New("the run has used up its time")
 // that is beyond judging, inTime with the run's time, and afterwards just after an interrupt.
 func (r *run) judge(ctx, inTime, afterwards context.Context) reports.Target {
 	export := r.export
+	export.hosts = r.options.Hosts
 	export.goOnly = r.target.Rerun == nil || r.options.Features != nil || r.options.Steps != nil
 	report := reports.Target{Name: export.text(r.target.name())}
 	// Each revision ends before the next is looked for, since some servers cannot run twice at a time.
@@ -155,6 +159,7 @@ func (r *run) judge(ctx, inTime, afterwards context.Context) reports.Target {
 	}
 	report.Coverage, report.Tools = r.usage.coverage(export)
 	report.Transport, report.Problem = r.server.Transport, export.problem(problem)
+	r.attribute(&report)
 	slices.Sort(report.Revisions)
 	slices.SortStableFunc(report.Results, func(a, b reports.Result) int { return cmp.Compare(a.Revision, b.Revision) })
 	return report
@@ -206,7 +211,7 @@ func (r *run) runBuiltIn(ctx context.Context, pool *conns.Pool) (plan, *judge.Ru
 		if !r.fuzzed {
 			state.Fuzzing = explore.Fuzzing{Time: r.options.Fuzz, Seed: r.options.Seed}
 		}
-		if p := newPlan(pool.Revision, rules, r.options, prepareServer(state, r.users)); p.runActive(ctx, state) {
+		if p := newPlan(pool.Revision, rules, r.options, prepareServer(state, r.users)); p.runActive(ctx, state, func() { r.recognize(ctx, pool) }) {
 			return p, state
 		}
 		pool = pool.StartOver(ctx)

@@ -64,7 +64,8 @@ func prepare[S any](t *testCase, registry *scenario.Registry[S], run func(contex
 }
 
 // runActive runs the built-in scenarios that send something, phase by phase. It returns false if the pool has to start over.
-func (p plan) runActive(ctx context.Context, state *judge.Run) bool {
+// It calls between while nothing is in flight, and before the server's own code has run.
+func (p plan) runActive(ctx context.Context, state *judge.Run, between func()) bool {
 	pool, unmet := state.Pool, new(sync.Map)
 	for phase := range scenario.Passive {
 		var cases []conns.TestCase
@@ -77,6 +78,9 @@ func (p plan) runActive(ctx context.Context, state *judge.Run) bool {
 		}
 		if !pool.Run(ctx, phase, cases) {
 			return false
+		}
+		if phase == scenario.Isolated {
+			between()
 		}
 	}
 	return true

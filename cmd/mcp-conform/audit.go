@@ -32,6 +32,7 @@ Reports and exit codes are those of run. A broken file is 2, and one without MCP
 		RunE: f.run,
 	}
 	registerSelection(cmd, &f.options, "all that the recording holds")
+	registerHosts(cmd, &f.options)
 	f.output.register(cmd)
 	return cmd
 }

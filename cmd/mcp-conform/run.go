@@ -38,7 +38,7 @@ func runCommand() *cobra.Command {
 config, or the built-in fake. With none of these, judge the target of mcp-conform.yaml.
 
 Exit codes:
-  0  judged, with nothing at or above --fail-on
+  0  judged, with nothing at or above --fail-on, and nothing that breaks a --host
   1  judged, with findings
   2  wrong usage or config, or a selection that matches no rule
   3  no such finding, but not fully judged: unreachable, refused, interrupted, an error verdict,
@@ -78,6 +78,7 @@ Exit codes:
 	flags.Var(aboveZero(&f.options.Jobs, parseCount), "jobs", "run `N` scenarios at once")
 	flags.Var(aboveZero(&f.options.MaxTrafficMiB, parseCount), "max-traffic", "stop when one revision's traffic takes over `MIB` of memory")
 	flags.StringVar(&f.options.Record, "record", "", "save the run's traffic in `FILE`, for audit or fake --replay")
+	registerHosts(cmd, &f.options)
 	f.output.register(cmd)
 	return cmd
 }

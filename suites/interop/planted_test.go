@@ -61,6 +61,7 @@ func judged(ctx SpecContext, command []string, options suites.Options, ofSDK []s
 		Expect(result.Verdict).NotTo(Equal(reports.Error), result.Rule)
 		for _, finding := range result.Findings {
 			if !slices.Contains(ofSDK, result.Rule) {
+				Expect(result.Cause).To(BeEmpty(), result.Rule)
 				lines, scenarios = append(lines, string(result.Verdict)+" "+result.Rule+" "+finding.Subject), append(scenarios, finding.Scenario)
 			}
 		}

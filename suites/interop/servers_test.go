@@ -45,6 +45,7 @@ func runWithFindings(ctx SpecContext, to reach, options suites.Options, want []s
 	Expect(report.Write(GinkgoWriter, reports.Terminal, reports.Options{})).To(Succeed())
 	target := report.Targets[0]
 	Expect(target.Problem).To(BeNil())
+	Expect(target.SDK).NotTo(BeEmpty())
 	Expect(findingsOf(target)).To(ConsistOf(want))
 	// A run that skipped everything would have no findings either.
 	Expect(target.Results).To(ContainElement(And(HaveField("Rule", "tool-result-shape"), HaveField("Verdict", reports.Pass))))
@@ -68,7 +69,7 @@ var _ = DescribeTable("The findings on a real server, in every revision that it 
 	Entry("server-everything on HTTP+SSE", overHTTP(&all.EverythingSSE), 4,
 		"fail batch-accepted", "fail origin-foreign-refused", "fail tool-result-shape [2024-11-05 2025-03-26]",
 		"warn cursor-invalid-error", "warn logging-level-invalid", "warn resource-unknown-error", "warn task-forbidden",
-		"advice id-large-preserved", "advice tool-output-schema-draft-07", "advice tool-unknown-protocol-error",
+		"advice id-large-preserved", "advice tool-output-schema-draft-07", "advice tool-unknown-protocol-error", "advice stream-unbuffered",
 	),
 	Entry("server-everything on stdio", overStdio(&all.Everything), 4,
 		"fail batch-accepted", "fail tool-result-shape [2024-11-05 2025-03-26]",
@@ -97,17 +98,17 @@ var _ = DescribeTable("The findings on a real server, in every revision that it 
 	Entry("go-sdk, stateful", overHTTP(&all.GoSDK), 4,
 		"fail origin-foreign-refused", "fail version-header-invalid-400",
 		"warn logging-level-invalid", "warn resource-unknown-error", "warn session-missing-400", "warn sse-priming-event",
-		"advice id-large-preserved", "advice method-unknown-code",
+		"advice id-large-preserved", "advice method-unknown-code", "advice stream-unbuffered",
 	),
 	Entry("go-sdk, stateless", overHTTP(&all.GoSDK, "-stateless"), 5,
 		"fail header-name-decoded", "fail origin-foreign-refused",
 		"warn logging-level-invalid", "warn resource-unknown-error", "warn sse-no-buffering-header", "warn sse-priming-event",
-		"advice id-large-preserved", "advice method-unknown-code [2024-11-05 2025-03-26 2025-06-18 2025-11-25]",
+		"advice id-large-preserved", "advice method-unknown-code [2024-11-05 2025-03-26 2025-06-18 2025-11-25]", "advice stream-unbuffered",
 	),
 	Entry("go-sdk, JSON", overHTTP(&all.GoSDK, "-json"), 4,
 		"fail origin-foreign-refused", "fail version-header-invalid-400",
 		"warn logging-level-invalid", "warn resource-unknown-error", "warn session-missing-400",
-		"advice id-large-preserved", "advice method-unknown-code",
+		"advice id-large-preserved", "advice method-unknown-code", "advice stream-unbuffered",
 	),
 	Entry("go-sdk on stdio", overStdio(&all.GoSDK), 5,
 		"fail batch-forms-accepted",
@@ -116,7 +117,7 @@ var _ = DescribeTable("The findings on a real server, in every revision that it 
 	),
 	Entry("mcp-go on HTTP", overHTTP(&all.MCPGo), 5,
 		"fail batch-accepted", "fail origin-foreign-refused", "fail session-ended-404",
-		"warn session-missing-400", "warn sse-no-buffering-header", "warn sse-priming-event",
+		"warn session-missing-400", "warn sse-no-buffering-header", "warn sse-priming-event", "advice stream-unbuffered",
 	),
 	Entry("mcp-go on stdio", overStdio(&all.MCPGo), 5,
 		"fail batch-accepted",
@@ -130,7 +131,12 @@ var withoutCancellation = suites.Options{Skip: []string{"cancel-*"}}
 // These are judged in the default revisions only, since a launch of Python costs a second of CPU.
 var _ = DescribeTable("The findings and the exit code on a quick start", Label("findings", "quick-starts"),
 	func(ctx SpecContext, to reach, options suites.Options, outcome reports.Outcome, want ...string) {
-		Expect(runWithFindings(ctx, to, options, want).Outcome(features.Must)).To(Equal(outcome))
+		report := runWithFindings(ctx, to, options, want)
+		Expect(report.Outcome(features.Must)).To(Equal(outcome))
+		Expect(ownRules(report.Targets[0])).To(BeEmpty())
+		var text strings.Builder
+		Expect(report.Write(&text, reports.Terminal, reports.Options{})).To(Succeed())
+		Expect(strings.Count(text.String(), "\n")).To(BeNumerically("<=", 25))
 	},
 	Entry("the Python SDK on HTTP", overHTTP(&all.PythonSDK), suites.Options{}, reports.Clean,
 		"warn cursor-invalid-error", "warn prompt-argument-missing-error", "warn prompt-unknown-error", "warn resource-unknown-error", "warn sse-priming-event",
@@ -161,11 +167,11 @@ var _ = DescribeTable("The findings and the exit code on a quick start", Label("
 	Entry("the TypeScript SDK 1.x on HTTP", overHTTP(&all.TypeScript1), suites.Options{}, reports.Findings,
 		"fail origin-foreign-refused",
 		"warn cursor-invalid-error", "warn resource-unknown-error", "warn sse-priming-event",
-		"advice id-large-preserved", "advice task-param-ignored", "advice tool-unknown-protocol-error",
+		"advice id-large-preserved", "advice task-param-ignored", "advice tool-unknown-protocol-error", "advice request-size-usual", "advice tool-output-schema-draft-07",
 	),
 	Entry("the TypeScript SDK 1.x on stdio", overStdio(&all.TypeScript1), suites.Options{}, reports.Clean,
 		"warn cursor-invalid-error", "warn resource-unknown-error",
-		"advice id-large-preserved", "advice task-param-ignored", "advice tool-unknown-protocol-error",
+		"advice id-large-preserved", "advice task-param-ignored", "advice tool-unknown-protocol-error", "advice tool-output-schema-draft-07",
 	),
 )
 

@@ -41,6 +41,7 @@ type document struct {
 	Jobs          string            `json:"jobs"`
 	MaxTraffic    string            `json:"maxTraffic"`
 	FailOn        string            `json:"failOn"`
+	Hosts         []string          `json:"hosts"`
 	Baseline      string            `json:"baseline"`
 	Features      []string          `json:"features"`
 	Reports       []string          `json:"reports"`
@@ -128,6 +129,9 @@ func (f *File) Settings() (settings []Setting) {
 	add("jobs", "jobs", f.Jobs)
 	add("maxTraffic", "max-traffic", f.MaxTraffic)
 	add("failOn", "fail-on", f.FailOn)
+	for i, host := range f.Hosts {
+		add(fmt.Sprintf("hosts[%d]", i), "host", host)
+	}
 	add("baseline", "baseline", f.resolve(f.Baseline))
 	for i, dir := range f.FeatureDirs() {
 		add(fmt.Sprintf("features[%d]", i), "features", dir)

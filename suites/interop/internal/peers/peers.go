@@ -42,6 +42,8 @@ type Set struct {
 	// These are the small servers beside this file. TypeScript is on version 2 of that SDK.
 	GoSDK, MCPGo, TypeScript, TypeScript1        Peer
 	PythonSDK, PythonSDKSSE, FastMCP, FastMCPSSE Peer
+	// TypeScript1Low has handlers of its own.
+	TypeScript1SSE, TypeScript1Low Peer
 	// Tracker and Shop have planted bugs, which their flag -fixed repairs.
 	Tracker, Shop Peer
 	// Hostile is the path of the program in the folder hostile, and Binary that of mcp-conform.
@@ -65,22 +67,24 @@ func Build(ctx context.Context, dir string) (Set, error) {
 	small := func(command ...string) Peer { return Peer{Stdio: isolated(command), HTTP: isolated(command, "-http")} }
 	sse := func(command ...string) Peer { return Peer{HTTP: isolated(command, "-sse"), path: "/sse"} }
 	return Set{
-		Everything:    Peer{Stdio: reference("everything", "stdio"), HTTP: reference("everything", "streamableHttp")},
-		EverythingSSE: Peer{HTTP: reference("everything", "sse"), path: "/sse"},
-		Memory:        Peer{Stdio: slices.Insert(reference("memory"), 2, "MEMORY_FILE_PATH="+filepath.Join(dir, "memory.jsonl"))},
-		Filesystem:    Peer{Stdio: reference("filesystem", dir)},
-		Hostile:       filepath.Join(dir, "hostile"),
-		Binary:        filepath.Join(dir, "mcp-conform"),
-		GoSDK:         small(filepath.Join(dir, "gosdk")),
-		MCPGo:         small(filepath.Join(dir, "mcpgo")),
-		TypeScript:    small(append(node, inModule("internal/peers/typescript.mjs"))...),
-		TypeScript1:   small(append(node, inModule("internal/peers/typescript1.mjs"))...),
-		PythonSDK:     small(Python("python_sdk.py")...),
-		PythonSDKSSE:  sse(Python("python_sdk.py")...),
-		FastMCP:       small(Python("python_fastmcp.py")...),
-		FastMCPSSE:    sse(Python("python_fastmcp.py")...),
-		Tracker:       small(append(node, inModule("internal/peers/tracker/server.mjs"))...),
-		Shop:          small(Python("shop.py")...),
+		Everything:     Peer{Stdio: reference("everything", "stdio"), HTTP: reference("everything", "streamableHttp")},
+		EverythingSSE:  Peer{HTTP: reference("everything", "sse"), path: "/sse"},
+		Memory:         Peer{Stdio: slices.Insert(reference("memory"), 2, "MEMORY_FILE_PATH="+filepath.Join(dir, "memory.jsonl"))},
+		Filesystem:     Peer{Stdio: reference("filesystem", dir)},
+		Hostile:        filepath.Join(dir, "hostile"),
+		Binary:         filepath.Join(dir, "mcp-conform"),
+		GoSDK:          small(filepath.Join(dir, "gosdk")),
+		MCPGo:          small(filepath.Join(dir, "mcpgo")),
+		TypeScript:     small(append(node, inModule("internal/peers/typescript.mjs"))...),
+		TypeScript1:    small(append(node, inModule("internal/peers/typescript1.mjs"))...),
+		TypeScript1SSE: sse(append(node, inModule("internal/peers/typescript1.mjs"))...),
+		TypeScript1Low: small(append(node, inModule("internal/peers/typescript1_low.mjs"))...),
+		PythonSDK:      small(Python("python_sdk.py")...),
+		PythonSDKSSE:   sse(Python("python_sdk.py")...),
+		FastMCP:        small(Python("python_fastmcp.py")...),
+		FastMCPSSE:     sse(Python("python_fastmcp.py")...),
+		Tracker:        small(append(node, inModule("internal/peers/tracker/server.mjs"))...),
+		Shop:           small(Python("shop.py")...),
 	}, nil
 }
 

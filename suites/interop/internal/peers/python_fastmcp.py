@@ -14,6 +14,12 @@ def add(a: int, b: int) -> int:
     return a + b
 
 
+@server.resource("note://welcome")
+def welcome() -> str:
+    """The first note."""
+    return "Welcome"
+
+
 @server.resource("note://days/{day}")
 def note(day: str) -> str:
     """The note of a day."""

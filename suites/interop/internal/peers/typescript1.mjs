@@ -8,9 +8,12 @@ const text = (text) => ({ type: "text", text });
 function newServer() {
   const server = new McpServer({ name: "typescript1-peer", version: "1.0.0" });
   const addends = { a: z.number(), b: z.number() };
-  server.registerTool("add", { description: "Adds two numbers.", annotations: { readOnlyHint: true }, inputSchema: addends }, ({ a, b }) => ({
+  const definition = { description: "Adds two numbers.", annotations: { readOnlyHint: true }, inputSchema: addends, outputSchema: { sum: z.number() } };
+  server.registerTool("add", definition, ({ a, b }) => ({
     content: [text(String(a + b))],
+    structuredContent: { sum: a + b },
   }));
+  server.registerResource("welcome", "note://welcome", {}, (uri) => ({ contents: [{ uri: uri.href, text: "Welcome" }] }));
   server.registerResource("day", new ResourceTemplate("note://days/{day}", { list: undefined }), {}, (uri, { day }) => ({
     contents: [{ uri: uri.href, text: `The note of ${day}` }],
   }));
@@ -36,4 +39,20 @@ async function serveHTTP() {
   app.listen(0, "127.0.0.1");
 }
 
-await (process.argv.includes("-http") ? serveHTTP() : newServer().connect(new StdioServerTransport()));
+async function serveSSE() {
+  const { createMcpExpressApp } = await import("@modelcontextprotocol/sdk/server/express.js");
+  const { SSEServerTransport } = await import("@modelcontextprotocol/sdk/server/sse.js");
+  const app = createMcpExpressApp();
+  const transports = new Map();
+  app.get("/sse", async (_, response) => {
+    const transport = new SSEServerTransport("/messages", response);
+    transports.set(transport.sessionId, transport);
+    response.on("close", () => transports.delete(transport.sessionId));
+    await newServer().connect(transport);
+  });
+  app.post("/messages", (request, response) => transports.get(request.query.sessionId)?.handlePostMessage(request, response, request.body) ?? response.status(404).end());
+  app.listen(0, "127.0.0.1");
+}
+
+const has = (flag) => process.argv.includes(flag);
+await (has("-http") ? serveHTTP() : has("-sse") ? serveSSE() : newServer().connect(new StdioServerTransport()));
