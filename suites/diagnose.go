@@ -139,6 +139,9 @@ func (r *run) diagnoseStatus(reply probe.Reply, body string) *reports.Problem {
 			Cause: fmt.Sprintf("the reply has the Content-Encoding %.20q, which the request did not offer", reply.Header.Get("Content-Encoding")),
 			Try:   "Compress only as Accept-Encoding allows, in the server and in any proxy before it.",
 		}
+	case r.opensOldStream(reply):
+		return problem(`the server answers a POST with the "endpoint" event of HTTP+SSE, and no response`,
+			"Open that stream only for GET, and answer a POST to its URL with 405: hosts try POST first, and fall back only after a refusal.")
 	case reply.Response != nil, reply.Status/100 == 2 && strings.Contains(body, "jsonrpc"):
 		return nil
 	case mediaType == "text/html" && reply.Status < http.StatusInternalServerError:
@@ -207,4 +210,12 @@ func investigate(ctx context.Context, pool *conns.Pool, stop error) (suspicion s
 		}
 	}
 	return ""
+}
+
+func (r *run) opensOldStream(reply probe.Reply) (opens bool) {
+	r.server.Log.Inspect(func() {
+		opens = reply.Response == nil && reply.Exchange != nil &&
+			slices.ContainsFunc(reply.Exchange.Frames, func(f *traffic.Frame) bool { return f.Event != nil && f.Event.Type == "endpoint" })
+	})
+	return opens
 }

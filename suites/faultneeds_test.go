@@ -14,6 +14,9 @@ func provide(needs faultneeds.Needs, target *suites.Target, options *suites.Opti
 	if needs.Remote {
 		target.URL, target.RoundTripper = faultneeds.SeemRemote(target.URL)
 	}
+	if needs.Slash {
+		target.URL += "/"
+	}
 	if needs.Writers {
 		options.CallTools = suites.CallAll
 	}

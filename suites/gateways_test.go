@@ -124,6 +124,35 @@ var _ = Describe("A run through a gateway", func() {
 		expectClean(Judge(target, suites.Options{Rules: []string{"ping-*"}}))
 	})
 
+	DescribeTable("names why a first reply holds no message", func(header, value, body, cause string) {
+		url := gatewayURL(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			w.Header().Set(header, value)
+			_, _ = w.Write([]byte(body))
+		})
+		Expect(Judge(suites.Target{URL: url + "/mcp"}, suites.Options{}).Problem).To(HaveField("Cause", ContainSubstring(cause)))
+	},
+		Entry("an encoding that nobody asked for", "Content-Encoding", "br", "\x1b\x03", `the Content-Encoding "br"`),
+		Entry("the stream of HTTP+SSE, opened by a POST", "Content-Type", "text/event-stream", "event: endpoint\ndata: /messages\n\n", `a POST with the "endpoint" event`),
+	)
+
+	DescribeTable("tries a URL without its final slash", func(bare int, want reports.Verdict) {
+		next := stickyBalancer(fakeserver.Options{NoSessions: true})
+		url := gatewayURL(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/mcp" && bare != 0 {
+				http.Redirect(w, r, "/mcp/", bare)
+				return
+			}
+			r.URL.Path = "/mcp"
+			next(w, r)
+		})
+		target := Judge(suites.Target{URL: url + "/mcp/"}, suites.Options{Rules: []string{"endpoint-without-slash"}})
+		Expect(target.Results).To(HaveEach(HaveField("Verdict", want)))
+	},
+		Entry("which is served", 0, reports.Pass),
+		Entry("which redirects", http.StatusTemporaryRedirect, reports.Advice),
+	)
+
 	It("follows no redirect from https to http, and says so", func() {
 		var reached atomic.Bool
 		plain := gatewayURL(func(http.ResponseWriter, *http.Request) { reached.Store(true) })

@@ -56,6 +56,9 @@ func provide(needs faultneeds.Needs, target *suites.Target, options *suites.Opti
 	if needs.Remote && target.RoundTripper == nil {
 		target.URL, target.RoundTripper = faultneeds.SeemRemote(target.URL)
 	}
+	if needs.Slash {
+		target.URL += "/"
+	}
 	if needs.Writers && options.CallTools == suites.CallReadOnly {
 		options.CallTools = suites.CallAll
 	}

@@ -16,6 +16,8 @@ type Needs struct {
 	Token bool
 	// Remote is set if the fake must not seem to be on loopback; see SeemRemote.
 	Remote bool
+	// Slash is set if the URL has to end with a slash.
+	Slash bool
 	// Writers is set if the run has to call the tools that are not read-only.
 	Writers bool
 	// These name the fake's tools and resource for the roles of the same names.
@@ -30,6 +32,8 @@ func Of(rules ...string) (needs Needs) {
 			needs.Token = true
 		case rule == "origin-remote-open":
 			needs.Remote = true
+		case rule == "endpoint-without-slash":
+			needs.Slash = true
 		case rule == "tool-idempotent-kept":
 			needs.Writers = true
 		case rule == "list-change-announced":

@@ -58,7 +58,8 @@ func All() []Fault {
 		stdioFaults(), httpFaults(), eventStreamFaults(), originFaults(), sessionFaults(),
 		discoveryFaults(), promptFaults(), resourceFaults(), completionFaults(), loggingFaults(), pagingFaults(), cachingFaults(),
 		pingFaults(), progressFaults(), cancellationFaults(), subscriptionFaults(), inputFaults(), samplingFaults(),
-		schemaFaults(), toolFaults(), contentFaults(), authFaults(), taskFaults(), blameFaults(), bugFaults(), hostFaults(),
+		schemaFaults(), toolFaults(), contentFaults(), authFaults(), taskFaults(), blameFaults(), bugFaults(),
+		definitionLimitFaults(), resultLimitFaults(), startupFaults(), webFaults(), oauthDiscoveryFaults(),
 	)
 }
 

@@ -10,6 +10,7 @@ Feature: Authorization
   Scenario: A request without a token is answered with 401
     Why: only 401 makes a client start a login. With 403 or a redirect, the user sees a dead server.
     Fix: answer 401 when the Authorization header is missing. Keep 403 for a valid token that lacks a scope.
+    In short: does not answer a request without a token with 401
 
     Given the server uses OAuth
     When the client sends each request that needs credentials with no token
@@ -93,6 +94,7 @@ Feature: Authorization
   Scenario: A 401 carries a challenge
     Why: the challenge tells a client which credentials to get. HTTP asks for one on every 401.
     Fix: send WWW-Authenticate: Bearer resource_metadata="URL", or the challenge of your own scheme.
+    In short: sends a 401 without a challenge
     Breaks claude: https://github.com/anthropics/claude-ai-mcp/issues/748 (2026-08-02)
 
     Then each 401 has a Bearer challenge or, without OAuth, any challenge, unless the run got in by a header of the server's own
@@ -154,6 +156,7 @@ Feature: Authorization
     Why: the metadata is a client's only way to learn where to log in.
     Fix: serve it, without asking for a token, at /.well-known/oauth-protected-resource followed by the endpoint's path,
     and name that URL in the challenge as resource_metadata.
+    In short: sends a 401 that leads to no metadata
 
     Given the server uses OAuth
     Then the protected resource metadata is discoverable
@@ -262,6 +265,7 @@ Feature: Authorization
   Scenario: An authorization server advertises PKCE with S256
     Why: a client has to refuse the login unless the metadata promises PKCE.
     Fix: add "code_challenge_methods_supported": ["S256"] to the authorization server's metadata.
+    In short: has an authorization server that does not advertise S256
     Breaks openai: https://github.com/forcedotcom/mcp-hosted/issues/47 (2026-08-29)
 
     Given the server uses OAuth
@@ -271,6 +275,7 @@ Feature: Authorization
   Scenario: A new client can get a client id
     Why: otherwise each user has to register a client by hand before the first login.
     Fix: support client ID metadata documents (from 2025-11-25) or dynamic client registration, and say so in the metadata.
+    In short: gives a new client no way to get a client id
     Breaks claude-code: https://github.com/anthropics/claude-code/issues/38102 (2026-03-24)
     Breaks cursor: https://github.com/freema/openclaw-mcp/issues/24 (2026-04-12)
 

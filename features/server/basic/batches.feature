@@ -6,6 +6,7 @@ Feature: Batches
     Why: a client batches whatever it has to send, and one member must not cost the others their responses.
     Fix: handle each member as if it had come alone, and answer with the responses of those that have an id.
     No option in go.
+    In short: does not answer every kind of batch
 
     Given the server answers a batch of two harmless requests
     And a disposable connection

@@ -5,6 +5,7 @@ Feature: Errors
   Scenario: An unknown method does not succeed
     Why: clients try a method to learn whether it exists, and take a result for a yes.
     Fix: answer any method that you do not implement with error -32601.
+    In short: answers an unknown method with a success
 
     When the client sends "mcp-conform/unknown"
     Then the reply is not a result
@@ -15,6 +16,7 @@ Feature: Errors
     can tell "not offered" from a broken server.
     Fix: answer with a JSON-RPC error whose code is -32601.
     No option in python, python-fastmcp, go.
+    In short: does not answer an unknown method with error -32601
 
     When the client sends "mcp-conform/unknown"
     Then the reply is the error -32601, unless it is a success
@@ -24,6 +26,7 @@ Feature: Errors
     Why: a client may not send this, but one stray line then fails every later request of the host.
     Fix: catch the parse error, answer -32700 or nothing, and read on.
     No option in go.
+    In short: stops answering after input that it cannot read
 
     Given a disposable connection
     When the client sends the text {"jsonrpc": "2.0", "id":

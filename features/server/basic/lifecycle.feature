@@ -70,6 +70,7 @@ Feature: Handshake
     Why: the prose asks for a counter-offer while an example shows an error, so this is downgraded
     from a MUST. A client that does not retry after the error is locked out as soon as it learns a newer revision.
     Fix: answer with a result that names your newest version.
+    In short: refuses an unknown version, and offers no other
     Breaks claude: https://github.com/callumalpass/tasknotes/issues/1778 (2026-04-08)
     Breaks claude-code: https://github.com/sickn33/agentic-awesome-skills/issues/1003 (2026-07-27)
 

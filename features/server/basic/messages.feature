@@ -82,6 +82,7 @@ Feature: JSON-RPC messages
   Scenario: A notification gets no response
     Why: the client waits for nothing, so it reports the response as a protocol error.
     Fix: send nothing for a message without an id, even when you do not know its method.
+    In short: answers a notification
 
     Then no notification gets a response, other than in the body of an HTTP error
 
@@ -101,6 +102,7 @@ Feature: JSON-RPC messages
     Why: this is a MUST, downgraded because no JavaScript client can send such an id. Clients with 64-bit ids can.
     Fix: keep the id as raw JSON or as a 64-bit integer, not as a floating-point number.
     No option in typescript-1, typescript-2, go.
+    In short: does not keep an id above 2^53
 
     Given a disposable connection
     When the client sends a harmless request with the id 9007199254740993, with another request behind it

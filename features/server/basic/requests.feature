@@ -111,6 +111,7 @@ Feature: Legal requests
     Why: this revision, and no other, lets a client send an array of messages.
     Fix: handle each message of the array, or do not negotiate 2025-03-26.
     No option in typescript-1, typescript-2, python, python-fastmcp, mcp-go.
+    In short: does not answer a batch, which 2025-03-26 allows
 
     Given a disposable connection
     When the client sends 2 harmless requests in one batch, with another request behind it

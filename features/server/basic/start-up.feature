@@ -22,6 +22,17 @@ Feature: Start-up in hosts
     When the client opens the conversation with "initialize"
     Then the reply is a result
 
+  @rule:handshake-after-discover @advice @stdio @since:2026-07-28
+  Scenario: A server that is slow to start takes "initialize" after "server/discover"
+    Why: a host waits under a second for "server/discover", and then sends "initialize" to the same process. A server that settles
+    on the era of its first request refuses that, and is lost.
+    Fix: take "initialize" as long as no other request than "server/discover" has come, or start faster.
+    In short: is slow to start, and then refuses "initialize" after "server/discover"
+    Breaks vscode: https://github.com/github/copilot-cli/issues/4525 (2026-08-31)
+    Breaks claude-code: https://github.com/anthropics/claude-code/issues/96183 (2026-09-22)
+
+    Then a process that takes over 1 second to answer "server/discover" still answers "initialize"
+
   @rule:instructions-length @advice
   Scenario: The instructions have at most 2,048 characters
     Why: any length is legal, but Claude Code cuts them there, and the model never sees the rest.

@@ -56,6 +56,7 @@ Feature: Prompts
     Why: the code is how a host tells a wrong name from a failing server.
     Fix: answer -32602 when the name is not one of your prompts.
     No option in python, python-fastmcp.
+    In short: does not answer an unknown prompt with error -32602
 
     Given the server declares "prompts"
     When the client sends "prompts/get" with the params {"name": "mcp-conform-unknown", "arguments": {}}
@@ -66,6 +67,7 @@ Feature: Prompts
     Why: the model is otherwise sent a prompt with a hole in it.
     Fix: check the required arguments before you build the messages, and answer -32602.
     No option in python, python-fastmcp.
+    In short: does not answer a prompt that lacks an argument with error -32602
 
     When the client sends "prompts/get" with the param "arguments" set to {}, for each prompt that has "$.arguments[*].required" that is true
     Then each reply is the error -32602, unless it is the error -32601, -32021 or -32042, or asks for input

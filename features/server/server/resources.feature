@@ -73,6 +73,7 @@ Feature: Resources
     Fix: answer -32002 in this revision. From 2026-07-28 the code is -32602.
     Fix in go: run with MCPGODEBUG=customresnotfounderrcode=1, though 2026-07-28 wants the default.
     No option in typescript-1, typescript-2, python.
+    In short: does not answer an unknown resource with error -32002
 
     Given the server declares "resources"
     When the client reads a resource that nothing listed matches, <where>
@@ -87,6 +88,7 @@ Feature: Resources
   Scenario Outline: An unknown resource gets error -32602
     Why: empty contents could mean an empty resource, and the old code -32002 is retired.
     Fix: answer -32602 in this revision.
+    In short: does not answer an unknown resource with error -32602
 
     Given the server declares "resources"
     When the client reads a resource that nothing listed matches, <where>

@@ -21,6 +21,7 @@ Feature: Tool calls
   Scenario: An older session gets only the content that its revision has
     Why: a client refuses the whole result over a block that it does not know. Audio came in 2025-03-26, and resource_link in 2025-06-18.
     Fix: go by the negotiated version and send an older client text instead, or stop accepting that revision.
+    In short: gives an older session content that its revision lacks
 
     Then each tool or prompt with content that an older revision lacks gives that revision's shape in a session of it
 
@@ -71,6 +72,7 @@ Feature: Tool calls
   Scenario Outline: A call of no tool does not succeed
     Why: the model takes a success for a deed done.
     Fix: answer -32602 when the name is missing or not one of your tools.
+    In short: answers a call of no tool with a success
 
     Given the server declares "tools"
     When the client sends "tools/call" with the <params>
@@ -87,6 +89,7 @@ Feature: Tool calls
     reaches the model as if the tool had run, and the host cannot tell that its list is stale.
     Fix: answer with a JSON-RPC error whose code is -32602.
     No option in typescript-1, python, python-fastmcp.
+    In short: does not answer an unknown tool with error -32602
 
     Given the server declares "tools"
     When the client sends "tools/call" with the params {"name": "mcp-conform-unknown", "arguments": {}}

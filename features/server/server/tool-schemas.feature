@@ -32,6 +32,7 @@ Feature: Tool schemas
   Scenario: A schema refers to no other document
     Why: this is legal, but clients of 2026-07-28 may not fetch the document by default, and should then reject the schema.
     Fix: copy what you refer to into "$defs".
+    In short: refers to another document in a schema
 
     Given the server answers "tools/list"
     Then no tool schema has a $ref that leads to "another document"
@@ -40,6 +41,7 @@ Feature: Tool schemas
   Scenario: A schema names a dialect that validators know
     Why: any dialect is legal, but clients need to support only 2020-12, and answer one that they do not know with an error.
     Fix: leave "$schema" out.
+    In short: names a dialect that validators do not know
 
     Given the server answers "tools/list"
     Then every tool schema declares the dialect "draft-04", "draft-06", "draft-07", "2019-09", "2020-12" or "latest", or has no "$.$schema" that is a string
@@ -49,6 +51,7 @@ Feature: Tool schemas
     Why: JSON Schema only recommends this, but clients written in JavaScript cannot compile a schema with any other pattern.
     The TypeScript SDK compiles with the "u" flag, under which a needless backslash is an error too.
     Fix: write a pattern that new RegExp(pattern, "u") takes: no (?i), (?P<name>, \A or \Z, and in a class "-" comes last.
+    In short: has a pattern that JavaScript cannot compile
 
     Given the server answers "tools/list"
     Then every "pattern" and every key of "patternProperties" in a tool schema is an ECMAScript regular expression

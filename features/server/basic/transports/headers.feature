@@ -59,6 +59,7 @@ Feature: Mirrored headers
     Why: clients have to encode any name or URI that is not plain ASCII, so those can otherwise never be used.
     Fix: decode a value of the form =?base64?…?= before you compare it.
     No option in go.
+    In short: does not decode an Mcp-Name in base64
 
     When the client sends a request for one tool, one prompt and one resource with the header "Mcp-Name" in base64
     Then no reply is the error -32020

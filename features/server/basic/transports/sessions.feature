@@ -41,6 +41,7 @@ Feature: Sessions
     Why: 404 tells the client that its session has ended, and 200 hides that the request was not served.
     Fix: answer 400 when the Mcp-Session-Id header is missing from any request but "initialize".
     No option in go, mcp-go.
+    In short: does not answer a request without a session id with 400
 
     Given the server issues session ids
     When the client sends a list request without the header "Mcp-Session-Id"

@@ -13,6 +13,7 @@ Feature: Streamable HTTP
   Scenario: An accepted notification gets 202 and no body
     Why: Codex fails the handshake on a 200 without a message, and clients built on the TypeScript SDK open their GET stream only after a 202.
     Fix: answer a POST that holds a notification with status 202 and an empty body.
+    In short: does not answer a notification with 202 and no body
     Breaks codex: https://github.com/Leantime/leantime/issues/3785 (2026-09-13)
 
     Given a new client that has sent "initialize"
@@ -31,6 +32,7 @@ Feature: Streamable HTTP
   Scenario: GET opens an event stream, or is refused with 405
     Why: clients open this stream right after the handshake. They take 405 as "not offered", and anything else as a failure.
     Fix: answer GET with text/event-stream and flush the headers at once, or answer 405.
+    In short: answers GET with neither an event stream nor 405
     Breaks cursor: https://github.com/cap-js/mcp/issues/36 (2026-07-31)
     Breaks claude-code: https://github.com/f/prompts.chat/issues/1117 (2026-03-30)
 
@@ -52,6 +54,7 @@ Feature: Streamable HTTP
     Why: serving the request lets the two sides go on in different revisions.
     Fix: check the header against the versions that you support, on every request after "initialize", GET included.
     No option in go.
+    In short: does not answer an unsupported version header with 400
 
     When the client sends a harmless request with the header "MCP-Protocol-Version: <version>"
     Then the HTTP status is 400
@@ -121,10 +124,20 @@ Feature: Streamable HTTP
 
     Then no ordinary request to the endpoint gets HTTP 3xx
 
+  @rule:endpoint-without-slash @advice @spec:basic/transports#streamable-http @spec:2026-07-28/basic/transports/streamable-http
+  Scenario: An endpoint with a final slash is served without it too
+    Why: any path is legal, but claude.ai takes the slash off the URL that the user gives it.
+    Fix: serve the path both with and without the slash.
+    In short: is not served without the final slash of its URL
+    Breaks claude: https://github.com/anthropics/claude-ai-mcp/issues/234 (2026-04-25)
+
+    Then the URL without its final slash gets the same status, with no redirect
+
   @rule:cors-mcp-headers @advice @spec:basic/transports#streamable-http @spec:2026-07-28/basic/transports/streamable-http
   Scenario: CORS, where it is on, covers the MCP headers
     Why: a browser client cannot send a header that is not allowed, or read a session id that is not exposed.
     Fix: list the MCP headers in Access-Control-Allow-Headers, and Mcp-Session-Id in Access-Control-Expose-Headers.
+    In short: allows CORS, but not for the MCP headers
 
     Given the server allows cross-origin requests from "http://localhost:6274"
     Then its Access-Control-Allow-Headers has "*", or Content-Type and each MCP header that a client of this revision sends

@@ -64,6 +64,7 @@ Feature: Streams
     Fix in python-fastmcp: pass http_app an event_store.
     Fix in go: set StreamableHTTPOptions.EventStore.
     Fix in mcp-go: pass server.WithEventStore.
+    In short: opens a reply stream without an event to resume from
 
     Then every "$.events[0]" in a reply stream has "$.id" and has "$.data" that is ""
 
@@ -80,6 +81,7 @@ Feature: Streams
     Fix: set X-Accel-Buffering: no on every text/event-stream response.
     Fix in go, mcp-go: there is no option for this: set the header in a handler around it.
     Fix in typescript-1: the transport of HTTP+SSE has no option for this: set the header on the response before you pass it on.
+    In short: sends event streams that nginx will buffer
 
     Then every HTTP reply to a request that is an event stream has the header "X-Accel-Buffering: no"
 

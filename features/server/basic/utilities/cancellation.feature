@@ -22,6 +22,7 @@ Feature: Cancellation
     An end that takes a rare order of events is left to cancel-burst-survived.
     Fix: catch the cancellation inside the request's handler, so that it does not reach your main loop.
     Fix in python, python-fastmcp: "Request already responded to" on stderr is a race in the SDK itself, and there is no option for it.
+    In short: stops answering after a cancellation
 
     Given a disposable connection
     When the client calls the slowest tool that it may call, and cancels the call in flight
@@ -33,6 +34,7 @@ Feature: Cancellation
     now and then, when it arrives just as the response is being sent.
     Fix: let only one of the handler and the cancellation answer a request.
     Fix in python, python-fastmcp: "Request already responded to" on stderr is a race in the SDK itself, and there is no option for it.
+    In short: stops answering when cancellations race with responses
 
     Given a disposable connection
     When the client sends 8 list requests and their cancellations in one write, up to 4 times, with a harmless request behind each write

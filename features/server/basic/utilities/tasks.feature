@@ -194,6 +194,7 @@ Feature: Tasks
   Scenario: A tool without task support refuses a task
     Why: otherwise the tool runs, and the client throws its result away because it is no task.
     Fix: answer -32601 before you run a tool whose execution.taskSupport is missing or "forbidden".
+    In short: does not refuse a task for a tool that takes none with error -32601
 
     Given the server declares "tasks.requests.tools.call"
     When the client sends a call to a working tool without task support, with the param "task" set to {"ttl": 300000}
@@ -205,6 +206,7 @@ Feature: Tasks
     downgraded because a correct client never sends the param to such a server.
     Fix: run the call as if the param were not there.
     No option in typescript-1.
+    In short: refuses a call for its "task" param, which it should ignore
 
     Given the server does not declare "tasks.requests.tools.call"
     When the client sends a call to a working tool without task support, with the param "task" set to {"ttl": 300000}

@@ -6,6 +6,7 @@ Feature: Logging
     Why: clients set a level, and show log messages, only for a server that declares logging.
     Fix: add "logging": {} to your capabilities, or write to stderr instead.
     Fix in python, python-fastmcp: the SDK logs input that it cannot read to the client, and has no option for that. A handler for "logging/setLevel" declares the capability.
+    In short: sends log messages, and does not declare logging
 
     Then every "notifications/message" message comes from a server that declares "logging"
 
@@ -35,6 +36,7 @@ Feature: Logging
     Why: the user otherwise believes that a level is set, and sees too much or nothing.
     Fix: check the level against the eight that exist, and answer -32602.
     No option in go.
+    In short: does not answer an unknown log level with error -32602
 
     Given the server declares "logging"
     When the client sends <request>

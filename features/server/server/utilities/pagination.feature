@@ -7,6 +7,7 @@ Feature: Lists and pages
     Fix: answer -32602 to a cursor that you did not issue, even if your lists have one page.
     Fix in typescript-1, typescript-2, python: the high-level server ignores cursors and has no option for this; only a list handler of your own can check them.
     Fix in python-fastmcp: cursors are checked only with list_page_size set.
+    In short: does not answer an invalid cursor with error -32602
 
     Given the server answers "<list>"
     When the client sends "<list>" with the params {"cursor": "not a cursor of this server"}
@@ -39,6 +40,7 @@ Feature: Lists and pages
   Scenario Outline: Following the cursors leads to a last page
     Why: no sentence demands it, but hosts follow nextCursor until it is missing, and hang when it never is.
     Fix: advance the cursor with each page, and leave nextCursor out of the last. An empty string is a cursor too.
+    In short: has a list whose cursors lead to no last page
     Breaks claude-code: https://github.com/DeusData/codebase-memory-mcp/issues/1247 (2026-07-24)
 
     Given "<list>" has more than one page

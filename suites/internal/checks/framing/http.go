@@ -18,6 +18,7 @@ func httpSteps() []judge.Step {
 	return []judge.Step{
 		judge.PassiveStep("every POST without a request gets 202 with no body, or an error status", everyNotificationStatus),
 		judge.PassiveStep("no ordinary request to the endpoint gets HTTP 3xx", noRedirect),
+		slashStep,
 	}
 }
 
