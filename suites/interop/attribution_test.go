@@ -57,7 +57,7 @@ var _ = DescribeTable("The findings that come with an SDK are those on its quick
 		}
 		Expect(slices.DeleteFunc(sorted(found), isRace)).To(ConsistOf(slices.DeleteFunc(listed, isRace)), "run: go test . -ginkgo.label-filter=attribution -update")
 	},
-	Entry(nil, features.TypeScript1, overStdio(&all.TypeScript1), overHTTP(&all.TypeScript1), overHTTP(&all.TypeScript1SSE)),
+	Entry(nil, features.TypeScript1, overStdio(&all.TypeScript1), overHTTP(&all.TypeScript1), overHTTP(&all.TypeScript1, "-stateful"), overHTTP(&all.TypeScript1SSE)),
 	Entry(nil, features.TypeScript2, overStdio(&all.TypeScript), overHTTP(&all.TypeScript)),
 	Entry(nil, features.Python, overStdio(&all.PythonSDK), overHTTP(&all.PythonSDK), overHTTP(&all.PythonSDKSSE)),
 	Entry(nil, features.FastMCP, overStdio(&all.FastMCP), overHTTP(&all.FastMCP), overHTTP(&all.FastMCPSSE)),
@@ -82,7 +82,8 @@ var _ = DescribeTable("A server that is no quick start", Label("attribution"),
 		Expect(report.Targets[0].SDK).To(Equal(sdk))
 		Expect(ownRules(report.Targets[0])).To(ConsistOf(own))
 	},
-	Entry("server-everything answers for its ended sessions", overHTTP(&all.Everything), features.TypeScript1, "session-ended-404", "logging-level-invalid", "task-forbidden"),
+	Entry("server-everything answers for its own code", overHTTP(&all.Everything), features.TypeScript1,
+		"session-ended-404", "logging-level-invalid", "task-forbidden", "content-fits-older-session"),
 	Entry("server-memory answers for nothing", overStdio(&all.Memory), features.TypeScript1),
 	Entry("server-filesystem answers for nothing", overStdio(&all.Filesystem), features.TypeScript1),
 	Entry("a low-level server answers for what its handlers say", overStdio(&all.TypeScript1Low), features.TypeScript1, "tool-unknown-protocol-error"),

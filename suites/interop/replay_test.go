@@ -94,7 +94,7 @@ var _ = DescribeTableSubtree("A conversation that was recorded with the client o
 			},
 			Entry("server-everything on HTTP", SpecTimeout(time.Minute), overHTTP(&all.Everything), protocol.LatestLegacy, everythingPlan),
 			Entry("the TypeScript SDK on stdio", SpecTimeout(time.Minute), overStdio(&all.TypeScript), protocol.LatestLegacy, smallPlan),
-			Entry("go-sdk with sessions", SpecTimeout(time.Minute), overHTTP(&all.GoSDK), protocol.LatestLegacy, smallPlan, "warn sse-priming-event"),
+			Entry("go-sdk with sessions", SpecTimeout(time.Minute), overHTTP(&all.GoSDK), protocol.LatestLegacy, smallPlan, "warn sse-priming-event", "advice stream-unbuffered"),
 			Entry("the TypeScript SDK without sessions", SpecTimeout(time.Minute), overHTTP(&all.TypeScript), protocol.LatestLegacy, smallPlan, "warn sse-priming-event"),
 			Entry("the TypeScript SDK on HTTP in 2026-07-28", SpecTimeout(time.Minute), overHTTP(&all.TypeScript), protocol.LatestModern, smallPlan),
 			Entry("go-sdk on stdio in 2026-07-28", SpecTimeout(time.Minute), overStdio(&all.GoSDK), protocol.LatestModern, smallPlan),

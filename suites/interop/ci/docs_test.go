@@ -1,6 +1,7 @@
 package ci_test
 
 import (
+	"fmt"
 	"net"
 	"regexp"
 	"strings"
@@ -18,7 +19,8 @@ var _ = Describe("docs/ci.md", func() {
 	var dir, address string
 	page := func(path string) string { return strings.ReplaceAll(read(root, path), "127.0.0.1:3000", address) }
 	blocks := func(language string) (texts []string) {
-		for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page("docs/ci.md"), -1) {
+		text, _, _ := strings.Cut(page("docs/ci.md"), "## Releases") // the packages have specs of their own
+		for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(text, -1) {
 			texts = append(texts, match[1])
 		}
 		return texts

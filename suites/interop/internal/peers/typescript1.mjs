@@ -1,4 +1,4 @@
-// A quick start on the TypeScript SDK 1.x, with its defaults. On Streamable HTTP it is stateless.
+// A quick start on the TypeScript SDK 1.x, with its defaults. On Streamable HTTP it has sessions only with -stateful.
 import { McpServer, ResourceTemplate } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { z } from "zod";
@@ -28,15 +28,36 @@ async function serveHTTP() {
   const { createMcpExpressApp } = await import("@modelcontextprotocol/sdk/server/express.js");
   const { StreamableHTTPServerTransport } = await import("@modelcontextprotocol/sdk/server/streamableHttp.js");
   const app = createMcpExpressApp();
+  (has("-stateful") ? routeSessions : routeRequests)(app, StreamableHTTPServerTransport);
+  app.listen(0, "127.0.0.1");
+}
+
+function routeSessions(app, Transport) {
+  const sessions = new Map();
+  app.all("/mcp", async (request, response) => {
+    const id = request.get("Mcp-Session-Id");
+    if (id !== undefined) {
+      return sessions.get(id)?.handleRequest(request, response, request.body) ?? response.status(404).end();
+    }
+    const transport = new Transport({
+      sessionIdGenerator: () => crypto.randomUUID(),
+      onsessioninitialized: (id) => sessions.set(id, transport),
+      onsessionclosed: (id) => sessions.delete(id),
+    });
+    await newServer().connect(transport);
+    await transport.handleRequest(request, response, request.body);
+  });
+}
+
+function routeRequests(app, Transport) {
   app.post("/mcp", async (request, response) => {
     const server = newServer();
-    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+    const transport = new Transport({ sessionIdGenerator: undefined });
     response.on("close", () => server.close());
     await server.connect(transport);
     await transport.handleRequest(request, response, request.body);
   });
   app.all("/mcp", (_, response) => response.set("Allow", "POST").status(405).end());
-  app.listen(0, "127.0.0.1");
 }
 
 async function serveSSE() {
