@@ -100,6 +100,12 @@ Rules    1 more with --call-tools all · 1 more with roles in the config (progre
 		Expect(text).To(And(ContainSubstring("new words"), ContainSubstring("only then"), Not(ContainSubstring("old words"))))
 	})
 
+	It("gives a line to what came if what was expected would crowd that out, and no room to one long name", func() {
+		wordy := brokenIn("r", reports.Fail, reports.Finding{Expected: strings.Repeat("this or ", 12), Got: "that"})
+		long := brokenIn(strings.Repeat("s", 40), reports.Fail, reports.Finding{Expected: "a", Got: "b"})
+		Expect(terminal(reportOf(wordy, long), reports.Options{})).To(ContainSubstring("  FAIL    r  got that\n"))
+	})
+
 	It("counts what is beyond 12 lines", func() {
 		var results []reports.Result
 		for i := range 15 {

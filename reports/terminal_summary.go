@@ -68,7 +68,9 @@ func (t *terminal) fixFirst(s summary) {
 	const statusColumn, widest = 8, 32
 	column := 0
 	for _, line := range s.FixFirst {
-		column = max(column, min(width(line.Subject), widest)+2)
+		if width(line.Subject) <= widest {
+			column = max(column, width(line.Subject)+2)
+		}
 	}
 	t.line(span{bold, "Fix first"})
 	for _, line := range s.FixFirst {

@@ -63,7 +63,9 @@ func (c *Call) Stray() *Message {
 	s := c.Exchange.Session
 	if len(s.strays) == 0 || slices.ContainsFunc(s.Calls, func(other *Call) bool {
 		// An earlier probe with an odd id is the likelier owner, unless it has had a stray response already.
-		isBetween := func(stray *Message) bool { return other.Exchange.Seq < stray.Frame.Seq && stray.Frame.Seq < c.Exchange.Seq }
+		isBetween := func(stray *Message) bool {
+			return other.Exchange.Seq < stray.Frame.Seq && stray.Frame.Seq < c.Exchange.Seq
+		}
 		return other.Exchange.Seq < c.Exchange.Seq && other.Exchange.Negative() && other.IsRequest() && other.Response == nil &&
 			!slices.ContainsFunc(s.strays, isBetween)
 	}) {

@@ -34,10 +34,8 @@ func (r release) writeWheel(p platform, binary []byte) error {
 	version := wheelVersion(r.version)
 	stem := strings.ReplaceAll(name, "-", "_") + "-" + version
 	info := stem + ".dist-info/"
-	wheel := "Wheel-Version: 1.0\nGenerator: " + name + "\nRoot-Is-Purelib: false\n"
-	for tag := range strings.SplitSeq(p.wheelTag, ".") {
-		wheel += "Tag: py3-none-" + tag + "\n"
-	}
+	const tag = "\nTag: py3-none-"
+	wheel := "Wheel-Version: 1.0\nGenerator: " + name + "\nRoot-Is-Purelib: false" + tag + strings.ReplaceAll(p.wheelTag, ".", tag) + "\n"
 	metadata := fmt.Sprintf("Metadata-Version: 2.4\nName: %s\nVersion: %s\nSummary: %s\nLicense-Expression: MIT\nLicense-File: LICENSE\n"+
 		"Project-URL: Source, %s\nDescription-Content-Type: text/markdown\n\n%s", name, version, summary, repository, readme)
 	files := []file{
