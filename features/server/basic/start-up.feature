@@ -68,7 +68,7 @@ Feature: Start-up in hosts
   @rule:first-list-complete @advice @stdio @until:2025-11-25 @spec:server/tools#list-changed-notification
   Scenario: The first list of tools is whole, or the rest is announced
     Why: hosts list the tools once, as they connect, and again only when told to. Some do not even then.
-    The run sees what comes before its own end, and within 1.5 s in any case if the first list had one tool or none.
+    The run sees what comes before its own end, and in any case within 1 s of a first list with one tool, or 3 s of an empty one.
     Fix: register every tool before you serve, or hold the first "tools/list" until you have.
     In short: lists only some of its tools at first, and announces no change
     Breaks codex: https://github.com/openai/codex/issues/35583 (2026-07-27)

@@ -31,7 +31,7 @@ func startupSteps() []judge.Step {
 		},
 		{
 			Phrase: "a later reading of the list has no further entry, unless a change was announced",
-			Help:   "Late in the run. After a first reading with one entry or none, that is no sooner than 1.5 s after it.",
+			Help:   "Late in the run. That is no sooner than 1 s after a first reading with one entry, and 3 s after one with none.",
 			Traits: scenario.Traits{Phase: scenario.Changing, Needs: needsList}, Bind: scenario.Do(hasNotGrown),
 		},
 		{
@@ -72,12 +72,12 @@ func announcements(c *judge.Case, l *inventory.Listing, beside probe.Reply) int 
 
 // hasNotGrown waits only where the first list looks like a placeholder, so that few runs pay for it.
 func hasNotGrown(c *judge.Case) error {
-	const loading = 1500 * time.Millisecond
+	loading := map[int]time.Duration{0: 3 * time.Second, 1: time.Second}
 	first := steps.ListingOf(c)
 	if len(first.Pages) > maxRereadPages || !first.IsWhole() || first.IsHeavy() {
 		return scenario.Skip("the list is too long to read again")
 	}
-	if len(first.Entries) <= 1 && !probe.Pause(c.Ctx, loading-time.Since(first.Began)) {
+	if rest := loading[len(first.Entries)] - time.Since(first.Began); rest > 0 && !probe.Pause(c.Ctx, rest) {
 		return context.Cause(c.Ctx)
 	}
 	later, err := c.Inventory().Read(c.Conn, first.Method)
