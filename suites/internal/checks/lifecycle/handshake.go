@@ -102,6 +102,10 @@ func stopHalfway(c *judge.Case, params tree.Object, setsLevel bool) (half halfHa
 		client.Send(c.Ctx, probe.Request{Verb: http.MethodGet, Negative: true}).WaitAtMost(c.Ctx, conns.StreamOpeningLimit)
 	}
 	half.ping = client.Do(c.Ctx, probe.Request{Method: protocol.MethodPing, Negative: true})
+	if stream := half.initialize.Exchange; c.Server.Transport == features.HTTP {
+		// The ping's reply comes over another connection, and may overtake the rest of this one.
+		client.Await(c.Ctx, 300*time.Millisecond, func() bool { return stream.Ended != "" })
+	}
 	half.requests = slices.DeleteFunc(c.MessagesBeside(half.initialize), func(m *traffic.Message) bool { return !m.IsRequest() })
 	if setsLevel && c.Capabilities().Declares("logging") && half.ping.Response != nil {
 		client.Taint()
