@@ -46,7 +46,7 @@ func (r *run) diagnose(a attempt) *reports.Problem {
 	case len(r.target.Command) > 0:
 		return nil
 	case a.reply.Status == 0:
-		return r.diagnoseNetwork(a.reply.Err)
+		return r.afterRedirect(a.reply, r.diagnoseNetwork(a.reply.Err))
 	}
 	return r.diagnoseStatus(a.reply, output)
 }
@@ -80,7 +80,7 @@ func (r *run) diagnoseProcess(a attempt, stdout string) *reports.Problem {
 	if errors.Is(err, probe.ErrTimeout) {
 		return &reports.Problem{
 			Cause:  fmt.Sprintf("the process did not answer within %s", r.options.StartTimeout),
-			Try:    "Check that it serves MCP on stdin and stdout and flushes each line. If it serves HTTP, give its URL. If it is slow to start, raise --start-timeout.",
+			Try:    "Check that it serves MCP on stdin and stdout and flushes each message as a line, with no Content-Length before it. If it serves HTTP, give its URL. If it is slow to start, raise --start-timeout.",
 			Output: output,
 		}
 	}
@@ -109,6 +109,21 @@ func (r *run) diagnoseNetwork(err error) *reports.Problem {
 	return problem(fmt.Sprintf("the server gave no HTTP reply: %v", err), "Check the URL's scheme and port, and the server's log.")
 }
 
+// afterRedirect says so if it is not the given URL that could not be reached.
+func (r *run) afterRedirect(reply probe.Reply, problem *reports.Problem) *reports.Problem {
+	r.server.Log.Inspect(func() {
+		if reply.Exchange == nil || !slices.ContainsFunc(r.server.Log.Exchanges(), func(e *traffic.Exchange) bool {
+			return e.Status/100 == 3 && e.Request.Mark.Call == reply.Exchange.Request.Mark.Call
+		}) {
+			return
+		}
+		to, _, _ := strings.Cut(reply.Exchange.Request.URL, "?")
+		problem.Cause = fmt.Sprintf("the URL redirects to %.200q, where %s", to, problem.Cause)
+		problem.Try = "Serve the path without a redirect, with and without its last slash. Behind a proxy, the server may be naming its own port or scheme."
+	})
+	return problem
+}
+
 // namesHost matches the refusals of the SDKs that use 400 or 403 for a Host which they do not allow.
 var namesHost = regexp.MustCompile(`(?i)\binvalid host\b`)
 
@@ -124,6 +139,9 @@ func (r *run) diagnoseStatus(reply probe.Reply, body string) *reports.Problem {
 			"Add the host, with its port, to the hosts that the server allows, or use one of those in the URL. Behind a proxy, that is the Host which the proxy sends.")
 	case reply.Status == http.StatusUnauthorized && r.target.header().Get("Authorization") == "":
 		return problem("the server wants credentials ("+status+")", "Put a token in an environment variable and name it with --token-env, or use --oauth-login, --oauth-client-id or --header.")
+	case reply.Status == http.StatusForbidden && r.target.header().Get("Authorization") == "" && (mediaType == "text/html" || reply.Header.Get("Cf-Mitigated") != ""):
+		return problem("a firewall or proxy seems to refuse the request ("+status+")",
+			"Exempt the endpoint and /.well-known/ from checks for bots, which no host can pass. If it wants credentials, give them with --token-env or --header.")
 	case reply.Status == http.StatusUnauthorized, reply.Status == http.StatusForbidden:
 		return problem("the server refused the credentials ("+status+")", "Check that the token is current and meant for this server (--token-env, --header).")
 	case reply.Status == http.StatusNotFound, reply.Status == http.StatusMethodNotAllowed:

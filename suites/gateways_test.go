@@ -136,6 +136,24 @@ var _ = Describe("A run through a gateway", func() {
 		Entry("the stream of HTTP+SSE, opened by a POST", "Content-Type", "text/event-stream", "event: endpoint\ndata: /messages\n\n", `a POST with the "endpoint" event`),
 	)
 
+	It("names a check for bots, and not credentials that were never sent", func() {
+		url := gatewayURL(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Cf-Mitigated", "challenge")
+			w.WriteHeader(http.StatusForbidden)
+		})
+		Expect(Judge(suites.Target{URL: url + "/mcp"}, suites.Options{}).Problem).To(HaveField("Cause", ContainSubstring("a firewall or proxy")))
+	})
+
+	It("names a redirect that leads to no reply", func() {
+		url := gatewayURL(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/inside" {
+				panic(http.ErrAbortHandler)
+			}
+			http.Redirect(w, r, "/inside?key=1", http.StatusTemporaryRedirect)
+		})
+		Expect(Judge(suites.Target{URL: url + "/mcp"}, suites.Options{}).Problem).To(HaveField("Cause", HavePrefix(`the URL redirects to "`+url+`/inside", where`)))
+	})
+
 	DescribeTable("tries a URL without its final slash", func(bare int, want reports.Verdict) {
 		next := stickyBalancer(fakeserver.Options{NoSessions: true})
 		url := gatewayURL(func(w http.ResponseWriter, r *http.Request) {

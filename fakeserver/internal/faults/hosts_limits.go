@@ -52,7 +52,7 @@ func definitionLimitFaults() []Fault {
 }
 
 func resultLimitFaults() []Fault {
-	const jpeg, svg = "/9j/4AAQSkZJRgABAQAAAQABAAD/2Q==", "PHN2Zy8+"
+	const jpeg, svg, highGIF = "/9j/4AAQSkZJRgABAQAAAQABAAD/2Q==", "PHN2Zy8+", "R0lGODlhAQAoIwAAADs="
 	image := func(data, mimeType string) mutator {
 		return addingBlock(object{"type": "image", "data": data, "mimeType": mimeType})
 	}
@@ -68,6 +68,7 @@ func resultLimitFaults() []Fault {
 			})},
 		{"image-mislabelled", "image-type-true", anywhere, `Returns a JPEG image as "image/png".`, image(jpeg, "image/png")},
 		{"image-svg", "image-type-portable", anywhere, "Returns an SVG image.", image(svg, "image/svg+xml")},
+		{"image-too-high", "image-size-portable", anywhere, "Returns an image that is 9,000 pixels high.", image(highGIF, "image/gif")},
 		{"embedded-pdf", "content-blob-portable", anywhere, "Embeds a PDF file in a tool's result.",
 			addingBlock(object{"type": "resource", "resource": object{"uri": "fake://docs/manual.pdf", "mimeType": "application/pdf", "blob": "JVBERi0="}})},
 		{"text-cut-in-emoji", "text-whole-characters", anywhere, "Returns a text that ends with half of a surrogate pair.",

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"slices"
 	"context"
 	"io"
 	"net/http"
@@ -22,6 +23,7 @@ func webFaults() []Fault {
 			_, _ = w.Write([]byte("<!doctype html><title>" + http.StatusText(status) + "</title>"))
 		}
 	}
+	wellKnown := func(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/.well-known/") }
 	listens := func(r *http.Request) bool {
 		return r.Method == http.MethodGet && r.Header.Get(protocol.HeaderLastEventID) == ""
 	}
@@ -45,7 +47,13 @@ func webFaults() []Fault {
 		{"user-agent-demanded", "user-agent-optional", onWeb, "Answers a request without a User-Agent with 403.",
 			atRoot(func(r *http.Request) bool { return r.UserAgent() == "" }, page(http.StatusForbidden))},
 		{"well-known-is-a-page", "well-known-absent", withOAuth, "Has no OAuth, and answers every well-known path with 200 and an HTML page.",
-			atRoot(func(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/.well-known/") }, page(http.StatusOK))},
+			atRoot(wellKnown, page(http.StatusOK))},
+		{"well-known-fails", "well-known-absent", withOAuth, "Has no OAuth, and answers every well-known path with 500.", atRoot(wellKnown, page(http.StatusInternalServerError))},
+		{"session-id-twice", "session-id-single", onOldHTTP, "Sends the header Mcp-Session-Id twice.",
+			atEndpoint(posts(protocol.MethodInitialize), atStatus(http.StatusOK, func(w http.ResponseWriter) {
+				w.Header()[protocol.HeaderSessionID] = slices.Repeat(w.Header()[protocol.HeaderSessionID], 2)
+				w.WriteHeader(http.StatusOK)
+			}))},
 		{"preflight-needs-token", "cors-preflight-open", onHTTP, "Allows cross-origin requests, behind its check for a token.",
 			both(allowingCrossOrigin("*"), func(s *server.Server) { s.Protect() })},
 		{"get-stream-ends-at-once", "get-stream-lasts", onOldHTTP, "Answers GET with an event stream that is empty.",
@@ -110,6 +118,17 @@ func oauthDiscoveryFaults() []Fault {
 					params := challenge(r)
 					params["resource_metadata"] += "?v=1"
 					return params
+				}
+			}},
+		{"metadata-demands-user-agent", "auth-metadata-user-agent", withResourceMetadata, "Serves the protected resource metadata only to a request with a User-Agent.",
+			func(s *server.Server) {
+				g := s.Protect()
+				describe := g.ResourceMetadata
+				g.ResourceMetadata = func(r *http.Request) issuer.Metadata {
+					if r.UserAgent() == "" {
+						return nil
+					}
+					return describe(r)
 				}
 			}},
 		{"issuer-documents-need-secret", "auth-server-public-clients", onWeb.from(protocol.Rev20251125), "Takes client ID metadata documents, but no client without a secret, and has no registration.",

@@ -157,6 +157,8 @@ Feature: Authorization
     Fix: serve it, without asking for a token, at /.well-known/oauth-protected-resource followed by the endpoint's path,
     and name that URL in the challenge as resource_metadata.
     In short: sends a 401 that leads to no metadata
+    Breaks claude: https://github.com/anthropics/claude-ai-mcp/issues/136 (2026-04-07)
+    Breaks claude-code: https://github.com/vincentmakes/turbo-ea/issues/761 (2026-07-05)
 
     Given the server uses OAuth
     Then the protected resource metadata is discoverable
@@ -317,6 +319,18 @@ Feature: Authorization
     And the server publishes protected resource metadata
     Then the protected resource metadata is at a well-known URL too
 
+  @rule:auth-metadata-user-agent @advice @sse @since:2025-06-18 @spec:basic/authorization#overview
+  Scenario: The metadata is served without a User-Agent
+    Why: some hosts send none as they look for it, and cannot log in where a firewall refuses that.
+    Fix: exempt the well-known paths from the rule that demands the header.
+    In short: refuses its OAuth metadata to a request without a User-Agent
+    Breaks codex: https://github.com/openai/codex/issues/12859 (2026-02-26)
+    Breaks claude-code: https://github.com/anthropics/claude-code/issues/47390 (2026-04-13)
+
+    Given the server uses OAuth
+    And the server publishes protected resource metadata
+    Then the protected resource metadata is served without a User-Agent too
+
   @rule:auth-metadata-no-null @advice @sse @since:2025-06-18 @spec:basic/authorization#overview
   Scenario: OAuth metadata leaves out what it does not have
     Why: hosts that are written in TypeScript validate these documents, and give up on the login at a null.
@@ -332,9 +346,10 @@ Feature: Authorization
   @rule:well-known-absent @advice @sse @spec:basic/authorization#overview
   Scenario: A server without OAuth answers 404 at the well-known OAuth paths
     Why: hosts look there even if no token was asked for. They take a 200 for OAuth, and start a login that cannot succeed.
+    Claude Code does so after a 500 too.
     Fix: exempt /.well-known/ from the route that serves your web page for every path.
-    In short: answers the well-known OAuth paths with 200 and no metadata
+    In short: answers the well-known OAuth paths with neither 404 nor metadata
     Breaks claude: https://github.com/earthobservations/wetterdienst/pull/1772 (2026-07-27)
     Breaks claude-code: https://github.com/skyhook-io/radar/pull/829 (2026-05-30)
 
-    Then no well-known OAuth path of a server without OAuth answers 200 with something else than metadata
+    Then no well-known OAuth path of a server without OAuth answers 500, or 200 with something else than metadata

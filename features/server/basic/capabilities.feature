@@ -5,6 +5,8 @@ Feature: Capabilities
   Scenario Outline: What the server offers, it declares
     Why: clients do not ask for what is not declared, so your users never see it.
     Fix: add the capability to those that you declare.
+    In short: offers what it does not declare
+    Breaks cursor: https://github.com/SetsunaYukiOvO/x64dbg-mcp/issues/2 (2026-03-06)
 
     Given the server does not declare "<capability>"
     When the client sends "<method>"

@@ -116,6 +116,8 @@ Feature: Handshake
     Scenario: The server asks for nothing before the handshake is complete
       Why: until it sends notifications/initialized, a client may have no handlers in place.
       Fix: send requests such as "roots/list" from your handler of notifications/initialized, or later.
+      In short: sends a request before the handshake is complete
+      Breaks claude-code: https://github.com/agentic-research/mache/issues/86 (2026-03-13)
 
       When that client pings before it sends "notifications/initialized"
       Then the server has sent that client no request but "ping"

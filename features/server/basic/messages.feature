@@ -83,6 +83,7 @@ Feature: JSON-RPC messages
     Why: the client waits for nothing, so it reports the response as a protocol error.
     Fix: send nothing for a message without an id, even when you do not know its method.
     In short: answers a notification
+    Breaks claude-code: https://github.com/pzalutski-pixel/sharplens-mcp/issues/6 (2026-04-16)
 
     Then no notification gets a response, other than in the body of an HTTP error
 
@@ -126,6 +127,7 @@ Feature: JSON-RPC messages
   Scenario: The server sends only methods that the revision defines
     Why: a client has no handler for any other method, so it drops the notification or refuses the request.
     Fix: check the spelling of the method, and that the negotiated revision has it.
+    In short: sends a method that the revision does not define
 
     Then every notification and request has a method that the revision defines for servers
 

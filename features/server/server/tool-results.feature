@@ -58,10 +58,19 @@ Feature: Results in hosts
 
     Then every "$.result.content[?@.type=='image'].mimeType" in a success of "tools/call" matches "^image/(png|jpeg|gif|webp)$", unless it does not contain "/"
 
+  @rule:image-size-portable @advice
+  Scenario: An image is at most 8,000 pixels wide and high
+    Why: Claude's API refuses every later turn of a conversation that holds a larger one. A screenshot of a whole page often is.
+    Fix: scale the image down, or cut it into parts.
+    In short: returns an image of over 8,000 pixels on a side
+    Breaks claude-code: https://github.com/ChromeDevTools/chrome-devtools-mcp/issues/879 (2026-02-03)
+
+    Then no "$.result.content[?@.type=='image']" in a success of "tools/call" holds an image with a side of over 8000 pixels
+
   @rule:content-blob-portable @advice
   Scenario: A file that a result embeds is text or an image
     Why: any blob is legal, but Claude fails the call over a PDF or a CSV file in one.
-    Fix: embed it as text, or return a link to it.
+    Fix: embed it as text, or return a link to it. Return an image as an image block, with a type such as image/png.
     In short: embeds a blob that is no image
     Breaks claude: https://github.com/anthropics/claude-code/issues/94746 (2026-09-16)
 

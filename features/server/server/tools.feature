@@ -46,7 +46,7 @@ Feature: Tools
     Why: a dot or more than 64 characters is legal, but Claude Desktop, OpenAI's API and Cursor refuse such a name. Claude Code
     and Claude's API take 128 characters, and Cursor counts the server's name into a limit of 60.
     A name that the revision itself speaks against is left to tool-name-format.
-    Fix: use at most 64 of the characters A-Z, a-z, 0-9, "_" and "-".
+    Fix: use at most 64 of the characters A-Z, a-z, 0-9, "_" and "-". For Cursor, leave room for the server's name within 60.
     In short: has a dot or over 64 characters in its name
     Breaks claude: https://github.com/hostinger/api-mcp-server/issues/51 (2026-07-09)
     Breaks openai: https://github.com/openai/codex/issues/8174 (2025-12-17)

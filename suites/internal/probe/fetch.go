@@ -19,8 +19,13 @@ const maxDocumentBytes = 1 << 20
 // Fetch reads a public document. It sends none of the user's headers, waits out a 429, and
 // follows redirects only within the origin of address.
 func (s *Server) Fetch(ctx context.Context, address *url.URL, revision protocol.Revision) Reply {
+	return s.FetchAs(ctx, "mcp-conform", address, revision)
+}
+
+// FetchAs is Fetch with another User-Agent, or with none if that is empty.
+func (s *Server) FetchAs(ctx context.Context, userAgent string, address *url.URL, revision protocol.Revision) Reply {
 	for waited := time.Duration(0); ; {
-		reply := s.fetchOnce(ctx, address, revision)
+		reply := s.fetchOnce(ctx, userAgent, address, revision)
 		if reply.Status != http.StatusTooManyRequests {
 			return reply
 		}
@@ -32,7 +37,7 @@ func (s *Server) Fetch(ctx context.Context, address *url.URL, revision protocol.
 	}
 }
 
-func (s *Server) fetchOnce(ctx context.Context, address *url.URL, revision protocol.Revision) (reply Reply) {
+func (s *Server) fetchOnce(ctx context.Context, userAgent string, address *url.URL, revision protocol.Revision) (reply Reply) {
 	mark := transcript.Mark{Call: int(s.numbers.Add(1)), Negative: true}
 	ctx, cancel := context.WithTimeout(transcript.WithMark(ctx, mark), s.Timeout)
 	defer cancel()
@@ -43,7 +48,7 @@ func (s *Server) fetchOnce(ctx context.Context, address *url.URL, revision proto
 		return Reply{Err: err}
 	}
 	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", "mcp-conform")
+	request.Header.Set("User-Agent", userAgent)
 	request.Header.Set(protocol.HeaderProtocolVersion, string(revision))
 	wire := followOnly(s.recorder.NewTap().RoundTripper(s.RoundTripper), func(to *url.URL) bool { return httpwire.SameOrigin(to, address) })
 	response, err := wire.RoundTrip(request)

@@ -64,6 +64,8 @@ Feature: Sessions
     Fix: answer 404 when the session id is not in your store, and keep 400 for a missing id.
     Fix in mcp-go: pass server.WithStateful(true).
     In short: does not answer 404 in a session that has ended
+    Breaks claude: https://github.com/DAWNCR0W/affine-mcp-server/issues/301 (2026-08-23)
+    Breaks claude-code: https://github.com/markmhendrickson/neotoma/issues/1923 (2026-07-09)
 
     Given the server issues session ids
     And a disposable connection
@@ -88,6 +90,15 @@ Feature: Sessions
       | case         | form                                                                   |
       | no-header    | without the header "Mcp-Session-Id"                                    |
       | never-issued | with the header "Mcp-Session-Id: 00000000-0000-4000-8000-000000000000" |
+
+  @rule:session-id-single @advice @passive
+  Scenario: A response has one Mcp-Session-Id header
+    Why: fetch joins two with a comma, even if they are the same, and the client then sends back an id that the server does not know.
+    Fix: set the header in one place. Look for a proxy or a middleware that adds it again.
+    In short: sends its session id in two headers
+    Breaks claude-code: https://github.com/bcurts/agentchattr/issues/80 (2026-07-22)
+
+    Then no 2xx response has more than one Mcp-Session-Id header
 
   @rule:session-id-constant @advice @passive
   Scenario: The session id is issued once, with the initialize result

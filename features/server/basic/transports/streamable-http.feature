@@ -44,6 +44,8 @@ Feature: Streamable HTTP
   Scenario: A GET stream that the client has closed can be opened again
     Why: proxies and sleeping laptops cut the stream, and the client hears of no change until it has a new one.
     Fix: forget a session's GET stream when its connection closes.
+    In short: refuses a new GET stream after the client has closed one
+    Breaks cursor: https://github.com/render-oss/render-mcp-server/issues/26 (2026-08-12)
 
     Given a new connection
     When the client opens a GET stream, closes it, and asks for another until it gets one or half the timeout has passed
@@ -102,6 +104,8 @@ Feature: Streamable HTTP
   Scenario: A request body that comes in chunks is read
     Why: HTTP/1.1 lets any client or proxy send a body without a Content-Length, and those that stream it do so.
     Fix: read the body through your HTTP library's decoder, to its end. If you need a length, answer 411.
+    In short: does not read a request that comes in chunks
+    Breaks claude-code: https://github.com/agentgateway/agentgateway/issues/751 (2025-12-18)
 
     When the client sends a harmless request with the header "Transfer-Encoding: chunked"
     Then the reply is a result, or has the status 411

@@ -5,6 +5,8 @@ Feature: Progress
   Scenario: Progress carries a token that the client sent
     Why: clients report progress for an unknown token as a protocol error.
     Fix: send progress only when the request has _meta.progressToken, and copy that value without converting it.
+    In short: reports progress for a token that the client did not send
+    Breaks cursor: https://github.com/lennix1337/Genexus18MCP/issues/44 (2026-07-23)
 
     Then every progressToken in a notification is that of an earlier request in the session
 

@@ -23,10 +23,11 @@ func discoverySteps() []judge.Step {
 		return judge.Step{Phrase: phrase, Help: help, Kind: scenario.Check, Traits: isolatedOnHTTP, Bind: do(run)}
 	}
 	return []judge.Step{
-		step("no well-known OAuth path of a server without OAuth answers 200 with something else than metadata",
+		step("no well-known OAuth path of a server without OAuth answers 500, or 200 with something else than metadata",
 			"Those of the protected resource, and that of an authorization server at its origin.", inquiry.hasNoFalseMetadata),
 		step(`its "resource" is the server's whole URL, if it is that or one above it`, "In the protected resource metadata. A final slash does not count.", inquiry.resourceIsExact),
 		step("the protected resource metadata is at a well-known URL too", "And not only where the challenge points.", inquiry.resourceIsWellKnown),
+		step("the protected resource metadata is served without a User-Agent too", "At the address where it was found.", inquiry.needsNoUserAgent),
 	}
 }
 
@@ -47,6 +48,8 @@ func (q inquiry) hasNoFalseMetadata() error {
 		isMetadata := slices.ContainsFunc(slices.Concat(resourceMembers, issuerMembers), func(name string) bool { return tree.AsObject(value).Has(name) })
 		if t.See(); reply.Status == http.StatusOK && !isMetadata {
 			t.Add(evidenceOf(reply), flaw.Accepted, "HTTP 404", fmt.Sprintf("HTTP 200 with %s at %s", cmp.Or(traffic.MediaTypeOf(reply.Header), "no Content-Type"), webURL(address).Path))
+		} else if reply.Status == http.StatusInternalServerError {
+			t.Add(evidenceOf(reply), flaw.WrongStatus, "HTTP 404", "HTTP 500 at "+webURL(address).Path)
 		}
 	}
 	return q.Conclude(t, "the well-known paths could not be read")
@@ -75,4 +78,21 @@ func (q inquiry) resourceIsWellKnown() error {
 		return found.obstacle
 	}
 	return scenario.Found(flaw.Missing, "a metadata document", strings.Join(found.misses, "; "))
+}
+
+func (q inquiry) needsNoUserAgent() error {
+	found, err := q.publishedResource()
+	if err != nil {
+		return err
+	}
+	address := webURL(found.address)
+	address.User = nil
+	reply := q.Server.FetchAs(q.Ctx, "", address, q.Revision)
+	switch q.Cite(found.reply, reply); {
+	case reply.Status == http.StatusOK:
+		return nil
+	case reply.Status == 0 || isOutage(reply):
+		return outOfReach("%s could not be read again: %s", found.address, reply)
+	}
+	return scenario.Found(judge.StatusOutcomeOf(reply), "HTTP 200, as with the header", fmt.Sprint("HTTP ", reply.Status))
 }

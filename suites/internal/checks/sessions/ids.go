@@ -103,3 +103,17 @@ func idIsConstant(c *judge.Case) error {
 	}
 	return c.Conclude(t, "no request was served")
 }
+
+func idIsSingle(c *judge.Case) error {
+	var t judge.Tally
+	for _, e := range c.Traffic.Exchanges {
+		if !e.Succeeded() || !hasID(e.Header) {
+			continue
+		}
+		t.See()
+		if count := len(e.Header.Values(protocol.HeaderSessionID)); count > 1 {
+			t.Add(e, flaw.Duplicate.Of(protocol.HeaderSessionID), "one "+protocol.HeaderSessionID+" header", fmt.Sprint(count))
+		}
+	}
+	return c.Conclude(t, noID)
+}

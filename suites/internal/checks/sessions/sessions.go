@@ -30,6 +30,7 @@ func Topic() grammar.Topic {
 				Traits: scenario.Traits{Phase: scenario.Isolated, Needs: onHTTP}, Bind: scenario.Do(staysEnded),
 			},
 			judge.PassiveStep(`no 2xx response, but that to "initialize", has a session id other than that of its request`, idIsConstant),
+			judge.PassiveStep("no 2xx response has more than one Mcp-Session-Id header", idIsSingle),
 		},
 		Requests: []grammar.Request{{
 			Term: grammar.Term{

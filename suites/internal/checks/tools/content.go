@@ -3,6 +3,10 @@ package tools
 import (
 	"encoding/base64"
 	"fmt"
+	"image"
+	_ "image/gif" // these three register their formats
+	_ "image/jpeg"
+	_ "image/png"
 	"net/http"
 	"regexp"
 	"strings"
@@ -17,6 +21,10 @@ func contentPredicates() []grammar.Predicate {
 		grammar.Fixed("says more in its text than in its structuredContent",
 			"A tool's result whose text is the longer of the two, with 8 or more different words, and most of them, in the text alone.", grammar.Message, saysMoreInText()),
 		grammar.Fixed("holds an image of another type than it names", "An image block whose first bytes are those of a known format, and not of its mimeType.", grammar.JSON, isMislabelled()),
+		{
+			Term:  grammar.Term{Phrase: "holds an image with a side of over {int} pixels", Help: "An image block with a PNG, JPEG or GIF."},
+			Looks: grammar.JSON, Build: func(args []grammar.Arg) (grammar.Test, error) { return hasSideOver(args[0].Ints[0]), nil },
+		},
 	}
 }
 
@@ -87,6 +95,25 @@ func isMislabelled() grammar.Test {
 			block := tree.AsObject(item.Value)
 			item.Path += ".mimeType"
 			return []grammar.Flaw{item.Flaw(flaw.WrongValue, grammar.Expecting(fmt.Sprintf("%q", sniffedType(block)), !want), block.Describe("mimeType"))}
+		},
+	}
+}
+
+// sizeOf reads only the image's header. It is zero for what is no image of a known format.
+func sizeOf(block tree.Object) image.Config {
+	size, _, _ := image.DecodeConfig(base64.NewDecoder(base64.StdEncoding, strings.NewReader(block.Text("data"))))
+	return size
+}
+
+func hasSideOver(limit int) grammar.Test {
+	return grammar.Test{
+		Holds: func(item grammar.Item) bool {
+			size := sizeOf(tree.AsObject(item.Value))
+			return max(size.Width, size.Height) > limit
+		},
+		Explain: func(item grammar.Item, want bool) []grammar.Flaw {
+			size := sizeOf(tree.AsObject(item.Value))
+			return []grammar.Flaw{item.Flaw(flaw.WrongValue, grammar.Expecting(fmt.Sprintf("at most %d pixels on a side", limit), !want), fmt.Sprintf("%d × %d", size.Width, size.Height))}
 		},
 	}
 }
