@@ -1,10 +1,10 @@
 package faults
 
 import (
-	"slices"
 	"context"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
