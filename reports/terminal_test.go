@@ -29,11 +29,14 @@ var _ = Describe("The terminal report", func() {
 	})
 
 	It("shows a finding with its evidence, fix, link and rerun line", func() {
-		Expect(short(endedSession())).To(Equal(`FAIL session-ended-404  An ended session is answered with 404                MUST · 2025-11-25
+		result := endedSession()
+		result.Hosts = []features.Host{features.Claude}
+		Expect(short(result)).To(Equal(`FAIL session-ended-404  An ended session is answered with 404                MUST · 2025-11-25
   expected  HTTP 404
   got       HTTP 400
   → DELETE /mcp  Mcp-Session-Id: 5f1c…                                       ← 200
   → POST /mcp    {"jsonrpc":"2.0","id":2,"method":"ping"}                    ← 400 {"error":1}
+  hosts  claude
   fix    Answer 404.
   spec   https://spec.invalid/#sessions
   rerun  mcp-conform run --demo
@@ -41,7 +44,10 @@ var _ = Describe("The terminal report", func() {
 http://127.0.0.1:3000/mcp  demo 1.0 · http · 2025-11-25
 
 Fix first
-  FAIL    session-ended-404  expected HTTP 404, got HTTP 400
+  FAIL    session-ended-404  expected HTTP 404, got HTTP 400: breaks claude
+
+Hosts    known problems in claude · no known problem in claude-code, openai, codex, cursor, vscode, gemini, but see the failures
+         claude: session-ended-404
 
 FAILED  1 fail
 `))
