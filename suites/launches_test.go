@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -14,6 +15,7 @@ import (
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites"
 	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
@@ -31,4 +33,12 @@ var _ = Describe("A run on stdio", func() {
 			Expect(bytes.Count(lines, []byte("\n"))).To(BeNumerically("<=", 7))
 		})
 	}
+})
+
+var _ = It("A process that is slow to start may be slow to exit", func() {
+	target, stop := Fake(features.Stdio, fakeserver.Options{})
+	DeferCleanup(stop)
+	target.Command = append([]string{"sh", "-c", `sleep 3; "$@"; sleep 1.2`, "sh"}, target.Command...)
+	options := suites.Options{Rules: []string{"stdin-eof-exit-legacy"}, Revisions: []protocol.Revision{protocol.LatestLegacy}, Timeout: time.Second, StartTimeout: time.Minute}
+	Expect(Judge(target, options).Results).To(HaveExactElements(HaveField("Verdict", reports.Pass)))
 })

@@ -7,6 +7,7 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/tree"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
+	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
@@ -21,7 +22,8 @@ type shutdown struct {
 func stdinSteps() []judge.Step {
 	return []judge.Step{
 		{
-			Phrase: "the client closes the stdin of a new process, and waits up to {int} seconds", Help: "After the handshake, and no longer than --timeout.",
+			Phrase: "the client closes the stdin of a new process, and waits up to {int} seconds",
+			Help:   "After the handshake, and no longer than --timeout. The time that the process took to start comes on top.",
 			Traits: scenario.Traits{Phase: scenario.Isolated, Needs: []scenario.Fact{judge.OnStdio}, Gives: []scenario.Fact{closedStdin}},
 			Bind:   scenario.With(func(c *judge.Case, w *scenario.Written) error { return closeStdin(c, w.Int(0)) }),
 		},
@@ -40,16 +42,25 @@ func closeStdin(c *judge.Case, seconds int) error {
 	state := judge.PerCase[shutdown](c)
 	state.waited = min(c.Server.Timeout, time.Duration(seconds)*time.Second)
 	// A process that another scenario has offered capabilities may have just asked for something, and be waiting for that.
-	if state.exited = client.CloseInput(c.Ctx, state.waited); !state.exited && len(client.Capabilities) > 0 {
+	if state.exited = client.CloseInput(c.Ctx, state.waited+startOf(client)); !state.exited && len(client.Capabilities) > 0 {
 		client.Close()
 		if client, err = c.Connect(c.Ctx, tree.Object{}); err != nil {
 			return err
 		}
-		state.exited = client.CloseInput(c.Ctx, state.waited)
+		state.exited = client.CloseInput(c.Ctx, state.waited+startOf(client))
 	}
 	c.Cite(client.Opened())
 	client.Close()
 	return nil
+}
+
+// startOf measures the machine as much as the server: where a start crawls, so does an exit.
+func startOf(client *probe.Client) time.Duration {
+	opened := client.Opened()
+	if opened.Response == nil {
+		return 0
+	}
+	return opened.Response.Frame.At - opened.Exchange.Request.At
 }
 
 func hasExited(c *judge.Case) error {
