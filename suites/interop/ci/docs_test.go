@@ -38,7 +38,7 @@ var _ = Describe("docs/ci.md", func() {
 	})
 
 	It("has commands that run", func() {
-		Expect(bash(dir, strings.Join(blocks("sh"), ""))).To(And(gexec.Exit(0), gbytes.Say("ADVICE tool-name-portable"), gbytes.Say("KNOWN tool-name-portable")))
+		Expect(bash(dir, strings.Join(blocks("sh"), ""))).To(And(gexec.Exit(0), gbytes.Say("ADVICE tool-name-portable"), gbytes.Say("PASSED  2 known")))
 		Expect(read(dir, "mcp-baseline.json")).To(And(ContainSubstring("2026-07-28"), ContainSubstring("Renamed in 2.0")))
 	})
 
