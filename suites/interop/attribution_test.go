@@ -29,7 +29,7 @@ var _ = DescribeTable("The findings that come with an SDK are those on its quick
 	func(ctx SpecContext, sdk features.SDK, ways ...reach) {
 		var found []string
 		for _, to := range ways {
-			report, err := suites.Run(ctx, to(ctx), suites.Options{Revisions: protocol.Revisions()})
+			report, err := suites.Run(ctx, to(ctx), suites.Options{Revisions: protocol.Revisions(), Skip: startRules})
 			Expect(err).NotTo(HaveOccurred())
 			target := report.Targets[0]
 			Expect(target.SDK).To(Equal(sdk))
@@ -77,7 +77,7 @@ func ownRules(target reports.Target) (rules []string) {
 
 var _ = DescribeTable("A server that is no quick start", Label("attribution"),
 	func(ctx SpecContext, to reach, sdk features.SDK, own ...string) {
-		report, err := suites.Run(ctx, to(ctx), suites.Options{})
+		report, err := suites.Run(ctx, to(ctx), suites.Options{Skip: startRules})
 		Expect(err).NotTo(HaveOccurred())
 		Expect(report.Targets[0].SDK).To(Equal(sdk))
 		Expect(ownRules(report.Targets[0])).To(ConsistOf(own))

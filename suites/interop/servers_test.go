@@ -37,9 +37,25 @@ func findingsOf(target reports.Target) (lines []string) {
 	return lines
 }
 
+// startRules time a launch. Beside other specs they would time the machine's load, so they have a spec that runs alone.
+var startRules = []string{"start-prompt", "handshake-after-discover"}
+
+var _ = DescribeTable("A quick start is quick enough to start", Label("timed"),
+	func(ctx SpecContext, to reach) {
+		report, err := suites.Run(ctx, to(ctx), suites.Options{Rules: startRules})
+		Expect(err).NotTo(HaveOccurred())
+		Expect(findingsOf(report.Targets[0])).To(BeEmpty())
+		Expect(report.Outcome(features.Advice)).To(Equal(reports.Clean))
+	},
+	Entry("TypeScript 1", overStdio(&all.TypeScript1)), Entry("TypeScript 2", overStdio(&all.TypeScript)),
+	Entry("the Python SDK", overStdio(&all.PythonSDK)), Entry("fastmcp", overStdio(&all.FastMCP)),
+	Entry("go-sdk", overStdio(&all.GoSDK)), Entry("mcp-go", overStdio(&all.MCPGo)),
+)
+
 // runWithFindings runs the suite, and expects a whole run whose findings are want.
 func runWithFindings(ctx SpecContext, to reach, options suites.Options, want []string) *reports.Report {
 	GinkgoHelper()
+	options.Skip = slices.Concat(options.Skip, startRules)
 	report, err := suites.Run(ctx, to(ctx), options)
 	Expect(err).NotTo(HaveOccurred())
 	Expect(report.Write(GinkgoWriter, reports.Terminal, reports.Options{})).To(Succeed())
@@ -179,7 +195,7 @@ var _ = DescribeTable("Twenty runs in a row give the same verdicts", Label("stab
 	func(ctx SpecContext, to reach) {
 		target := to(ctx)
 		verdicts := func() map[string]reports.Verdict {
-			report, err := suites.Run(ctx, target, suites.Options{})
+			report, err := suites.Run(ctx, target, suites.Options{Skip: startRules})
 			Expect(err).NotTo(HaveOccurred())
 			Expect(report.Targets[0].Problem).To(BeNil())
 			all := map[string]reports.Verdict{}
