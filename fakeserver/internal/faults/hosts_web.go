@@ -105,34 +105,32 @@ func oauthDiscoveryFaults() []Fault {
 		{"resource-metadata-null", "auth-metadata-no-null", withResourceMetadata, "Gives jwks_uri as null in the protected resource metadata.", describingResource("jwks_uri", null)},
 		{"issuer-metadata-null", "auth-metadata-no-null", withResourceMetadata, "Gives revocation_endpoint as null in the authorization server's metadata.", describingIssuer("revocation_endpoint", null)},
 		{"resource-metadata-elsewhere", "auth-metadata-well-known", withResourceMetadata, "Serves the protected resource metadata only with the query that its challenge names.",
-			func(s *server.Server) {
+			both(describingResourceOnly(func(r *http.Request) bool { return r.URL.RawQuery != "" }), func(s *server.Server) {
 				g := s.Protect()
-				describe, challenge := g.ResourceMetadata, g.Challenge
-				g.ResourceMetadata = func(r *http.Request) issuer.Metadata {
-					if r.URL.RawQuery == "" {
-						return nil
-					}
-					return describe(r)
-				}
+				challenge := g.Challenge
 				g.Challenge = func(r *http.Request) map[string]string {
 					params := challenge(r)
 					params["resource_metadata"] += "?v=1"
 					return params
 				}
-			}},
+			})},
 		{"metadata-demands-user-agent", "auth-metadata-user-agent", withResourceMetadata, "Serves the protected resource metadata only to a request with a User-Agent.",
-			func(s *server.Server) {
-				g := s.Protect()
-				describe := g.ResourceMetadata
-				g.ResourceMetadata = func(r *http.Request) issuer.Metadata {
-					if r.UserAgent() == "" {
-						return nil
-					}
-					return describe(r)
-				}
-			}},
+			describingResourceOnly(func(r *http.Request) bool { return r.UserAgent() != "" })},
 		{"issuer-documents-need-secret", "auth-server-public-clients", onWeb.from(protocol.Rev20251125), "Takes client ID metadata documents, but no client without a secret, and has no registration.",
 			both(describingIssuer("registration_endpoint", nil), both(describingIssuer("client_id_metadata_document_supported", true),
 				describingIssuer("token_endpoint_auth_methods_supported", []string{"client_secret_basic"})))},
+	}
+}
+
+func describingResourceOnly(when requestFilter) mutator {
+	return func(s *server.Server) {
+		g := s.Protect()
+		describe := g.ResourceMetadata
+		g.ResourceMetadata = func(r *http.Request) issuer.Metadata {
+			if !when(r) {
+				return nil
+			}
+			return describe(r)
+		}
 	}
 }

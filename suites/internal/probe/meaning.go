@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 )
@@ -45,4 +46,12 @@ func (r Reply) OffersModern() bool {
 // IsOutage reports whether the reply says only that the server cannot serve anything just now.
 func (r Reply) IsOutage() bool {
 	return errors.Is(r.Err, ErrRateLimited) || r.Status >= http.StatusBadGateway && r.Status <= http.StatusGatewayTimeout
+}
+
+// Latency is the time from the request to its response, and zero without one.
+func (r Reply) Latency() time.Duration {
+	if r.Response == nil {
+		return 0
+	}
+	return r.Response.Frame.At - r.Exchange.Request.At
 }

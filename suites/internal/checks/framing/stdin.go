@@ -41,26 +41,21 @@ func closeStdin(c *judge.Case, seconds int) error {
 	}
 	state := judge.PerCase[shutdown](c)
 	state.waited = min(c.Server.Timeout, time.Duration(seconds)*time.Second)
+	// Where a start crawls, so does an exit.
+	exits := func(client *probe.Client) bool {
+		return client.CloseInput(c.Ctx, state.waited+client.Opened().Latency())
+	}
 	// A process that another scenario has offered capabilities may have just asked for something, and be waiting for that.
-	if state.exited = client.CloseInput(c.Ctx, state.waited+startOf(client)); !state.exited && len(client.Capabilities) > 0 {
+	if state.exited = exits(client); !state.exited && len(client.Capabilities) > 0 {
 		client.Close()
 		if client, err = c.Connect(c.Ctx, tree.Object{}); err != nil {
 			return err
 		}
-		state.exited = client.CloseInput(c.Ctx, state.waited+startOf(client))
+		state.exited = exits(client)
 	}
 	c.Cite(client.Opened())
 	client.Close()
 	return nil
-}
-
-// startOf measures the machine as much as the server: where a start crawls, so does an exit.
-func startOf(client *probe.Client) time.Duration {
-	opened := client.Opened()
-	if opened.Response == nil {
-		return 0
-	}
-	return opened.Response.Frame.At - opened.Exchange.Request.At
 }
 
 func hasExited(c *judge.Case) error {

@@ -9,7 +9,6 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
-	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
@@ -31,13 +30,13 @@ func startsWithin(c *judge.Case, limit time.Duration) error {
 	if err := c.Unusable(); err != nil {
 		return err
 	}
-	if c.Cite(c.Opening); waitFor(c.Opening) <= limit {
+	if c.Cite(c.Opening); c.Opening.Latency() <= limit {
 		return nil
 	}
 	if err := c.Conn.UseNew(tree.Object{}); err != nil {
 		return err
 	}
-	if waitFor(c.Conn.Current().Opened()) <= limit {
+	if c.Conn.Current().Opened().Latency() <= limit {
 		return nil
 	}
 	return scenario.Found(flaw.NoReply, fmt.Sprintf("a first reply within %s", limit), "a later one, at two starts")
@@ -47,7 +46,7 @@ func keepsBothEras(c *judge.Case, patience time.Duration) error {
 	if err := c.Unusable(); err != nil {
 		return err
 	}
-	if c.Cite(c.Opening); waitFor(c.Opening) <= patience {
+	if c.Cite(c.Opening); c.Opening.Latency() <= patience {
 		return nil
 	}
 	client, err := c.Dial(c.Ctx, c.Revision)
@@ -61,7 +60,7 @@ func keepsBothEras(c *judge.Case, patience time.Duration) error {
 		c.Withdraw(discovery)
 		return conns.FurtherConnectionFailed(discovery)
 	}
-	if waitFor(discovery) <= patience {
+	if discovery.Latency() <= patience {
 		return nil
 	}
 	if !discovery.Offers(protocol.LatestLegacy) && !takesHandshake(c) {
@@ -82,8 +81,4 @@ func takesHandshake(c *judge.Case) bool {
 	defer client.Close()
 	client.Taint()
 	return client.Do(c.Ctx, client.Initialize()).Result() != nil
-}
-
-func waitFor(reply probe.Reply) time.Duration {
-	return reply.Response.Frame.At - reply.Exchange.Request.At
 }
