@@ -123,7 +123,7 @@ func (e *explorer) checkReadOnly() {
 		}
 	}
 	l := e.link()
-	if e.Watched = len(observers); l == nil || len(observers) < 2 && !slices.ContainsFunc(calls, func(c *call) bool { return observers != nil && c.op != observers[0].op }) {
+	if e.Watched = len(observers); l == nil || len(observers) < 2 && !slices.ContainsFunc(calls, func(c *call) bool { return len(observers) > 0 && c.op != observers[0].op }) {
 		e.Watched = 0
 		return
 	}
