@@ -35,7 +35,6 @@ func onFlag(answer any) tool {
 var (
 	hangs   = raw(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	hangsUp = raw(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
-	brief   = RunTimeout / 8
 )
 
 func page(status int) raw {
@@ -55,17 +54,12 @@ func retry(found []bug, broken, fixed suites.Target) (r retried) {
 	return r
 }
 
-var _ = DescribeTableSubtree("What one input meets",
+var _ = DescribeTable("What one input meets gives one finding, whose scenario fails until it is fixed",
 	func(answer any, rule string) {
-		outcome := ahead(func() retried {
-			target := explored(serving(onFlag(answer)), suites.Options{Rules: append([]string{"request-answered"}, ownCode...), Timeout: brief, Skip: []string{"cancel-*", "call*"}})
-			return retry(bugsOf(target), suites.Target{Handler: serving(onFlag(answer))}, suites.Target{Handler: serving(onFlag(refusal("Not with that.")))})
-		})
-		It("gives one finding, whose scenario fails until it is fixed", func() {
-			Expect(outcome().found).To(ConsistOf(aBug(rule, "t", `{"a":true}`)))
-			Expect(outcome().before).To(BeElementOf(reports.Fail, reports.Error))
-			Expect(outcome().after).To(Equal(reports.Pass))
-		})
+		found := bugsOf(simulated(serving(onFlag(answer)), suites.Options{Rules: append([]string{"request-answered"}, ownCode...), Skip: []string{"cancel-*", "call*"}}))
+		Expect(found).To(ConsistOf(aBug(rule, "t", `{"a":true}`)))
+		Expect(simulated(serving(onFlag(answer)), regressionTest(found[0])).Results[0].Verdict).To(BeElementOf(reports.Fail, reports.Error))
+		Expect(simulated(serving(onFlag(refusal("Not with that."))), regressionTest(found[0])).Results[0].Verdict).To(Equal(reports.Pass))
 	},
 	Entry("an exception", thrown, "input-handled"),
 	Entry("-32603", rpcError{protocol.CodeInternalError, "Internal error"}, "input-handled"),
@@ -83,23 +77,19 @@ var _ = It("finds nothing in silence on a large number, which may be a lot of wo
 		}
 		return "fine"
 	}})
-	Expect(bugsOf(explored(s, suites.Options{Rules: []string{"request-answered"}, Timeout: brief}))).To(BeEmpty())
+	Expect(bugsOf(simulated(s, suites.Options{Rules: []string{"request-answered"}}))).To(BeEmpty())
 	Expect(s.sentTo("t")).To(And(ContainElement(`{"n":100}`), Not(ContainElement(`{"n":1000}`))))
 })
 
-var _ = Describe("Silence on the plainest input", func() {
+var _ = It("finds silence on the plainest input, where another is answered", func() {
 	s := serving(tool{name: "t", schema: `{"required": ["page"], "properties": {"page": {"type": "integer", "minimum": 0}}}`, run: func(a tree.Object) any {
 		if a["page"] == 0.0 {
 			return hangs
 		}
 		return "fine"
 	}})
-	target := ahead(func() reports.Target {
-		return explored(s, suites.Options{Rules: []string{"request-answered"}, Timeout: brief, Skip: []string{"cancel-*", "call*"}})
-	})
-	It("is found where another is answered", func() {
-		Expect(bugsOf(target())).To(ConsistOf(aBug("request-answered", "t", `{"page":0}`)))
-	})
+	target := simulated(s, suites.Options{Rules: []string{"request-answered"}, Skip: []string{"cancel-*", "call*"}})
+	Expect(bugsOf(target)).To(ConsistOf(aBug("request-answered", "t", `{"page":0}`)))
 })
 
 var _ = Describe("A tool that refuses at once, and works for long", func() {
@@ -122,7 +112,7 @@ var _ = Describe("A server whose tools all fail", func() {
 	}
 
 	DescribeTable("inside it is not judged, and hears the way out", func(answer any) {
-		target := explored(both(answer), suites.Options{Timeout: brief})
+		target := simulated(both(answer), suites.Options{Rules: ownCode})
 		Expect(MessagesOf(target, reports.Error)).To(HaveKeyWithValue("tool-succeeds", ContainSubstring("callTools: none")))
 		Expect((&reports.Report{Targets: []reports.Target{target}}).Outcome(features.Advice)).To(Equal(reports.Incomplete))
 	},
@@ -186,6 +176,20 @@ var _ = Describe("Annotations", func() {
 		Expect(MessagesOf(target, reports.Pass)).To(HaveKey("tool-read-only-kept"))
 	})
 
+	It("nothing is watched once the only quick read has hung too often", func() {
+		target := simulated(serving(
+			tool{name: "hanging", schema: `{"properties": {"a": {"enum": ["w", "x", "y", "z"]}}}`, run: func(a tree.Object) any {
+				if a.Text("a") > "w" {
+					return hangs
+				}
+				return "fine"
+			}},
+			tool{name: "slow", takes: time.Second / 5, run: always("fine")},
+		), suites.Options{Rules: ownCode})
+		Expect(MessagesOf(target, reports.Error)).To(BeEmpty())
+		Expect(MessagesOf(target, reports.Skip)).To(HaveKey("tool-read-only-kept"))
+	})
+
 	It("an idempotent tool may change something once, and its time stamp each time", func() {
 		tags, updated := map[string]int{}, ""
 		tagging := func(name string, step func(int) int) tool {
@@ -234,7 +238,7 @@ var _ = Describe("A crash that comes late, behind another tool's request that is
 				{"name": "b", "annotations": {"readOnlyHint": true}, "steps": [{"text": "fine"}], "inputSchema": {"type": "object", "properties": {"crash": {"type": "boolean"}}}}],
 			"reactions": [{"when": {"method": "tools/call", "arguments": {"drop": true}}, "steps": [{"delay": "1h"}]},
 				{"when": {"method": "tools/call", "arguments": {"crash": true}}, "steps": [{"text": "done"}, {"delay": "20ms"}, {"cut": true}]}]}`))
-		return Judge(server, suites.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Rules: []string{"request-answered"}, Skip: []string{"cancel-*", "call*"}, Timeout: 2 * brief})
+		return Judge(server, suites.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Rules: []string{"request-answered"}, Skip: []string{"cancel-*", "call*"}, Timeout: RunTimeout / 2})
 	})
 	It("is found too", func() {
 		Expect(bugsOf(target())).To(ConsistOf(aBug("request-answered", "a", `{"drop":true}`), aBug("request-answered", "b", `{"crash":true}`)))

@@ -184,7 +184,7 @@ var _ = It("keeps made-up numbers from a tool that destroys, and knows one that 
 			return "Uprooted."
 		}},
 	)
-	target := explored(s, suites.Options{CallTools: suites.CallAll, Fuzz: brief / 4})
+	target := explored(s, suites.Options{CallTools: suites.CallAll, Fuzz: RunTimeout / 32})
 	Expect([]bool{plants[0], plants[1], plants[2], plants[10]}).To(HaveEach(BeTrue()))
 	Expect(target.Coverage.Tools.Succeeded).To(Equal(2))
 })

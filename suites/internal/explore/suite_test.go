@@ -1,14 +1,13 @@
 package explore_test
 
 import (
-	"context"
 	"io"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"testing/fstest"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -24,6 +23,7 @@ import (
 func TestMain(m *testing.M) { Main(m) }
 
 func TestExplore(t *testing.T) {
+	suiteT = t
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "explore")
 }
@@ -54,6 +54,8 @@ type object = map[string]any
 // tool is one of a workshop. It is read-only unless hints say otherwise.
 type tool struct {
 	name, schema, hints string
+	// takes is how long a call waits, beside any others, before it runs.
+	takes time.Duration
 	// run returns a reply, or else a text or JSON for a result.
 	run func(arguments tree.Object) any
 }
@@ -137,6 +139,7 @@ func (s *workshop) answer(request tree.Object) any {
 }
 
 func (s *workshop) call(t tool, arguments tree.Object) any {
+	<-time.After(t.takes)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.got[t.name] = append(s.got[t.name], arguments)
@@ -208,10 +211,14 @@ func aBug(rule, name string, input any) types.GomegaMatcher {
 // verdictOf runs a finding's scenario as a user's own.
 func verdictOf(target suites.Target, found bug) reports.Verdict {
 	GinkgoHelper()
-	report, err := suites.Run(context.Background(), target, suites.Options{
-		Revisions: []protocol.Revision{protocol.Rev20251125}, Rules: []string{"my.*"}, Timeout: RunTimeout,
-		Features: fstest.MapFS{"my.feature": {Data: []byte("Feature: F\n" + strings.TrimSpace(found.Scenario))}},
-	})
-	Expect(err).NotTo(HaveOccurred(), found.Scenario)
-	return report.Targets[0].Results[0].Verdict
+	return Judge(target, regressionTest(found)).Results[0].Verdict
+}
+
+// regressionTest returns the options that run a finding's scenario, and nothing else.
+func regressionTest(found bug) suites.Options {
+	GinkgoHelper()
+	Expect(found.Scenario).NotTo(BeEmpty(), "a finding has no scenario: %+v", found)
+	options := Own("Feature: F\n" + strings.TrimSpace(found.Scenario))
+	options.Revisions = []protocol.Revision{protocol.Rev20251125}
+	return options
 }
