@@ -19,7 +19,7 @@ import (
 )
 
 // strayGrace is how long a request still waits for its own id once a response with
-// an unknown id has come.
+// an unknown id has come, or once its POST has been accepted without a response.
 const strayGrace = 300 * time.Millisecond
 
 // misroutedGrace bounds the whole wait once another request has had a second response, which may be this one's.
@@ -79,6 +79,7 @@ func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	var strayDeadline time.Time
+	finished := p.finished
 	for {
 		changed := p.client.nextChange()
 		over, overErr := p.isOver()
@@ -92,6 +93,11 @@ func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool
 		if misrouted {
 			deadline = p.sentAt.Add(misroutedGrace)
 		}
+		accepted := over && overErr == nil && p.mayBeAnsweredElsewhere(reply)
+		if accepted {
+			strayDeadline = cmp.Or(strayDeadline, time.Now().Add(strayGrace))
+			deadline, finished = strayDeadline, nil
+		}
 		expired := !time.Now().Before(deadline)
 		switch {
 		case satisfied:
@@ -104,6 +110,7 @@ func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool
 		case stray != nil && (expired || over):
 			reply.Response, reply.Err = stray, ErrWrongID
 			return reply
+		case accepted && !expired:
 		case over && overErr == nil:
 			return reply
 		case over:
@@ -117,11 +124,16 @@ func (p *Pending) WaitFor(ctx context.Context, done func(*traffic.Exchange) bool
 		select {
 		case <-changed:
 		case <-timer.C:
-		case <-p.finished:
+		case <-finished:
 		case <-p.client.ctx.Done():
 		case <-ctx.Done():
 		}
 	}
+}
+
+// mayBeAnsweredElsewhere holds for a request whose response may be on its way over the GET stream. That has a rule of its own, and is no silence.
+func (p *Pending) mayBeAnsweredElsewhere(reply Reply) bool {
+	return reply.Status == http.StatusAccepted && reply.Response == nil && p.Request.Method != "" && !p.Request.Notification
 }
 
 var errMisrouted = fmt.Errorf("%w, while another request got two", ErrTimeout)
