@@ -231,6 +231,19 @@ var _ = DescribeTableSubtree("On stdio, an input that ends or pollutes the proce
 	Entry("with a print", `[{"raw": {"chunks": ["debug: z\n"]}}, {"proceed": true}]`, "stdout-only-messages"),
 )
 
+var _ = Describe("A crash that comes so late that several calls of another tool pass the time", func() {
+	target := ahead(func() reports.Target {
+		server, _ := Fake(features.Stdio, Scripted(`{
+			"tools": [{"name": "a", "annotations": {"readOnlyHint": true}, "steps": [{"text": "fine"}], "inputSchema": {"type": "object", "properties": {"crash": {"type": "boolean"}}}},
+				{"name": "b", "annotations": {"readOnlyHint": true}, "steps": [{"delay": "150ms"}, {"text": "fine"}], "inputSchema": {"type": "object", "properties": {"n": {"type": "integer"}}}}],
+			"reactions": [{"when": {"method": "tools/call", "arguments": {"crash": true}}, "steps": [{"text": "done"}, {"delay": "600ms"}, {"cut": true}]}]}`))
+		return Judge(server, suites.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Rules: []string{"request-answered"}, Skip: []string{"cancel-*", "call*"}})
+	})
+	It("is put down to its own call", func() {
+		Expect(bugsOf(target())).To(ConsistOf(aBug("request-answered", "a", `{"crash":true}`)))
+	})
+})
+
 var _ = Describe("A crash that comes late, behind another tool's request that is dropped", func() {
 	target := ahead(func() reports.Target {
 		server, _ := Fake(features.Stdio, Scripted(`{

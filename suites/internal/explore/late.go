@@ -50,7 +50,7 @@ func (e *explorer) lookIntoEnd(l *link, ending string) (culprit *operation) {
 	e.timed(func() {
 		t := e.newTrial(ends)
 		defer t.close()
-		calls := t.withoutBystander(t.isolate(l.sent))
+		calls := t.withoutBystanders(t.isolate(l.sent))
 		if t.proof == nil {
 			e.Notes = append(e.Notes, "a process ended on valid requests "+ending+", and not again when they were repeated")
 			return
@@ -109,16 +109,15 @@ func (t *trial) isolate(history []*call) []*call {
 	return t.minimize(reached, 0)
 }
 
-// withoutBystander drops the last of several calls if all that it did was to pass the time until the end.
-func (t *trial) withoutBystander(calls []*call) []*call {
-	if len(calls) < 2 || len(calls) > maxSteps {
-		return calls
+// withoutBystanders drops the last calls, for as long as all that they did was to pass the time until the end.
+func (t *trial) withoutBystanders(calls []*call) []*call {
+	for ; len(calls) > 1 && len(calls) <= maxSteps; calls = calls[:len(calls)-1] {
+		watch := t.watch
+		if t.watch, t.left = conns.LateDeath, t.left+1; !t.shows(calls[:len(calls)-1]...) {
+			t.watch = watch
+			break
+		}
 	}
-	earlier, watch := calls[:len(calls)-1], t.watch
-	if t.watch, t.left = conns.LateDeath, t.left+1; t.shows(earlier...) {
-		return earlier
-	}
-	t.watch = watch
 	return calls
 }
 
