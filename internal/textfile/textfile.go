@@ -20,23 +20,28 @@ func NewReader(in io.Reader) io.Reader {
 }
 
 // Read returns the text of in. Its errors start with name.
-func Read(name string, in io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(NewReader(in), MaxBytes+1))
+func Read(name string, in io.Reader) ([]byte, error) { return read(name, in, MaxBytes) }
+
+func read(name string, in io.Reader, maxBytes int) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(NewReader(in), int64(maxBytes)+1))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if len(text) > MaxBytes {
-		return nil, fmt.Errorf("%s: the file is larger than %d MiB", name, MaxBytes>>20)
+	if len(text) > maxBytes {
+		return nil, fmt.Errorf("%s: the file is larger than %d MiB", name, maxBytes>>20)
 	}
 	return text, nil
 }
 
 // ReadFile returns the text of the file at path.
-func ReadFile(path string) ([]byte, error) {
+func ReadFile(path string) ([]byte, error) { return ReadLargeFile(path, MaxBytes) }
+
+// ReadLargeFile is ReadFile with another limit, for a file that a program has written.
+func ReadLargeFile(path string, maxBytes int) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return Read(path, file)
+	return read(path, file, maxBytes)
 }
