@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
 	"github.com/mcpconform/mcp-conform/internal/tree"
 )
 
@@ -215,9 +213,7 @@ func (a allOf) branches() (branches []allOf) {
 	}
 	if types := a.expand().types(); len(types) > 1 {
 		for _, name := range types {
-			one := &jsonschema.Schema{Types: new(jsonschema.Types), Format: &jsonschema.Format{Validate: func(any) error { return nil }}}
-			one.Types.Add(name)
-			branches = append(branches, append(allOf{one}, a...))
+			branches = append(branches, append(allOf{OfType(name)}, a...))
 		}
 		return branches
 	}
