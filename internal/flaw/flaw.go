@@ -44,6 +44,16 @@ var (
 	Unending    = Key{Code: "unending"}
 )
 
+// The kinds that say how a server differs from its contract.
+var (
+	Gone      = Key{Code: "gone"}
+	Renamed   = Key{Code: "renamed"}
+	Narrower  = Key{Code: "narrower"}
+	Wider     = Key{Code: "wider"}
+	Changed   = Key{Code: "changed"}
+	Undecided = Key{Code: "undecided"}
+)
+
 // Failed is the kind for a step that says no more than that.
 var Failed = Key{Code: "failed"}
 
