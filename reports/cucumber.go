@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/jsonfile"
 )
 
 type cucumberNode struct {
@@ -65,7 +66,7 @@ func renderCucumber(report *Report, options Options) ([]byte, error) {
 			all = append(all, feature)
 		}
 	}
-	return inertJSON(all)
+	return jsonfile.Encode(all)
 }
 
 func cucumberID(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), "-")) }

@@ -19,6 +19,9 @@ type markdown struct {
 }
 
 func renderMarkdown(report *Report, options Options) ([]byte, error) {
+	if options.ReleaseNotes {
+		return renderReleaseNotes(report), nil
+	}
 	m := &markdown{Options: options}
 	m.block("## %s: %s\n\n%s", toolName, outcomeHeadlines[report.Outcome(options.FailOn)], totalsLine(report.Targets...))
 	// The summaries and what decides the gate come first, for every server, so that they are the last to be left out.

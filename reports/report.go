@@ -19,7 +19,8 @@ type Report struct {
 // Target is the results for one server.
 type Target struct {
 	// Name is the URL or the command line, unless the user gave a name.
-	Name      string             `json:"name"`
+	Name string `json:"name"`
+	// Transport is empty where two contracts were compared.
 	Transport features.Transport `json:"transport"`
 	// Server is the name and version that the server gives itself.
 	Server string `json:"server,omitzero"`
@@ -35,6 +36,8 @@ type Target struct {
 	Tools    []Tool    `json:"tools,omitzero"`
 	// Results are ordered by revision, then as the catalogue is.
 	Results []Result `json:"results"`
+	// Changes are the differences from the contract that give no finding.
+	Changes []Change `json:"changes,omitzero"`
 	// Stale are the entries of the baseline whose finding is gone. They fail the gate.
 	Stale []BaselineEntry `json:"stale,omitzero"`
 }
@@ -136,6 +139,10 @@ type Finding struct {
 	// Scenario is Gherkin that fails for as long as that bug is there.
 	Input    string `json:"input,omitzero"`
 	Scenario string `json:"scenario,omitzero"`
+	// Witness is JSON that shows a break of the contract: arguments that were valid and are not,
+	// or an output that was not valid and is. Diff is how a text has changed, in lines that start with -, + or a space.
+	Witness string `json:"witness,omitzero"`
+	Diff    string `json:"diff,omitzero"`
 	// Fatal is set if a request ends the server's process.
 	Fatal bool `json:"fatal,omitzero"`
 	// Known is set when the baseline lists the finding, and Reason is what it says of it.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/jsonfile"
 )
 
 // GitHub's limits.
@@ -62,7 +63,7 @@ func renderSARIF(report *Report, options Options) ([]byte, error) {
 		s.run.Results = s.run.Results[:maxSARIFResults]
 		s.notify("warning", "Left out to fit code scanning: "+count(extra, "result"))
 	}
-	return inertJSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{s.run}})
+	return jsonfile.Encode(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{s.run}})
 }
 
 func (s *sarif) notify(level, text string) {

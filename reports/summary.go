@@ -116,6 +116,12 @@ func todosOf(result Result) (todos []todo) {
 	if len(findings) == 0 {
 		return []todo{{result.Verdict, result.Rule, clip(result.Message, todoText), result}}
 	}
+	if result.comparesContract() {
+		for _, f := range findings {
+			todos = append(todos, todo{result.Verdict, cmp.Or(nameOf(f.Subject), result.Rule), clip(f.Got, todoText), result})
+		}
+		return todos
+	}
 	for _, alike := range groupBy(findings, func(f Finding) string {
 		if f.Input == "" && !f.Fatal {
 			return ""

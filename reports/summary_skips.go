@@ -8,7 +8,7 @@ import (
 )
 
 // enabler matches the flag or the key with which the reason for a skip ends.
-var enabler = regexp.MustCompile(`as (roles\.\w+)$|--call-tools (?:all|open-world)|--inputs many|arguments\.tools`)
+var enabler = regexp.MustCompile(`as (roles\.\w+)$|--call-tools (?:all|open-world)|--inputs many|arguments\.tools|--contract FILE`)
 
 // switchesFor counts the skips that the user can switch on, by what it takes.
 func switchesFor(skips []Result) string {

@@ -44,7 +44,7 @@ func (t *terminal) result(result Result, revisions []string) {
 		span{faint, strings.ToUpper(string(result.Level)) + " · " + join(revisions)})
 
 	if len(result.Findings) > 0 {
-		t.findings(slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return f.Known && !result.Known }))
+		t.findings(slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return f.Known && !result.Known }), result.comparesContract())
 		t.known(result)
 	} else {
 		t.field("note", narrowLabel, result.Message)
@@ -81,12 +81,15 @@ func (t *terminal) hosts(result Result) {
 }
 
 // findings writes each flaw once, with all the subjects that have it.
-func (t *terminal) findings(findings []Finding) {
-	flaws := groupBy(findings, func(f Finding) [3]string { return [3]string{f.Expected, f.Got, f.Scenario} })
+func (t *terminal) findings(findings []Finding, areChanges bool) {
+	flaws := groupBy(findings, func(f Finding) [5]string { return [5]string{f.Expected, f.Got, f.Scenario, f.Witness, f.Diff} })
 	shown := flaws
 	if !t.Verbose {
 		// Each bug that has a test of its own is something else to fix.
 		tested := len(distinct(findings, func(f Finding) string { return f.Scenario }))
+		if areChanges {
+			tested = len(flaws)
+		}
 		shown = flaws[:min(len(flaws), shortFlaws+min(tested, shortTests))]
 	}
 	expected := ""
@@ -114,9 +117,11 @@ func (t *terminal) findings(findings []Finding) {
 // reproduction does not cut the scenario, which is to be pasted.
 func (t *terminal) reproduction(f Finding) {
 	t.field("on", wideLabel, t.value(f.Input))
+	t.field("witness", wideLabel, t.value(f.Witness))
 	if f.Known && !t.Verbose {
 		return
 	}
+	t.diff(f.Diff)
 	label := "test"
 	for line := range strings.Lines(f.Scenario) {
 		t.field(label, wideLabel, strings.TrimSuffix(line, "\n"))

@@ -43,6 +43,7 @@ func (t *terminal) summary(target Target) {
 	}
 	t.outlooks(s.Hosts)
 	t.coverage(target)
+	t.changes(target.Changes)
 	t.labelled("Rules", s.Skipped)
 	for _, note := range target.Notes {
 		t.labelled("Note", note)

@@ -36,6 +36,8 @@ type Options struct {
 	// Content makes a verbose terminal report show what tools, resources, prompts and logs said.
 	// That may hold secrets which the run does not know of.
 	Content bool
+	// ReleaseNotes makes a Markdown report list only the changes from the contract, for a server's users.
+	ReleaseNotes bool
 	// Color allows ANSI colours.
 	Color bool
 	// FailOn is the weakest level that fails the run. It defaults to features.Must.
