@@ -45,7 +45,7 @@ func borneByMap(musts []statement) map[ruleIn]bool {
 // holdsIn reports whether a revision has the ground that a line of testdata/grounds.txt gives.
 func holdsIn(revision protocol.Revision, kind, place string, musts []statement) bool {
 	switch kind {
-	case "json-rpc":
+	case "json-rpc", "contract":
 		return true
 	case "schema":
 		schema, err := os.ReadFile(filepath.Join(os.Getenv("MCP_SPEC_DIR"), "schema", string(revision), "schema.json"))

@@ -214,6 +214,7 @@ func (r *run) openModern(ctx context.Context, handshake attempt) (attempt, bool)
 }
 
 func (r *run) noteUnknown(a attempt, method string) {
+	r.unknown = append(r.unknown, a)
 	r.notes = append(r.notes, fmt.Sprintf("%s was not judged, and the server may speak it: %q got %s", a.revision, method, a.reply))
 }
 

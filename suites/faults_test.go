@@ -4,6 +4,8 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -51,7 +53,18 @@ func (r faultRun) judge() (*reports.Report, error) {
 	if !*everyFault && !explores(r.fault.Rule) {
 		options.Inputs = suites.InputsFew
 	}
-	provide(faultneeds.Of(r.fault.Rule), &target, &options)
+	needs := faultneeds.Of(r.fault.Rule)
+	if provide(needs, &target, &options); needs.Contract {
+		dir, err := os.MkdirTemp("", "contract")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(dir)
+		options.Contract = filepath.Join(dir, "contract.json")
+		if err := writeContract(r.transport, options.Contract); err != nil {
+			return nil, err
+		}
+	}
 	if *everyFault {
 		return runAndAudit(target, options)
 	}
@@ -181,7 +194,11 @@ var _ = Describe(faultsTitle, SpecPriority(-2), func() {
 			broken := slices.DeleteFunc(slices.Clone(target.Results), func(result reports.Result) bool { return !result.Verdict.Broken() })
 			Expect(len(broken)).To(BeNumerically("<=", 3), "too many rules were tripped\n%s", wireOf(broken...))
 			Expect(result.Findings).To(HaveEach(HaveField("Code", MatchRegexp(documentedCode()))), "%s", wireOf(result))
-			Expect(result.Evidence).NotTo(BeEmpty(), "%s", wireOf(result))
+			if faultneeds.Of(run.fault.Rule).Contract { // whose evidence is the file, and no traffic
+				Expect(result.Findings).To(HaveEach(HaveField("Subject", Not(BeEmpty()))))
+			} else {
+				Expect(result.Evidence).NotTo(BeEmpty(), "%s", wireOf(result))
+			}
 		})
 	}
 

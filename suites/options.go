@@ -104,6 +104,11 @@ type Options struct {
 	Roles     Roles
 	// Record, if set, is the path of a file to save the run's traffic in, without its secrets.
 	Record string
+	// Contract, if set, is the path of a file with what the server has offered so far, for the rules contract-*.
+	Contract string
+	// UpdateContract first writes what the server offers to that file, which need not exist yet. With
+	// ContractResources it holds the list of resources too, as it does from then on.
+	UpdateContract, ContractResources bool
 	// Features and FeatureDirs hold .feature files of your own, at any depth. In each revision
 	// their scenarios run after the built-in ones, one at a time and in order.
 	Features    fs.FS

@@ -160,7 +160,10 @@ func (e exporter) detail(verdict reports.Verdict) evidence.Detail {
 
 func (e exporter) findings(broken scenario.BrokenError) (findings []reports.Finding) {
 	for _, f := range broken {
-		findings = append(findings, reports.Finding{Subject: e.text(f.Subject), Code: e.text(f.Code), Path: e.text(f.Path), Expected: e.text(f.Expected), Got: e.text(f.Got)})
+		findings = append(findings, reports.Finding{
+			Subject: e.text(f.Subject), Code: e.text(f.Code), Path: e.text(f.Path), Expected: e.text(f.Expected), Got: e.text(f.Got),
+			Witness: e.whole(f.Witness), Diff: e.whole(f.Diff),
+		})
 	}
 	return findings
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
+	"github.com/mcpconform/mcp-conform/suites/internal/contract"
 	"github.com/mcpconform/mcp-conform/suites/internal/explore"
 	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
@@ -34,6 +35,9 @@ func Run(ctx context.Context, target Target, options Options) (*reports.Report, 
 func RunEach(ctx context.Context, targets []Target, options Options) (*reports.Report, error) {
 	if options.Record != "" && len(targets) > 1 {
 		return nil, errors.New("a recording keeps the traffic of one server")
+	}
+	if options.Contract != "" && len(targets) > 1 {
+		return nil, errors.New("a contract is that of one server; choose one")
 	}
 	report, names := &reports.Report{FormatVersion: reports.FormatVersion}, newNameCheck()
 	for i, target := range targets {
@@ -60,6 +64,10 @@ func runOne(ctx context.Context, target Target, options Options, names *nameChec
 	if err != nil {
 		return nil, err
 	}
+	promised, err := options.readContract()
+	if err != nil {
+		return nil, err
+	}
 	stopHandler, err := target.serveHandler()
 	if err != nil {
 		return nil, err
@@ -80,27 +88,40 @@ func runOne(ctx context.Context, target Target, options Options, names *nameChec
 	afterwards, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, stop) })()
+	var writeErr error
 	judged := whenReady(ctx, target, options, func(target Target) reports.Target {
-		export := newExporter(target)
 		inTime, cancel := context.WithTimeoutCause(ctx, options.MaxTime+options.Fuzz, errOutOfTime)
 		defer cancel()
-		server, live := probe.NewServer(inTime, probe.Config{
-			URL: target.URL, Header: target.header(), RoundTripper: target.RoundTripper, RenewToken: target.GetToken,
-			Command: target.Command, Env: target.Env, Dir: target.Dir,
-			Timeout: options.Timeout, StartTimeout: options.StartTimeout, MaxTrafficBytes: options.MaxTrafficMiB << 20,
-			Observe: func(entry transcript.Entry) {
-				export.redactor.Learn(entry)
-				recording.Add(entry)
-			},
-		})
-		defer server.EndDaemons()
-		r := &run{target: target, options: options, selection: selection, users: users, server: server, export: export, names: names, ranOnce: map[string]protocol.Revision{}, usage: usage{}}
+		r := &run{target: target, options: options, selection: selection, users: users, export: newExporter(target), names: names, ranOnce: map[string]protocol.Revision{}, usage: usage{}}
+		if options.UpdateContract || promised != nil && selection.comparesContract() {
+			var report *reports.Target
+			if report, writeErr = r.compare(inTime, promised); report != nil {
+				return *report
+			}
+		}
+		live := r.connect(inTime, recording)
+		defer r.server.EndDaemons()
 		return r.judge(live, inTime, afterwards)
 	})
 	if err := recording.Close(); err != nil && judged.Problem == nil {
 		judged.Problem = &reports.Problem{Cause: err.Error()}
 	}
-	return &judged, nil
+	return &judged, writeErr
+}
+
+// connect gives the run its server. The context ends when that is beyond judging. recording may be nil.
+func (r *run) connect(ctx context.Context, recording *record.File) (live context.Context) {
+	target, options := r.target, r.options
+	r.server, live = probe.NewServer(ctx, probe.Config{
+		URL: target.URL, Header: target.header(), RoundTripper: target.RoundTripper, RenewToken: target.GetToken,
+		Command: target.Command, Env: target.Env, Dir: target.Dir,
+		Timeout: options.Timeout, StartTimeout: options.StartTimeout, MaxTrafficBytes: options.MaxTrafficMiB << 20,
+		Observe: func(entry transcript.Entry) {
+			r.export.redactor.Learn(entry)
+			recording.Add(entry)
+		},
+	})
+	return live
 }
 
 // lastWords leaves time to write the report within two seconds of an interrupt.
@@ -119,6 +140,12 @@ type run struct {
 	limits    conns.Limits
 	notes     []string
 	usage     usage
+	// unknown are the attempts that have not shown whether the server speaks a revision.
+	unknown []attempt
+	// comparison is nil without a contract.
+	comparison *contract.Comparison
+	// unwritten says why the contract was not updated.
+	unwritten *reports.Problem
 	// build is nil until the run has looked for the server's SDK.
 	build *sdks.Build
 	// fuzzed is set once a revision has had the random inputs.
@@ -158,7 +185,8 @@ func (r *run) judge(ctx, inTime, afterwards context.Context) reports.Target {
 		report.Notes = append(report.Notes, export.text(note))
 	}
 	report.Coverage, report.Tools = r.usage.coverage(export)
-	report.Transport, report.Problem = r.server.Transport, export.problem(problem)
+	report.Transport, report.Problem = r.server.Transport, export.problem(cmp.Or(problem, r.unwritten))
+	report.Changes = export.changes(r.comparison)
 	r.attribute(&report)
 	slices.Sort(report.Revisions)
 	slices.SortStableFunc(report.Results, func(a, b reports.Result) int { return cmp.Compare(a.Revision, b.Revision) })
@@ -167,7 +195,8 @@ func (r *run) judge(ctx, inTime, afterwards context.Context) reports.Target {
 
 func (r *run) judgeRevision(ctx, inTime, afterwards context.Context, pool *conns.Pool, export exporter) []reports.Result {
 	p, state := r.runBuiltIn(ctx, pool)
-	pool = state.Pool
+	pool, state.Comparison = state.Pool, r.comparison
+	p.runEach(afterwards, scenario.Comparing)
 	r.names.note(p, state.Offered().LookUpHints(ctx), export)
 	pool.CloseAll()
 	r.suspicion = cmp.Or(r.suspicion, investigate(inTime, pool, context.Cause(ctx)))

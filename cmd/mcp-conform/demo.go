@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/specdoc"
@@ -25,7 +27,7 @@ type demoPlan struct {
 
 // startDemo points target and options at a fake server, on a transport and in a revision
 // where all the faults apply.
-func startDemo(faults []string, target *suites.Target, options *suites.Options) (stop func(), err error) {
+func startDemo(ctx context.Context, faults []string, target *suites.Target, options *suites.Options) (stop func(), err error) {
 	d, err := planDemo(faults, options.Revisions)
 	if err != nil {
 		return nil, err
@@ -34,18 +36,42 @@ func startDemo(faults []string, target *suites.Target, options *suites.Options) 
 		options.Revisions = []protocol.Revision{d.revision()}
 	}
 	target.Name = "demo"
-	stop = func() {}
-	if d.transports[0] == features.Stdio {
-		err = d.launch(target)
-	} else {
-		server := fakeserver.Start(fakeserver.Options{Faults: faults, Tasks: len(faults) == 0})
-		target.URL, stop = server.URL, server.Close
-		if d.transports[0] == features.SSE {
-			target.URL = server.SSEURL
+	needs, removeContract := faultneeds.Of(d.rules...), func() {}
+	if needs.Contract && options.Contract == "" {
+		if removeContract, err = d.writeContract(ctx, options); err != nil {
+			return nil, err
 		}
 	}
-	provide(faultneeds.Of(d.rules...), target, options)
-	return stop, err
+	stopServer, err := d.serve(faults, target)
+	provide(needs, target, options)
+	return func() { stopServer(); removeContract() }, err
+}
+
+func (d demoPlan) serve(faults []string, target *suites.Target) (stop func(), err error) {
+	if d.transports[0] == features.Stdio {
+		return func() {}, launchFake(faults, target)
+	}
+	server := fakeserver.Start(fakeserver.Options{Faults: faults, Tasks: len(d.faults) == 0})
+	if target.URL = server.URL; d.transports[0] == features.SSE {
+		target.URL = server.SSEURL
+	}
+	return server.Close, nil
+}
+
+// writeContract gives options that of the fake without its faults, in a temporary file.
+func (d demoPlan) writeContract(ctx context.Context, options *suites.Options) (remove func(), err error) {
+	dir, err := os.MkdirTemp("", program)
+	if err != nil {
+		return nil, err
+	}
+	remove, options.Contract = func() { os.RemoveAll(dir) }, filepath.Join(dir, "contract.json")
+	var plain suites.Target
+	stop, err := d.serve(nil, &plain)
+	defer stop()
+	if err == nil {
+		_, err = suites.Run(ctx, plain, suites.Options{Rules: []string{"contract-*"}, Contract: options.Contract, UpdateContract: true, ContractResources: true})
+	}
+	return remove, err
 }
 
 // provide leaves alone the roles that a config has set, unless a fault needs them.
@@ -118,13 +144,13 @@ func narrow[T, S ~string](items []T, scope []S) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !slices.Contains(scope, S(item)) })
 }
 
-func (d demoPlan) launch(target *suites.Target) error {
+func launchFake(faults []string, target *suites.Target) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	target.Command = []string{self, "fake", "--stdio", "--quiet"}
-	for _, fault := range d.faults {
+	for _, fault := range faults {
 		target.Command = append(target.Command, "--fault", fault)
 	}
 	return nil

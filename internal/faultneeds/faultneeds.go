@@ -20,6 +20,8 @@ type Needs struct {
 	Slash bool
 	// Writers is set if the run has to call the tools that are not read-only.
 	Writers bool
+	// Contract is set if the run has to have the contract of the fake without its faults, with its resources.
+	Contract bool
 	// These name the fake's tools and resource for the roles of the same names.
 	ChangesList, ChangesResource, ChangedResource string
 }
@@ -30,6 +32,8 @@ func Of(rules ...string) (needs Needs) {
 		switch {
 		case strings.HasPrefix(rule, "auth-"), rule == "log-hides-credentials", rule == "credentials-not-echoed", rule == "cors-preflight-open":
 			needs.Token = true
+		case strings.HasPrefix(rule, "contract-"):
+			needs.Contract = true
 		case rule == "origin-remote-open":
 			needs.Remote = true
 		case rule == "endpoint-without-slash":

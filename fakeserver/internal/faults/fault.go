@@ -59,7 +59,7 @@ func All() []Fault {
 		discoveryFaults(), promptFaults(), resourceFaults(), completionFaults(), loggingFaults(), pagingFaults(), cachingFaults(),
 		pingFaults(), progressFaults(), cancellationFaults(), subscriptionFaults(), inputFaults(), samplingFaults(),
 		schemaFaults(), toolFaults(), contentFaults(), authFaults(), taskFaults(), blameFaults(), bugFaults(),
-		definitionLimitFaults(), resultLimitFaults(), startupFaults(), webFaults(), oauthDiscoveryFaults(),
+		definitionLimitFaults(), resultLimitFaults(), startupFaults(), webFaults(), oauthDiscoveryFaults(), releaseFaults(),
 	)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/auth"
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/bugs"
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/cancellation"
+	"github.com/mcpconform/mcp-conform/suites/internal/checks/contracts"
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/cors"
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/framing"
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/headers"
@@ -35,7 +36,7 @@ var Language = sync.OnceValue(func() *grammar.Language {
 		steps.Vocabulary(language),
 		lifecycle.Topic(), sessions.Topic(), messages.Topic(), framing.Topic(), streams.Topic(), cors.Topic(), headers.Topic(), notifications.Topic(),
 		inputs.Topic(), lists.Topic(), tools.Topic(), resources.Topic(), auth.Topic(), tasks.Topic(),
-		subscriptions.Topic(), cancellation.Topic(), bugs.Topic(),
+		subscriptions.Topic(), cancellation.Topic(), bugs.Topic(), contracts.Topic(),
 	)
 	return language
 })

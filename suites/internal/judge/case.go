@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
+	"github.com/mcpconform/mcp-conform/suites/internal/contract"
 	"github.com/mcpconform/mcp-conform/suites/internal/exercise"
 	"github.com/mcpconform/mcp-conform/suites/internal/explore"
 	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
@@ -26,6 +27,9 @@ type Run struct {
 	// Traffic and Coverage are set by Observe.
 	Traffic  *observed.Traffic
 	Coverage *inventory.Coverage
+
+	// Comparison is nil in a run without a contract.
+	Comparison *contract.Comparison
 
 	inventory *inventory.Inventory
 	exercise  *exercise.Exercise

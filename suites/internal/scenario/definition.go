@@ -26,6 +26,8 @@ const (
 	Exploring
 	// Passive scenarios send nothing, and read the traffic of all the others.
 	Passive
+	// Comparing scenarios send nothing either. They judge what was read for a contract before the run.
+	Comparing
 )
 
 // Kind says what a step does.

@@ -33,7 +33,8 @@ func Expected(expected, got string) error { return Found(flaw.Failed, expected, 
 // On returns b with a probe in the code of each finding.
 func (b BrokenError) On(probe string) (narrowed BrokenError) {
 	for _, f := range b {
-		narrowed = append(narrowed, Finding(KeyOf(f).On(probe), f.Expected, f.Got))
+		f.Code = KeyOf(f).On(probe).Code
+		narrowed = append(narrowed, f)
 	}
 	return narrowed
 }
