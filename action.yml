@@ -15,6 +15,8 @@ inputs:
     description: The configuration file.
   baseline:
     description: The file of known findings.
+  contract:
+    description: The file of what the server has offered so far. A change that breaks its users fails the step.
   fail-on:
     description: The weakest level that fails the step, one of must, should and advice.
   token:
@@ -57,6 +59,7 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_CONTRACT: ${{ inputs.contract }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_ARGS: ${{ inputs.args }}
@@ -66,6 +69,7 @@ runs:
         [ -z "$INPUT_START" ] || args+=("--start=$INPUT_START")
         [ -z "$INPUT_CONFIG" ] || args+=("--config=$INPUT_CONFIG")
         [ -z "$INPUT_BASELINE" ] || args+=("--baseline=$INPUT_BASELINE")
+        [ -z "$INPUT_CONTRACT" ] || args+=("--contract=$INPUT_CONTRACT")
         [ -z "$INPUT_FAIL_ON" ] || args+=("--fail-on=$INPUT_FAIL_ON")
         [ -z "$INPUT_TOKEN" ] || args+=(--token-env=INPUT_TOKEN)
         while read -r arg; do

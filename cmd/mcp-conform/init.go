@@ -49,6 +49,7 @@ Secrets are written as references to environment variables.`,
 				fmt.Fprintf(cmd.OutOrStdout(), "It holds no secret, so set these variables: %s\n", strings.Join(unset, " "))
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Next: %s\n", next)
+			fmt.Fprintf(cmd.OutOrStdout(), "To catch a release that breaks its users, remove the # before \"contract:\", and once: %s --update-contract\n", next)
 			return nil
 		},
 	}

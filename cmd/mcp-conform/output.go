@@ -24,6 +24,7 @@ type outputFlags struct {
 	failOn        features.Level
 	baseline      baselineFlags
 	sarifLocation string
+	releaseNotes  bool
 }
 
 // output is one report to write. Without a path it goes to stdout.
@@ -100,7 +101,7 @@ func (f *outputFlags) conclude(report *reports.Report, outputs []output, stdout 
 func (f *outputFlags) write(report *reports.Report, outputs []output, stdout io.Writer) error {
 	errs := []error{f.baseline.apply(report)}
 	for _, out := range outputs {
-		options := reports.Options{Verbose: f.verbose, FailOn: f.failOn, SARIFLocation: f.sarifLocation, ToolVersion: version()}
+		options := reports.Options{Verbose: f.verbose, FailOn: f.failOn, SARIFLocation: f.sarifLocation, ToolVersion: version(), ReleaseNotes: f.releaseNotes}
 		if out.path == "" {
 			options.Content = true // a file is meant to be uploaded
 			options.Color = isTerminal(stdout) && os.Getenv("NO_COLOR") == ""

@@ -14,7 +14,7 @@ import (
 // rerunFlags change what a run sends, or to whom.
 var rerunFlags = slices.Concat(
 	[]string{"config", "servers", "demo", "fault"}, serverFlags,
-	[]string{"ca-cert", "features", "call-tools", "inputs", "timeout", "start-timeout", "max-time", "jobs", "max-traffic"})
+	[]string{"ca-cert", "features", "contract", "call-tools", "inputs", "timeout", "start-timeout", "max-time", "jobs", "max-traffic"})
 
 // rerunCommand returns the command line that judges the same server in the same way. It has nothing
 // that may be a secret, and nothing from the config file.

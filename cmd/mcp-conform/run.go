@@ -48,6 +48,7 @@ Exit codes:
   mcp-conform run --env LOG_LEVEL=debug -- node server.js
   mcp-conform run http://127.0.0.1:3000/mcp --rule 'session-*' --verbose
   mcp-conform run http://127.0.0.1:3000/mcp --start 'npm start'
+  mcp-conform run --contract mcp-contract.json --update-contract -- node server.js
   mcp-conform run --servers .vscode/mcp.json
   mcp-conform run --demo`,
 		RunE: f.run,
@@ -78,6 +79,9 @@ Exit codes:
 	flags.Var(aboveZero(&f.options.Jobs, parseCount), "jobs", "run `N` scenarios at once")
 	flags.Var(aboveZero(&f.options.MaxTrafficMiB, parseCount), "max-traffic", "stop when one revision's traffic takes over `MIB` of memory")
 	flags.StringVar(&f.options.Record, "record", "", "save the run's traffic in `FILE`, for audit or fake --replay")
+	flags.StringVar(&f.options.Contract, "contract", "", "fail on changes from `FILE` that break the server's users")
+	flags.BoolVar(&f.options.UpdateContract, "update-contract", false, "write what the server offers to the --contract file")
+	flags.BoolVar(&f.options.ContractResources, "contract-resources", false, "with --update-contract, put the list of resources in it too")
 	registerHosts(cmd, &f.options)
 	f.output.register(cmd)
 	return cmd
@@ -92,7 +96,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	outputs, err := f.output.parse(f.allInputs(servers), usedFile{f.options.Record, "the recording"})
+	outputs, err := f.output.parse(f.allInputs(servers), usedFile{f.options.Record, "the recording"}, usedFile{f.options.Contract, "the contract"})
 	if err != nil {
 		return err
 	}
@@ -100,7 +104,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return errors.New("--record keeps the traffic of one server; choose one")
 	}
 	if f.demo {
-		stop, err := startDemo(f.faults, &servers[0].Target, &f.options)
+		stop, err := startDemo(cmd.Context(), f.faults, &servers[0].Target, &f.options)
 		if err != nil {
 			return err
 		}

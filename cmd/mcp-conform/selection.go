@@ -10,9 +10,13 @@ import (
 
 // registerSelection adds the flags that choose revisions and rules. byDefault says which revisions are judged without one.
 func registerSelection(cmd *cobra.Command, options *suites.Options, byDefault string) {
+	cmd.Flags().Var(&revisionFlag{revisions: &options.Revisions}, "revision", "judge `REVISION`, or all (default: "+byDefault+")")
+	registerRules(cmd, options)
+}
+
+func registerRules(cmd *cobra.Command, options *suites.Options) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.Var(&revisionFlag{revisions: &options.Revisions}, "revision", "judge `REVISION`, or all (default: "+byDefault+")")
 	flags.StringArrayVar(&options.Rules, "rule", nil, "run only the rules that match `GLOB` (repeatable)")
 	flags.StringArrayVar(&options.Skip, "skip", nil, "leave out the rules that match `GLOB` (repeatable)")
 }

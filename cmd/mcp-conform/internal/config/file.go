@@ -43,6 +43,7 @@ type document struct {
 	FailOn        string            `json:"failOn"`
 	Hosts         []string          `json:"hosts"`
 	Baseline      string            `json:"baseline"`
+	Contract      string            `json:"contract"`
 	Features      []string          `json:"features"`
 	Reports       []string          `json:"reports"`
 	Arguments     argumentKeys      `json:"arguments"`
@@ -133,6 +134,7 @@ func (f *File) Settings() (settings []Setting) {
 		add(fmt.Sprintf("hosts[%d]", i), "host", host)
 	}
 	add("baseline", "baseline", f.resolve(f.Baseline))
+	add("contract", "contract", f.resolve(f.Contract))
 	for i, dir := range f.FeatureDirs() {
 		add(fmt.Sprintf("features[%d]", i), "features", dir)
 	}
