@@ -20,6 +20,7 @@ jobs:
           url: http://127.0.0.1:3000/mcp
           start: npm start
           baseline: mcp-baseline.json
+          contract: mcp-contract.json
           args: |
             --report=sarif=mcp.sarif
             --sarif-location=package.json

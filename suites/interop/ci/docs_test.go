@@ -54,8 +54,14 @@ var _ = Describe("docs/ci.md", func() {
 		}](page("docs/examples/github-workflow.yml"))
 		Expect(workflow.Permissions).To(Equal(map[string]string{"actions": "read", "contents": "read", "security-events": "write"}))
 		steps := workflow.Jobs["conform"].Steps
+		Expect(bash(dir, blocks("sh")[1])).To(gexec.Exit(0))
 		Expect(runAction(dir, steps[2].With)).To(gexec.Exit(0))
 		Expect(parseSARIF(read(dir, steps[3].With["sarif_file"])).Results).To(HaveLen(1), "the baseline has the flaw in one of the two revisions")
+
+		contract := steps[2].With["contract"]
+		write(dir, contract, strings.Replace(read(dir, contract), `"motto"`, `"slogan"`, 1))
+		Expect(runAction(dir, steps[2].With)).To(gexec.Exit(1))
+		Expect(read(dir, "summary")).To(ContainSubstring(`the tool is renamed to "motto"`))
 	})
 
 	It("has a GitLab job whose script runs", func() {
