@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -93,6 +94,17 @@ var _ = Describe("Every format", func() {
 		})
 	}
 })
+
+var _ = DescribeTable("Release notes keep server text as text", func(text string) {
+	out := written(reportFullOf(text), reports.Markdown, reports.Options{ReleaseNotes: true})
+	Expect(out).To(And(ContainSubstring("## Breaking changes"), ContainSubstring("## Compatible changes"), ContainSubstring("planted")))
+	Expect(out).NotTo(MatchRegexp(`[^\P{C}\n\t]|\p{Zl}|(?m)^\s*::error|##\w*\[`))
+	expectNoMarkup(reports.Markdown, out)
+},
+	Entry("in quotes", strconv.Quote(hostile+markup)),
+	Entry("in quotes that were cut", strconv.Quote(markup)[:len(markup)]),
+	Entry("without quotes", hostile+markup),
+)
 
 func oneOfEach() *reports.Report {
 	warning := flawed("warned", "")

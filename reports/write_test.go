@@ -14,7 +14,7 @@ const hostile = "::error::a\n::error::b\r\n\x1b[2J\u009b31m\u202e\u2028\x00\x7f\
 
 func reportFullOf(text string) *reports.Report {
 	finding := resultOf("a", reports.Fail, text)
-	finding.Findings = []reports.Finding{{Subject: text, Expected: text, Got: text, Input: text, Scenario: text}}
+	finding.Findings = []reports.Finding{{Subject: text, Expected: text, Got: text, Input: text, Scenario: text, Witness: text, Diff: text}}
 	finding.Rerun = text
 	finding.Steps = []reports.Step{{Keyword: "Then", Text: text}}
 	finding.Evidence = []reports.Exchange{
@@ -24,6 +24,7 @@ func reportFullOf(text string) *reports.Report {
 	report := reportOf(finding, resultOf("b", reports.Error, text), resultOf("c", reports.Skip, text), resultOf("d", reports.Pass, text))
 	report.Targets[0].Name, report.Targets[0].Server = text, text
 	report.Targets[0].Problem = &reports.Problem{Cause: text, Try: text, Output: text}
+	report.Targets[0].Changes = []reports.Change{{Subject: text, Path: text, Text: text}}
 	report.Targets[0].Coverage = &reports.Coverage{Tools: &reports.Count{}}
 	report.Targets[0].Tools = []reports.Tool{{Name: text, Reason: text}, {Name: text, Called: true, Tried: []string{text}, Reason: text}}
 	return report
