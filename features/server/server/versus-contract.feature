@@ -75,7 +75,7 @@ Feature: Contract
     Why: by these a host decides whether to retry a call, when to list again, and how to show a resource.
     Fix: restore the hint, or accept the change with --update-contract.
 
-    # The hints are idempotentHint, openWorldHint, listChanged and mimeType.
+    # The hints are idempotentHint, openWorldHint, listChanged, mimeType and the link to a view.
     Then no change from the contract is "a weaker hint"
 
   @rule:contract-text-kept @should @spec:server/tools#tool

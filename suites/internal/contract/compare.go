@@ -119,12 +119,17 @@ func capabilityChanges(before, after *Offer) (changes []Change) {
 			return i > 0 && slices.Contains(paths, path[:i])
 		})
 	}
-	// Some SDKs declare each list, and that it may change, whatever the author writes.
-	unused := map[string]bool{"tools": len(before.Tools) == 0, "prompts": len(before.Prompts) == 0, "resources": len(before.Templates) == 0 && !before.ListsResources}
+	// Some SDKs declare these, whatever the author writes.
+	tools := slices.Collect(maps.Values(before.Tools))
+	unused := map[string]bool{
+		"tools": len(tools) == 0, "prompts": len(before.Prompts) == 0, "resources": len(before.Templates) == 0 && !before.ListsResources,
+		"tasks":                                 !slices.ContainsFunc(tools, func(e *Entry) bool { return e.TaskSupport != "" }),
+		"extensions.io.modelcontextprotocol/ui": !slices.ContainsFunc(tools, func(e *Entry) bool { return e.HasView }),
+	}
 	for _, path := range outermost(missing(before.Capabilities, after.Capabilities)) {
 		change := removal("capability", path)
-		if list, feature, _ := strings.Cut(path, "."); unused[list] {
-			change.Kind, change.Text = Compatible, change.Text+", and had nothing to list"
+		if list, feature, _ := strings.Cut(path, "."); unused[list] || unused[path] {
+			change.Kind, change.Text = Compatible, change.Text+", and nothing used it"
 		} else if feature == "listChanged" {
 			change.Kind = WeakerHint
 		}

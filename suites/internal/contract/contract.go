@@ -43,6 +43,7 @@ type Entry struct {
 	MIMEType    string              `json:"mimeType,omitzero"`
 	Annotations Hints               `json:"annotations,omitzero"`
 	TaskSupport string              `json:"taskSupport,omitzero"`
+	HasView     bool                `json:"hasView,omitzero"`
 	Arguments   map[string]Argument `json:"arguments,omitzero"`
 	Input       jsontext.Value      `json:"inputSchema,omitzero"`
 	Output      jsontext.Value      `json:"outputSchema,omitzero"`

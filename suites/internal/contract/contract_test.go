@@ -67,7 +67,11 @@ var _ = DescribeTable("A release", func(before, after string, want ...string) {
 	Entry("loses a capability, with what is in it", `"capabilities": ["resources", "resources.subscribe"], "listsResources": true`, ``, `FAIL capability "resources": the capability is gone`),
 	Entry("loses a part of one", `"capabilities": ["resources", "resources.subscribe"], "listsResources": true`, `"capabilities": ["resources"]`, `FAIL capability "resources.subscribe": the capability is gone`),
 	Entry("loses what only its SDK declared", `"capabilities": ["prompts", "tools", "tools.listChanged"], `+tool(``), `"capabilities": ["tools"], `+tool(``),
-		`ok capability "prompts": the capability is gone, and had nothing to list`, `WARN capability "tools.listChanged": the capability is gone`),
+		`ok capability "prompts": the capability is gone, and nothing used it`, `WARN capability "tools.listChanged": the capability is gone`),
+	Entry("loses tasks and views that no tool had", `"capabilities": ["extensions.io.modelcontextprotocol/ui", "tasks", "tasks.list"], `+tool(``), tool(``),
+		`ok capability "extensions.io.modelcontextprotocol/ui": the capability is gone, and nothing used it`, `ok capability "tasks": the capability is gone, and nothing used it`),
+	Entry("loses views that a tool had", `"capabilities": ["extensions.io.modelcontextprotocol/ui"], `+tool(`"hasView": true`), tool(``),
+		`FAIL capability "extensions.io.modelcontextprotocol/ui": the capability is gone`, `WARN tool "t": the view is gone`),
 	Entry("has resources that only one contract holds", `"resources": {"a://b": {}}`, ``),
 
 	Entry("respells a name", `"tools": {"get_note": {}}`, `"tools": {"getNote": {}, "other": {}}`, `FAIL tool "get_note": the tool is renamed to "getNote"`, `ok tool "other": the tool is new`),

@@ -32,6 +32,11 @@ func entryChanges(noun string, before, after *Entry) []Change {
 		}
 		changes = append(changes, change)
 	}
+	if after.HasView && !before.HasView {
+		changes = append(changes, Change{Kind: Compatible, Key: flaw.Key{Path: "$._meta.ui"}, Text: "the view is new"})
+	} else if before.HasView && !after.HasView {
+		changes = append(changes, Change{Kind: WeakerHint, Key: flaw.Gone.At("$._meta.ui"), Text: "the view is gone"})
+	}
 	if noun == "prompt" || !bytes.Equal(before.Input, after.Input) {
 		changes = append(changes, input.changes(before.inputSchema(), after.inputSchema())...)
 	}

@@ -155,7 +155,8 @@ func (r Reader) entry(listed tree.Object) *Entry {
 		Annotations: Hints{hint("readOnlyHint"), hint("destructiveHint"), hint("idempotentHint"), hint("openWorldHint")},
 		Input:       sorted(listed.Object("inputSchema")), Output: sorted(listed.Object("outputSchema")),
 	}
-	if support := listed.Text("execution", "taskSupport"); support != "forbidden" { // the default, which some SDKs write out
+	e.HasView = cmp.Or(listed.Text("_meta", "ui", "resourceUri"), listed.Text("_meta", "ui/resourceUri")) != "" // the URI often changes with each build
+	if support := listed.Text("execution", "taskSupport"); support != "forbidden" {                             // the default, which some SDKs write out
 		e.TaskSupport = support
 	}
 	for _, argument := range listed.Objects("arguments") {
