@@ -46,6 +46,8 @@ type Set struct {
 	TypeScript1SSE, TypeScript1Low Peer
 	// Tracker and Shop have planted bugs, which their flag -fixed repairs.
 	Tracker, Shop Peer
+	// TwinZod and TwinPydantic are one server in two languages, on stdio. Each takes an argument that picks its SDK.
+	TwinZod, TwinPydantic Peer
 	// Hostile is the path of the program in the folder hostile, and Binary that of mcp-conform.
 	Hostile, Binary string
 }
@@ -85,6 +87,8 @@ func Build(ctx context.Context, dir string) (Set, error) {
 		FastMCPSSE:     sse(Python("python_fastmcp.py")...),
 		Tracker:        small(append(node, inModule("internal/peers/tracker/server.mjs"))...),
 		Shop:           small(Python("shop.py")...),
+		TwinZod:        Peer{Stdio: isolated(append(node, inModule("internal/peers/twins/server.mjs")))},
+		TwinPydantic:   Peer{Stdio: isolated(Python("twins/server.py"))},
 	}, nil
 }
 
