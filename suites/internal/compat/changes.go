@@ -16,7 +16,7 @@ type comparison struct {
 
 // verbs say, for each direction, that a place has lost values, may have, and has changed in the harmless way.
 var verbs = map[Direction]struct{ harmful, undecided, harmless, instead string }{
-	Input:  {"no longer takes ", "may no longer take ", "now also takes ", ", but "},
+	Input:  {"no longer takes ", "may no longer take ", "now also takes ", ", and now takes "},
 	Output: {"can now be ", "might now be ", "can no longer be ", ", and no longer "},
 }
 
@@ -84,12 +84,18 @@ func (c *comparison) changes() (changes []Change) {
 	for _, g := range c.harmless {
 		changes = append(changes, c.ofHarmless(g)...)
 	}
+	for _, path := range map[Direction][]string{Input: c.lostNull, Output: c.gainedNull}[c.direction] {
+		changes = append(changes, Change{Effect: Undecided, Path: path, Keyword: "nullable", Text: verbs[c.direction].undecided + "null"})
+	}
 	return append(changes, c.reworded...)
 }
 
 // ofGone breaks an input whatever the schema allows, since the tool no longer reads it. An output may leave out what was optional.
 func (c *comparison) ofGone(path string, gaps []gap) Change {
 	change := Change{Path: path, Keyword: Gone, Text: "is gone"}
+	if variant := c.goneFrom[path]; variant != "" {
+		change.Text += " from " + variant
+	}
 	take(&c.harmless, path)
 	own := take(&c.harmful, path)
 	for _, g := range slices.Concat(own, gaps) {
@@ -127,8 +133,8 @@ func (c *comparison) ofHarmful(g gap, isNew bool) Change {
 		change.Effect, change.Text = Undecided, "is new, where the old schema allowed no other member"
 	case g.keyword == byClosure:
 		change.Effect, change.Path, change.Text = Undecided, strings.TrimSuffix(g.path, ".*"), "can now have members that it does not name"
-	case g.isShown() && (g.keyword == byType || g.keyword == byEnum):
-		if i := slices.IndexFunc(c.harmless, func(h gap) bool { return h.path == g.path && h.keyword == g.keyword && h.isShown() }); i >= 0 {
+	case g.isShown() && (g.keyword == byType || g.keyword == byEnum), g.keyword == byFormat:
+		if i := slices.IndexFunc(c.harmless, func(h gap) bool { return h.path == g.path && h.keyword == g.keyword && h.isWorthListing() }); i >= 0 {
 			change.Text += words.instead + c.harmless[i].what
 			c.harmless = slices.Delete(c.harmless, i, i+1)
 		}
@@ -136,11 +142,13 @@ func (c *comparison) ofHarmful(g gap, isNew bool) Change {
 	return change
 }
 
-// ofHarmless leaves out what is not known to be a change at all.
+// isWorthListing holds for a gap that is known to be a change at all.
+func (g gap) isWorthListing() bool { return g.isShown() || g.keyword == byFormat }
+
 func (c *comparison) ofHarmless(g gap) []Change {
 	change := Change{Effect: Compatible, Path: g.path, Keyword: g.keyword, Text: verbs[c.direction].harmless + g.what}
 	switch input := c.direction == Input; {
-	case !g.isShown() && g.keyword != "format", g.keyword == byAbsence:
+	case !g.isWorthListing(), g.keyword == byAbsence:
 		return nil
 	case g.keyword == byRequired && input:
 		change.Text = "is now optional"

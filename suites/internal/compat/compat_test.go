@@ -31,6 +31,12 @@ const (
 	dog = `{"type": "object", "required": ["kind"], "properties": {"kind": {"const": "dog"}, "barks": {"type": "boolean"}}}`
 )
 
+// either is a union of two objects that are told apart by "by", each with one more member.
+func either(mail, sms string) string {
+	const variant = `{"type": "object", "required": ["by"], "properties": {"by": {"const": %q}, %s}}`
+	return `{"oneOf": [` + fmt.Sprintf(variant, "mail", mail) + `, ` + fmt.Sprintf(variant, "sms", sms) + `]}`
+}
+
 var _ = DescribeTable("An argument that is only written in another way has not changed", func(one, other string) {
 	for _, direction := range []compat.Direction{compat.Input, compat.Output} {
 		Expect(lines(compare(holding(one), holding(other), direction))).To(BeEmpty())
@@ -61,18 +67,18 @@ var _ = DescribeTable("An argument that is only written in another way has not c
 
 var _ = DescribeTable("A changed argument", expectChanges(compat.Input, holding),
 	titled,
-	Entry(nil, `{"type": "string"}`, `{"type": "integer"}`, `FAIL $.a no longer takes a string, but an integer: {"a":"test"}`),
+	Entry(nil, `{"type": "string"}`, `{"type": "integer"}`, `FAIL $.a no longer takes a string, and now takes an integer: {"a":"test"}`),
 	Entry(nil, `{"type": ["string", "null"]}`, `{"type": "string"}`, `FAIL $.a no longer takes null: {"a":null}`),
 	Entry(nil, `{"type": "string"}`, `{"type": ["string", "null"]}`, `ok $.a now also takes null`),
 	Entry(nil, `{"type": "number"}`, `{"type": "integer"}`, `FAIL $.a no longer takes a fraction: {"a":0.5}`),
-	Entry(nil, `{"enum": ["x", "y"]}`, `{"enum": ["x", "z"]}`, `FAIL $.a no longer takes "y", but "z": {"a":"y"}`),
+	Entry(nil, `{"enum": ["x", "y"]}`, `{"enum": ["x", "z"]}`, `FAIL $.a no longer takes "y", and now takes "z": {"a":"y"}`),
 	Entry(nil, `{"type": "string"}`, `{"enum": ["x", "y"]}`, `FAIL $.a no longer takes other values than "x" or "y": {"a":"test"}`),
 	Entry(nil, `{"type": "integer", "maximum": 100}`, `{"type": "integer", "maximum": 50}`, `FAIL $.a no longer takes numbers above 50: {"a":51}`),
 	Entry(nil, `{"type": "number", "minimum": 0}`, `{"type": "number", "exclusiveMinimum": 0}`, `FAIL $.a no longer takes 0 or numbers below it: {"a":0}`),
 	Entry(nil, `{"type": "number", "maximum": 0.3}`, `{"type": "number", "maximum": 0.25}`, `FAIL $.a no longer takes numbers above 0.25: {"a":0.3}`),
 	Entry(nil, `{"type": "integer", "maximum": 9007199254740993}`, `{"type": "integer", "maximum": 9007199254740992}`,
 		`FAIL $.a no longer takes numbers above 9007199254740992: {"a":9007199254740993}`),
-	Entry(nil, `{"const": 9007199254740993}`, `{"const": 9007199254740992}`, `FAIL $.a no longer takes 9007199254740993, but 9007199254740992: {"a":9007199254740993}`),
+	Entry(nil, `{"const": 9007199254740993}`, `{"const": 9007199254740992}`, `FAIL $.a no longer takes 9007199254740993, and now takes 9007199254740992: {"a":9007199254740993}`),
 	Entry(nil, `{"multipleOf": 0.1}`, `{"multipleOf": 0.2}`, `FAIL $.a no longer takes numbers that are no multiple of 0.2: {"a":0.1}`),
 	Entry(nil, `{"type": "string"}`, `{"type": "string", "minLength": 1}`, `FAIL $.a no longer takes an empty string: {"a":""}`),
 	Entry(nil, `{"maxLength": 9}`, `{"maxLength": 3}`, `FAIL $.a no longer takes strings longer than 3 characters: {"a":"aaaa"}`),
@@ -90,6 +96,16 @@ var _ = DescribeTable("A changed argument", expectChanges(compat.Input, holding)
 	Entry(nil, `{"oneOf": [`+cat+`, `+dog+`]}`, cat, `FAIL $.a no longer takes an object whose "kind" is "dog": {"a":{"kind":"dog"}}`),
 	Entry(nil, `{"anyOf": [`+cat+`, `+dog+`]}`, `{"anyOf": [`+cat+`, `+strings.Replace(cat, "cat", "cow", 1)+`]}`,
 		`FAIL $.a no longer takes an object whose "kind" is "dog": {"a":{"kind":"dog"}}`, `ok $.a now also takes an object whose "kind" is "cow"`),
+	Entry(nil, either(`"to": {}`, `"to": {}`), either(`"to": {}`, `"cc": {}`), `FAIL $.a.to is gone from an object whose "by" is "sms"`, `ok $.a.cc is new`),
+	Entry(nil, either(`"to": `+dog, `"to": `+dog), either(`"to": `+dog, `"to": `+strings.Replace(dog, `, "barks": {"type": "boolean"}`, ``, 1)),
+		`FAIL $.a.to.barks is gone from an object whose "by" is "sms"`),
+	Entry(nil, `{"anyOf": [`+holding(`{"type": "string"}`)+`, {"properties": {"b": {}}}]}`, `{"anyOf": [`+holding(`{"type": "integer"}`)+`, {"properties": {"b": {}}}]}`,
+		`WARN $.a.a may no longer take a string`),
+	Entry(nil, `{"type": "string", "nullable": true}`, `{"type": "string"}`, `WARN $.a may no longer take null`),
+	Entry(nil, `{"type": "string", "nullable": true}`, `{"type": ["string", "null"]}`, `ok $.a now also takes null`),
+	Entry(nil, `{"format": "date"}`, `{"format": "date-time"}`, `WARN $.a may no longer take strings of the format "date", and now takes strings of the format "date-time"`),
+	Entry(nil, `{"format": "date", "pattern": "^[0-9-]+$"}`, `{"format": "date-time", "pattern": "T"}`,
+		`FAIL $.a no longer takes strings of the format "date", and now takes strings of the format "date-time": {"a":"2025-01-01"}`),
 	Entry(nil, `{"type": "string"}`, `{"type": "string", "not": {"const": "root"}}`, `FAIL $.a no longer takes values that "not" refuses: {"a":"root"}`),
 	Entry(nil, `{"default": 10, "description": "Rows."}`, `{"default": 20, "description": "Pages."}`, `TEXT $.a default "10" to "20"`, `TEXT $.a description "Rows." to "Pages."`),
 	Entry(nil, `{"title": "Rows"}`, `{"title": "Pages"}`, `TEXT $.a title "Rows" to "Pages"`),
@@ -129,6 +145,7 @@ var _ = DescribeTable("A changed input", expectChanges(compat.Input, whole),
 
 var _ = DescribeTable("A changed output", expectChanges(compat.Output, whole),
 	Entry("may be null", holding(`{"type": "string"}`), holding(`{"type": ["string", "null"]}`), `FAIL $.a can now be null: {"a":null}`),
+	Entry("may be null, for OpenAPI", holding(`{"type": "string"}`), holding(`{"type": "string", "nullable": true}`), `WARN $.a might now be null`),
 	Entry("has another value", holding(`{"enum": ["x"]}`), holding(`{"enum": ["x", "y"]}`), `FAIL $.a can now be "y": {"a":"y"}`),
 	Entry("is narrower", holding(`{"enum": ["x", "y"]}`), holding(`{"enum": ["x"]}`), `ok $.a can no longer be "y"`),
 	Entry("may lack a member", search+`}`, strings.Replace(search, `["q"]`, `[]`, 1)+`}`, `FAIL $.q is no longer required: {}`),
@@ -137,6 +154,8 @@ var _ = DescribeTable("A changed output", expectChanges(compat.Output, whole),
 	Entry("renames one", search+`}`, strings.ReplaceAll(search, `"q"`, `"query"`)+`}`, `FAIL $.q is renamed to "query": {"query":"test"}`),
 	Entry("gains one", holding(`{}`), `{"type": "object", "required": ["b"], "properties": {"a": {}, "b": {}}}`, `ok $.b is new`),
 	Entry("gains one though it was closed", `{"type": "object"`+closed, `{"type": "object", "properties": {"b": {"const": 1}}`+closed, `WARN $.b is new, where the old schema allowed no other member: {"b":1}`),
+	Entry("is opened beside unevaluatedProperties", search+`, "unevaluatedProperties": false}`, search+`, "unevaluatedProperties": false, "additionalProperties": true}`,
+		`WARN $ can now have members that it does not name: {"extra":"test","q":"test"}`),
 	Entry("is opened, as from zod to pydantic", search+closed, search+`}`, `WARN $ can now have members that it does not name: {"extra":"test","q":"test"}`),
 )
 

@@ -76,6 +76,12 @@ func (p place) types() (types []string) {
 	return sortedSet(types)
 }
 
+func (p place) isNullable() bool { return p.says("nullable") == "true" }
+
+func (p place) refusesNull() bool {
+	return !p.isNullable() && len(p.types()) > 0 && !slices.Contains(p.types(), string(null))
+}
+
 // title is the outermost one. Others are the names of classes.
 func (p place) title() string {
 	for _, s := range p.roots {
@@ -90,45 +96,71 @@ func (p place) title() string {
 type declarations struct {
 	gone, added []string
 	// renamed holds the new path of a member by its old one.
-	renamed  map[string]string
-	reworded []Change
-	met      map[string]bool
+	renamed map[string]string
+	// goneFrom names the alternative that has lost a member which others keep.
+	goneFrom map[string]string
+	// lostNull and gainedNull are the paths where only "nullable", which is OpenAPI's keyword, says so.
+	lostNull, gainedNull []string
+	reworded             []Change
+	met                  map[string]bool
+}
+
+// pair is one place in both schemas.
+type pair struct {
+	path, name string
+	// variant describes the alternative that the two are narrowed to, if any.
+	variant       string
+	before, after place
 }
 
 func compareDeclarations(before, after *schemas.Reading) *declarations {
-	d := &declarations{renamed: map[string]string{}, met: map[string]bool{}}
-	type pair struct {
-		path, name    string
-		before, after place
-	}
+	d := &declarations{renamed: map[string]string{}, goneFrom: map[string]string{}, met: map[string]bool{}}
+	var compared []pair
 	// By breadth, so that a definition which is used twice is reported at its shortest path.
-	for queue := []pair{{"", "", placeOf(before, allOf{before.Root}), placeOf(after, allOf{after.Root})}}; len(queue) > 0 && len(d.met) < maxSteps; queue = queue[1:] {
+	for queue := []pair{{before: placeOf(before, allOf{before.Root}), after: placeOf(after, allOf{after.Root})}}; len(queue) > 0 && len(d.met) < maxSteps; queue = queue[1:] {
 		at := queue[0]
 		if len(at.before.parts) == 0 || len(at.after.parts) == 0 {
 			continue
 		}
 		d.compareWords(at.path, at.name, at.before, at.after)
-		key := form{parts: at.before.parts}.key() + "<" + form{parts: at.after.parts}.key()
-		if d.met[key] {
-			continue
+		if d.meets(at) {
+			d.compareNames(at)
+			compared, queue = append(compared, at), append(queue, at.children()...)
 		}
-		d.met[key] = true
-		descend := func(path, name string, old, now allOf) {
-			queue = append(queue, pair{path, name, placeOf(before, old), placeOf(after, now)})
-		}
-		old, now := at.before.members(), at.after.members()
-		for _, name := range slices.Sorted(maps.Keys(old)) {
-			if now[name] != nil {
-				descend(jsonmatch.Member(at.path, name), name, old[name], now[name])
-			}
-		}
-		d.compareNames(at.path, at.before, at.after)
-		oldItems, oldOthers := at.before.unnamed()
-		nowItems, nowOthers := at.after.unnamed()
-		descend(at.path+"[*]", "", oldItems, nowItems)
-		descend(at.path+".*", "", oldOthers, nowOthers)
 	}
+	d.compareVariants(compared)
 	return d
+}
+
+// meets reports whether it is the first time.
+func (d *declarations) meets(p pair) bool {
+	key := form{parts: p.before.parts}.key() + "<" + form{parts: p.after.parts}.key()
+	first := !d.met[key]
+	d.met[key] = true
+	return first
+}
+
+// children returns the members that both name, the items, and the other members.
+func (p pair) children() (all []pair) {
+	add := func(path, name string, old, now allOf) {
+		all = append(all, pair{path, name, p.variant, placeOf(p.before.reading, old), placeOf(p.after.reading, now)})
+	}
+	old, now := p.before.members(), p.after.members()
+	for _, name := range slices.Sorted(maps.Keys(old)) {
+		if now[name] != nil {
+			add(jsonmatch.Member(p.path, name), name, old[name], now[name])
+		}
+	}
+	oldItems, oldOthers := p.before.unnamed()
+	nowItems, nowOthers := p.after.unnamed()
+	add(p.path+"[*]", "", oldItems, nowItems)
+	add(p.path+".*", "", oldOthers, nowOthers)
+	return all
+}
+
+// takesAnyMember holds for an object that now takes anything, and for what is no object.
+func (p pair) takesAnyMember() bool {
+	return len(p.after.members()) == 0 && p.path != "" && !(form{parts: p.after.parts}).rest().refusesAll()
 }
 
 // generatedTitle matches what SDKs put on a whole schema.
@@ -140,6 +172,11 @@ func (d *declarations) compareWords(path, name string, before, after place) {
 			d.reworded = append(d.reworded, Change{Effect: Reworded, Path: path, Keyword: keyword, Before: old, After: now})
 		}
 	}
+	if before.isNullable() && after.refusesNull() {
+		d.lostNull = append(d.lostNull, path)
+	} else if after.isNullable() && before.refusesNull() {
+		d.gainedNull = append(d.gainedNull, path)
+	}
 	// Some SDKs make a title of each name, and others write none.
 	old, now := before.title(), after.title()
 	if old != "" && now != "" && Fold(old) != Fold(now) && (path != "" || !generatedTitle.MatchString(old)) && (path == "" || name != "") {
@@ -147,11 +184,12 @@ func (d *declarations) compareWords(path, name string, before, after place) {
 	}
 }
 
-func (d *declarations) compareNames(path string, before, after place) {
-	old, now := before.members(), after.members()
-	if len(now) == 0 && path != "" && !(form{parts: after.parts}).rest().refusesAll() {
-		return // an object that now takes anything, or no object
+func (d *declarations) compareNames(at pair) {
+	if at.takesAnyMember() {
+		return
 	}
+	path, before, after := at.path, at.before, at.after
+	old, now := before.members(), after.members()
 	missing := func(from, in map[string]allOf) []string {
 		return slices.DeleteFunc(slices.Sorted(maps.Keys(from)), func(name string) bool { return in[name] != nil })
 	}

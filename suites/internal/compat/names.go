@@ -9,14 +9,16 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/redact"
 )
 
+// Masks reports whether one word is the other with a part of it redacted.
+func Masks(masked, word string) bool {
+	before, after, found := strings.Cut(masked, redact.Mask)
+	return found && len(word) > len(before)+len(after) && strings.HasPrefix(word, before) && strings.HasSuffix(word, after)
+}
+
 // SameWords reports whether two texts differ at most in their white space. A mask stands
 // for any part of one word, since what a run takes for a secret depends on its environment.
 func SameWords(a, b string) bool {
-	masks := func(masked, word string) bool {
-		before, after, found := strings.Cut(masked, redact.Mask)
-		return found && strings.HasPrefix(word, before) && strings.HasSuffix(word, after)
-	}
-	return a == b || slices.EqualFunc(strings.Fields(a), strings.Fields(b), func(a, b string) bool { return a == b || masks(a, b) || masks(b, a) })
+	return a == b || slices.EqualFunc(strings.Fields(a), strings.Fields(b), func(a, b string) bool { return a == b || Masks(a, b) || Masks(b, a) })
 }
 
 // Fold is the same for page_size, pageSize and "Page Size".

@@ -22,6 +22,12 @@ func (f form) declared() (names []string) {
 	return sortedSet(names)
 }
 
+// declaredBeyond returns the names that a form declares and another does not.
+func (f form) declaredBeyond(other form) []string {
+	others := other.declared()
+	return slices.DeleteFunc(f.declared(), func(name string) bool { _, found := slices.BinarySearch(others, name); return found })
+}
+
 func (f form) required() (names []string) {
 	for _, p := range f.parts {
 		names = append(names, p.Required...)

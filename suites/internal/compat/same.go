@@ -46,6 +46,7 @@ func plainKeywords(p *part) []any {
 		p.Minimum, p.Maximum, p.ExclusiveMinimum, p.ExclusiveMaximum, p.MultipleOf,
 		p.MinItems, p.MaxItems, p.UniqueItems, p.MinContains, p.MaxContains,
 		p.MinProperties, p.MaxProperties, slices.Sorted(slices.Values(p.Required)), dependentNames(p),
+		p.AdditionalProperties == any(true), p.AdditionalItems == any(true), // they leave nothing unevaluated
 	}
 }
 

@@ -105,10 +105,15 @@ func nounOf(f form, k kind) string {
 
 // describe tells a form from the other alternatives of its schema.
 func (s *subset) describe(f form, k kind) string {
-	for _, name := range f.declared() {
-		member, _ := memberOf(s.inner, f, name)
-		if values, all := (form{parts: allOf{}.with(member)}).listed(text); k == object && all && len(values) > 0 {
-			return "an object whose " + show(name) + " is " + listing(values)
+	// A tag is a member with one value, or else with a few texts.
+	for _, few := range []bool{false, true} {
+		for _, name := range f.declared() {
+			member, _ := memberOf(s.inner, f, name)
+			for _, of := range []kind{text, number} {
+				if values, _ := (form{parts: allOf{}.with(member)}).listed(of); k == object && (len(values) == 1 || few && of == text && len(values) > 1) {
+					return "an object whose " + show(name) + " is " + listing(values)
+				}
+			}
 		}
 	}
 	if required := f.required(); k == object && len(required) > 0 {

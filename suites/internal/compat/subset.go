@@ -28,6 +28,7 @@ const (
 	byType     = "type"
 	byEnum     = "enum"
 	byForm     = "anyOf"
+	byFormat   = "format"
 	byRequired = "required"
 	// byClosure is for an object that allows no member but its own, and byAbsence for one member that it does not allow.
 	byClosure = "additionalProperties"
@@ -108,6 +109,11 @@ func (s *subset) closest(f form, k kind, outerForms []form, isUnion bool) (fewes
 	if len(outerForms) == 0 {
 		return []gap{{keyword: byForm, what: s.describe(f, k), examples: s.samples(f, k)}}
 	}
+	isOnly := len(outerForms) == 1
+	// An open object passes any member that it does not name, but the server will not read that.
+	if naming := slices.DeleteFunc(slices.Clone(outerForms), func(o form) bool { return len(f.declaredBeyond(o)) > 0 }); k == object && len(naming) > 0 {
+		outerForms = naming
+	}
 	for _, o := range outerForms {
 		found := s.gapsOfForms(f, k, o)
 		if len(found) == 0 {
@@ -118,7 +124,7 @@ func (s *subset) closest(f form, k kind, outerForms []form, isUnion bool) (fewes
 		}
 	}
 	for i := range fewest {
-		fewest[i].sure = fewest[i].sure && len(outerForms) == 1 && !f.isIntricate(k)
+		fewest[i].sure = fewest[i].sure && isOnly && !f.isIntricate(k)
 	}
 	return fewest
 }

@@ -90,13 +90,16 @@ func (s *subset) textGaps(f, o form) (found []gap) {
 		look("minLength", fmt.Sprintf("strings shorter than %d characters", outer.least), shorter)
 	}
 	look("maxLength", "strings longer than "+count(outer.most, "character"), longer)
+	if inner.format != "" && outer.format != "" && !sameFormat { // their patterns only say the same at length
+		return append(found, gap{keyword: byFormat, what: "strings of the format " + show(inner.format), examples: schemas.Texts(inner.format, "")})
+	}
 	for _, pattern := range outer.patterns {
 		if !slices.Contains(inner.patterns, pattern) {
 			look("pattern", "strings that do not match "+show(pattern), inner.counts, pattern)
 		}
 	}
 	if outer.format != "" && !sameFormat { // which some servers and clients enforce, and others do not
-		found = append(found, gap{keyword: "format", what: "strings that lack the format " + show(outer.format)})
+		found = append(found, gap{keyword: byFormat, what: "strings that lack the format " + show(outer.format)})
 	}
 	return found
 }
