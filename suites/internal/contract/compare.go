@@ -161,6 +161,7 @@ func (c comparer) entries(noun string, before, after Entries) (changes []Change)
 	only := func(in, notIn Entries) []string {
 		return slices.DeleteFunc(slices.Sorted(maps.Keys(in)), func(id string) bool { return notIn[id] != nil })
 	}
+	after = respellKeys(before, after)
 	gone, added := only(before, after), only(after, before)
 	renamed := findRenames(&gone, &added, before, after)
 	for _, id := range slices.Sorted(maps.Keys(before)) {
@@ -176,7 +177,7 @@ func (c comparer) entries(noun string, before, after Entries) (changes []Change)
 		pair := [2]*Entry{before[id], now}
 		found, known := c.memo[pair]
 		if !known {
-			found = entryChanges(noun, before[id], now)
+			found = entryChanges(noun, before[id], now.respelledAs(before[id]))
 			c.memo[pair] = found
 		}
 		for _, change := range found {
