@@ -176,7 +176,7 @@ var _ = Describe("A baseline file", func() {
 		Entry("when it is a report", "baselineVersion", "formatVersion", ":1: this is not a baseline"),
 		Entry("when it is an array", clean, "[]", ":1: expected an object"),
 		Entry("from a later version", "2,", `3, "new": true,`, ":2: the baseline has version 3"),
-		Entry("with a merge conflict", "    {\n", "<<<<<<< HEAD\n", ":4: not JSON: "),
+		Entry("with a merge conflict", "    {\n", "<<<<<<< HEAD\n", ":4: a merge conflict is unresolved"),
 		Entry("in a Windows code page", "ö", "\xf6", ":12: not JSON: invalid UTF-8"),
 		Entry("with a misspelt key", `"subject"`, `"subjet"`, `:12: unknown key "subjet"`),
 		Entry("with a number for a rule", `"b"`, "7", ":10: expected a string"),

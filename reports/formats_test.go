@@ -96,8 +96,10 @@ var _ = Describe("Every format", func() {
 })
 
 var _ = DescribeTable("Release notes keep server text as text", func(text string) {
-	out := written(reportFullOf(text), reports.Markdown, reports.Options{ReleaseNotes: true})
-	Expect(out).To(And(ContainSubstring("## Breaking changes"), ContainSubstring("## Compatible changes"), ContainSubstring("planted")))
+	report := reportFullOf(text)
+	report.Targets[0].Stale = []reports.BaselineEntry{{Rule: "d", Subject: text}}
+	out := written(report, reports.Markdown, reports.Options{ReleaseNotes: true})
+	Expect(out).To(And(ContainSubstring("## Stale entries"), ContainSubstring("## Breaking changes"), ContainSubstring("## Compatible changes"), ContainSubstring("planted")))
 	Expect(out).NotTo(MatchRegexp(`[^\P{C}\n\t]|\p{Zl}|(?m)^\s*::error|##\w*\[`))
 	expectNoMarkup(reports.Markdown, out)
 },

@@ -9,7 +9,7 @@ import (
 
 // renderReleaseNotes lists the changes from a contract, whether or not a baseline excuses them.
 func renderReleaseNotes(report *Report) []byte {
-	var breaking, notable, compatible []string
+	var breaking, notable, compatible, stale []string
 	for _, target := range report.Targets {
 		for _, result := range target.Results {
 			for _, f := range result.Findings {
@@ -23,12 +23,15 @@ func renderReleaseNotes(report *Report) []byte {
 		for _, c := range target.Changes {
 			compatible = append(compatible, noteOn(Finding{Subject: c.Subject, Got: c.Text}))
 		}
+		for _, entry := range target.Stale { // they fail the command, so the output has to say why
+			stale = append(stale, "- "+codeSpan(strings.TrimSpace(entry.Rule+" "+entry.Subject))+"\n")
+		}
 	}
 	var sections []string
 	for _, section := range []struct {
 		title string
 		notes []string
-	}{{"Breaking changes", breaking}, {"Changes to check", notable}, {"Compatible changes", compatible}} {
+	}{{"Breaking changes", breaking}, {"Changes to check", notable}, {"Compatible changes", compatible}, {"Stale entries of the baseline", stale}} {
 		if section.notes != nil {
 			sections = append(sections, "## "+section.title+"\n\n"+strings.Join(section.notes, ""))
 		}

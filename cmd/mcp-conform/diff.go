@@ -1,6 +1,8 @@
 package main
 
 import (
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
 	"github.com/mcpconform/mcp-conform/suites"
@@ -17,6 +19,9 @@ those of run, except that the Markdown report is release notes. A broken file is
   mcp-conform diff released.json mcp-contract.json --report markdown`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if !cmd.Flags().Changed("sarif-location") && filepath.IsLocal(args[1]) {
+				output.sarifLocation = args[1]
+			}
 			outputs, err := output.parse([]usedFile{{args[0], "the old contract"}, {args[1], "the new contract"}})
 			if err != nil {
 				return err

@@ -42,6 +42,9 @@ func (f File) Decode(noun string, newest int, into any) (version int, _ error) {
 		if newest == 1 {
 			known = "version 1"
 		}
+		if version > newest {
+			known += "; upgrade it"
+		}
 		return 0, f.Errorf(f.Find(key), "the %s has version %d, and this mcp-conform reads %s", noun, version, known)
 	}
 	if err := json.Unmarshal(f.Text, into, json.RejectUnknownMembers(true)); err != nil {
@@ -70,6 +73,9 @@ func (f File) explain(err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return f.Errorf(syntax.ByteOffset, "the key %q comes twice", syntax.JSONPointer.LastToken())
+		}
+		if at := bytes.Index(f.Text, []byte("\n<<<<<<< ")); at >= 0 {
+			return f.Errorf(int64(at+1), "a merge conflict is unresolved")
 		}
 		return f.Errorf(syntax.ByteOffset, "not JSON: %v", syntax.Err)
 	}
