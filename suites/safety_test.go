@@ -75,6 +75,15 @@ var _ = Describe("calling tools", func() {
 		Expect(resultOf(target, "tool-callable").Message).To(ContainSubstring("1 of 2 were too slow"))
 	})
 
+	DescribeTable("cancels calls only of a tool whose result it can hold many times", func(size int, want reports.Verdict) {
+		_, target := toolsCalled(fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Script: script(`{"tools": [
+			{"name": "dump", "annotations": {"readOnlyHint": true}, "steps": [{"text": "` + strings.Repeat("a", size) + `"}]}]}`)},
+			suites.Options{Rules: []string{"cancel-survived"}, MaxTrafficMiB: 1})
+		Expect(target.Results).To(HaveExactElements(HaveField("Verdict", want)))
+	},
+		Entry(nil, 8<<10, reports.Pass), Entry(nil, 32<<10, reports.Skip),
+	)
+
 	It("calls the read-only ones that reach other systems when told so", func() {
 		called, _ := toolsCalled(mixed, suites.Options{CallTools: suites.CallOpenWorld, Rules: []string{"tool-callable", "input-handled"}})
 		Expect(called).To(Equal(map[string]bool{"reads": true, "searches": true}))

@@ -1,6 +1,7 @@
 package cancellation
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mcpconform/mcp-conform/features"
@@ -24,6 +25,16 @@ type cancelled struct {
 	earlier conns.Reply
 }
 
+// repeatableCalls leaves out those with a large result. A call is cancelled as often as its timing asks for,
+// a server may answer it all the same, and so the machine's load would decide whether the run's memory lasts.
+func repeatableCalls(c *judge.Case) ([]exercise.Call, error) {
+	const share = 64
+	calls, err := c.Exercise().PlainCalls(c.Ctx)
+	return slices.DeleteFunc(calls, func(call exercise.Call) bool {
+		return call.Response != nil && len(call.Response.Raw) > c.Server.MaxTrafficBytes/share
+	}), err
+}
+
 func slowestCall(c *judge.Case) (slowest conns.Reply, _ error) {
 	if offered := c.Inventory(); offered.Hints.Roles[inventory.Slow] != "" {
 		tool, err := offered.ToolFor(c.Ctx, inventory.Slow)
@@ -32,7 +43,7 @@ func slowestCall(c *judge.Case) (slowest conns.Reply, _ error) {
 		}
 		return conns.Reply{Sent: conns.Request{Subject: tool.Subject, Request: offered.CallRequest(tool.Entry, tool.Least)}, Took: c.Server.Timeout / 2}, nil
 	}
-	calls, err := c.Exercise().PlainCalls(c.Ctx)
+	calls, err := repeatableCalls(c)
 	if err != nil {
 		return slowest, err
 	}
@@ -48,7 +59,7 @@ func slowestCall(c *judge.Case) (slowest conns.Reply, _ error) {
 			slowest = call.Reply
 		}
 	}
-	return slowest, scenario.Given(slowest.Took > 0, "no tool answered in time")
+	return slowest, scenario.Given(slowest.Took > 0, "no tool answered in time, with a result that is small enough to ask for again")
 }
 
 func someToolIsSlow(c *judge.Case) error {

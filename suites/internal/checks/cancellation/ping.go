@@ -21,7 +21,7 @@ func slowCalls(c *judge.Case, limit time.Duration) (slow []conns.Request, _ erro
 		named, err := slowestCall(c)
 		return []conns.Request{named.Sent}, err
 	}
-	calls, err := c.Exercise().PlainCalls(c.Ctx)
+	calls, err := repeatableCalls(c)
 	for _, call := range calls {
 		if call.Took >= limit && len(slow) < most {
 			slow = append(slow, call.Sent)
