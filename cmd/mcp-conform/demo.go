@@ -38,7 +38,13 @@ func startDemo(ctx context.Context, faults []string, target *suites.Target, opti
 	target.Name = "demo"
 	needs, removeContract := faultneeds.Of(d.rules...), func() {}
 	if needs.Contract && options.Contract == "" {
-		if removeContract, err = d.writeContract(ctx, options); err != nil {
+		dir, err := os.MkdirTemp("", program)
+		if err != nil {
+			return nil, err
+		}
+		removeContract, options.Contract = func() { os.RemoveAll(dir) }, filepath.Join(dir, "contract.json")
+		if err := d.writeContract(ctx, options.Contract); err != nil {
+			removeContract()
 			return nil, err
 		}
 	}
@@ -58,20 +64,15 @@ func (d demoPlan) serve(faults []string, target *suites.Target) (stop func(), er
 	return server.Close, nil
 }
 
-// writeContract gives options that of the fake without its faults, in a temporary file.
-func (d demoPlan) writeContract(ctx context.Context, options *suites.Options) (remove func(), err error) {
-	dir, err := os.MkdirTemp("", program)
-	if err != nil {
-		return nil, err
-	}
-	remove, options.Contract = func() { os.RemoveAll(dir) }, filepath.Join(dir, "contract.json")
+// writeContract writes that of the fake without its faults.
+func (d demoPlan) writeContract(ctx context.Context, path string) error {
 	var plain suites.Target
 	stop, err := d.serve(nil, &plain)
 	defer stop()
 	if err == nil {
-		_, err = suites.Run(ctx, plain, suites.Options{Rules: []string{"contract-*"}, Contract: options.Contract, UpdateContract: true, ContractResources: true})
+		_, err = suites.Run(ctx, plain, suites.Options{Rules: []string{"contract-*"}, Contract: path, UpdateContract: true, ContractResources: true})
 	}
-	return remove, err
+	return err
 }
 
 // provide leaves alone the roles that a config has set, unless a fault needs them.
