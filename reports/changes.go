@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 )
 
 // Change is a difference from the contract that breaks nobody, such as a new tool.
@@ -53,6 +55,6 @@ func (t *terminal) diff(text string) {
 		t.line(span{faint, "  " + label + gap(label, wideLabel)}, span{map[byte]style{'-': red, '+': green}[line[0]], strings.TrimSuffix(line, "\n")})
 	}
 	if more := len(lines) - len(shown); more > 0 {
-		t.field("", wideLabel, fmt.Sprintf("and %s (--verbose)", count(more, "more line")))
+		t.field("", wideLabel, fmt.Sprintf("and %s (--verbose)", plaintext.Count(more, "more line")))
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 )
 
 // Coverage says how much of what a server offers the run has used. A list that was not read is left out.
@@ -103,7 +105,7 @@ func (t *terminal) coverage(target Target) {
 	var others []string
 	for i, n := range []*Count{c.Resources, c.Templates, c.Prompts} {
 		if n != nil && n.Listed > 0 {
-			others = append(others, fmt.Sprintf("%d of %s", n.Succeeded, count(n.Listed, []string{"resource", "template", "prompt"}[i])))
+			others = append(others, fmt.Sprintf("%d of %s", n.Succeeded, plaintext.Count(n.Listed, []string{"resource", "template", "prompt"}[i])))
 		}
 	}
 	t.labelled("Fetched", strings.Join(others, " · "))

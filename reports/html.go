@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/htmlpage"
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 )
 
 var (
@@ -128,7 +129,7 @@ func summarize(options Options, targets ...Target) htmlSummary {
 	case Findings:
 		var reasons []string
 		if failing := slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return !r.Fails(options.FailOn) }); len(failing) > 0 {
-			reasons = append(reasons, fmt.Sprintf("%s broken %s.", count(len(ruleIDs(failing)), "rule"), level))
+			reasons = append(reasons, fmt.Sprintf("%s broken %s.", plaintext.Count(len(ruleIDs(failing)), "rule"), level))
 		}
 		if len(withVerdict(results, statusStale)) > 0 {
 			reasons = append(reasons, "The baseline is out of date.")

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 )
 
 // maxMarkdownBytes leaves room under the 1 MiB beyond which GitHub drops a step's summary.
@@ -32,7 +34,7 @@ func renderMarkdown(report *Report, options Options) ([]byte, error) {
 		m.rest(target, len(report.Targets) > 1)
 	}
 	if m.leftOut > 0 {
-		fmt.Fprintf(&m.out, "**Left out to fit a job summary: %s.** The other formats have everything.\n", count(m.leftOut, "section"))
+		fmt.Fprintf(&m.out, "**Left out to fit a job summary: %s.** The other formats have everything.\n", plaintext.Count(m.leftOut, "section"))
 	}
 	return m.out.Bytes(), nil
 }
@@ -76,7 +78,7 @@ func (m *markdown) rest(target Target, several bool) {
 		m.block("### More on %s", codeSpan(target.Name))
 	}
 	if len(target.Tools) > 0 {
-		m.folded(count(len(target.Tools), "tool"), toolTable(target.Tools))
+		m.folded(plaintext.Count(len(target.Tools), "tool"), toolTable(target.Tools))
 	}
 	open, fromSDK := openFindings(results, m.FailOn)
 	for _, group := range append(groupBy(open, Result.status), withVerdict(results, statusKnown)) {

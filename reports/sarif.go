@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/jsonfile"
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 )
 
 // GitHub's limits.
@@ -61,7 +62,7 @@ func renderSARIF(report *Report, options Options) ([]byte, error) {
 		rank := map[string]int{"error": 0, "warning": 1, "note": 2}
 		slices.SortStableFunc(s.run.Results, func(a, b sarifResult) int { return rank[a.Level] - rank[b.Level] })
 		s.run.Results = s.run.Results[:maxSARIFResults]
-		s.notify("warning", "Left out to fit code scanning: "+count(extra, "result"))
+		s.notify("warning", "Left out to fit code scanning: "+plaintext.Count(extra, "result"))
 	}
 	return jsonfile.Encode(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{s.run}})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 )
 
 // summary answers an author's questions about one server: what to fix first, what is the SDK's, and which hosts it breaks.
@@ -44,10 +45,10 @@ func summaryOf(target Target, failOn features.Level) summary {
 		s.FixFirst = append(s.FixFirst, todosOf(merged(group))...)
 	}
 	if len(target.Stale) > 0 {
-		s.FixFirst = append(s.FixFirst, todo{Status: statusStale, Subject: "baseline", Text: "lists " + count(len(target.Stale), "finding") + " that the server no longer has"})
+		s.FixFirst = append(s.FixFirst, todo{Status: statusStale, Subject: "baseline", Text: "lists " + plaintext.Count(len(target.Stale), "finding") + " that the server no longer has"})
 	}
 	if errors := ruleIDs(withVerdict(target.Results, Error)); errors != nil && target.Problem == nil {
-		s.FixFirst = append(s.FixFirst, todo{Status: Error, Subject: count(len(errors), "rule"), Text: "could not be judged"})
+		s.FixFirst = append(s.FixFirst, todo{Status: Error, Subject: plaintext.Count(len(errors), "rule"), Text: "could not be judged"})
 	}
 	// What the details do not show has to stay.
 	for i := len(s.FixFirst) - 1; i >= 0 && len(s.FixFirst) > maxTodos; i-- {

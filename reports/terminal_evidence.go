@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 	"github.com/mcpconform/mcp-conform/transport/sse"
 )
 
@@ -23,7 +24,7 @@ const (
 func (t *terminal) shortEvidence(result Result) {
 	evidence := result.Evidence
 	if hidden := len(evidence) - shortExchanges; hidden > 0 {
-		t.line(span{faint, "  … " + count(hidden, "earlier exchange")})
+		t.line(span{faint, "  … " + plaintext.Count(hidden, "earlier exchange")})
 		evidence = evidence[hidden:]
 	}
 	column := 0

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 )
 
 // errors gives one line to all that one finding blocks, and to many with one reason,
@@ -17,9 +19,9 @@ func (t *terminal) errors(errors []Result) {
 		rules := ruleIDs(group)
 		switch first := group[0]; {
 		case first.BlockedBy != "":
-			t.line(badge(Error), span{plain, fmt.Sprintf("%s blocked by %s: %s", count(len(rules), "rule"), first.BlockedBy, t.list(rules))})
+			t.line(badge(Error), span{plain, fmt.Sprintf("%s blocked by %s: %s", plaintext.Count(len(rules), "rule"), first.BlockedBy, t.list(rules))})
 		case len(rules) > 2:
-			t.line(badge(Error), span{plain, fmt.Sprintf("%s not judged: %s", count(len(rules), "rule"), first.Message)})
+			t.line(badge(Error), span{plain, fmt.Sprintf("%s not judged: %s", plaintext.Count(len(rules), "rule"), first.Message)})
 			t.line(span{faint, "      " + t.list(rules)})
 		default:
 			t.results(group)

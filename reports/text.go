@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -18,13 +17,6 @@ func width(text string) int { return utf8.RuneCountInString(text) }
 // gap returns the spaces that lead from text to the column, two at least.
 func gap(text string, column int) string {
 	return strings.Repeat(" ", max(2, column-width(text)))
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // groupBy groups items in the order in which their keys first appear.

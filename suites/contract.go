@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,10 +58,7 @@ func (s selection) comparesContract() bool {
 
 // judgeComparison runs rules on contracts, in the revision that a whole run would judge first.
 func judgeComparison(ctx context.Context, report *reports.Target, comparison *contract.Comparison, current *contract.Contract, selection selection, export exporter) {
-	revision := slices.Max(current.Revisions)
-	if legacy := slices.DeleteFunc(slices.Clone(current.Revisions), protocol.Revision.Modern); len(legacy) > 0 {
-		revision = slices.Max(legacy)
-	}
+	revision := cmp.Or(newestLegacy(current.Revisions), slices.Max(current.Revisions))
 	pool := conns.NewPool(conns.Setting{Server: &probe.Server{}, Revision: revision}, nil)
 	state := judge.NewRun(pool, inventory.New(pool, inventory.Hints{}, nil))
 	state.Comparison = comparison

@@ -2,6 +2,7 @@ package suites
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,13 +114,20 @@ func (r *run) openLegacy(ctx context.Context, revision protocol.Revision) attemp
 	return attempt{revision: client.Revision(), client: client, reply: reply, took: time.Since(began)}
 }
 
+// newestLegacy is empty if none of the revisions has a handshake.
+func newestLegacy(revisions []protocol.Revision) (newest protocol.Revision) {
+	for _, revision := range revisions {
+		if !revision.Modern() {
+			newest = max(newest, revision)
+		}
+	}
+	return newest
+}
+
 // firstHandshake asks for the newest wanted revision of the handshake era. On the way it
 // finds out whether a URL is one of HTTP+SSE.
 func (r *run) firstHandshake(ctx context.Context) attempt {
-	asked := protocol.LatestLegacy
-	if legacy := slices.DeleteFunc(slices.Clone(r.options.Revisions), protocol.Revision.Modern); len(legacy) > 0 {
-		asked = slices.Max(legacy)
-	}
+	asked := cmp.Or(newestLegacy(r.options.Revisions), protocol.LatestLegacy)
 	first := r.openLegacy(ctx, asked)
 	if status := first.reply.Status; status == http.StatusNotFound || status == http.StatusMethodNotAllowed ||
 		status == http.StatusBadRequest && first.reply.Response == nil {

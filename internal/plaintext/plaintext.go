@@ -63,3 +63,11 @@ func Start(text string, maxBytes int) string {
 	}
 	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
 }
+
+// Count returns a number with its noun, whose plural has to end in a plain s.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 )
 
 // item returns the schemas of the item at an index.
@@ -45,14 +46,14 @@ func (s *subset) arrayGaps(f, o form) (found []gap) {
 	inner, outer := f.itemCounts(), o.itemCounts()
 	shorter, longer := inner.outside(outer)
 	if !shorter.isEmpty() {
-		g := gap{keyword: "minItems", what: "arrays of fewer than " + count(outer.least, "item"), examples: s.arrays(f, shorter.least)}
+		g := gap{keyword: "minItems", what: "arrays of fewer than " + plaintext.Count(outer.least, "item"), examples: s.arrays(f, shorter.least)}
 		if outer.least == 1 {
 			g.what = "an empty array"
 		}
 		found = append(found, g)
 	}
 	if !longer.isEmpty() {
-		found = append(found, gap{keyword: "maxItems", what: "arrays of more than " + count(outer.most, "item"), examples: s.arrays(f, longer.least), sure: !f.isUnique()})
+		found = append(found, gap{keyword: "maxItems", what: "arrays of more than " + plaintext.Count(outer.most, "item"), examples: s.arrays(f, longer.least), sure: !f.isUnique()})
 	}
 	if o.isUnique() && !f.isUnique() && inner.most > 1 {
 		g := gap{keyword: "uniqueItems", what: "arrays with the same item twice"}

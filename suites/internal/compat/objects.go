@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/mcpconform/mcp-conform/internal/jsonmatch"
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
 )
 
@@ -303,10 +304,10 @@ func (c objects) countGaps() (found []gap) {
 	outer := countsOf(c.o, func(p *part) (least, most *int) { return p.MinProperties, p.MaxProperties })
 	fewer, more := c.f.memberCounts().outside(outer)
 	if !fewer.isEmpty() {
-		found = append(found, gap{keyword: "minProperties", what: "objects of fewer than " + count(outer.least, "member"), examples: c.ofSize(fewer)})
+		found = append(found, gap{keyword: "minProperties", what: "objects of fewer than " + plaintext.Count(outer.least, "member"), examples: c.ofSize(fewer)})
 	}
 	if !more.isEmpty() {
-		found = append(found, gap{keyword: "maxProperties", what: "objects of more than " + count(outer.most, "member"), examples: c.ofSize(more)})
+		found = append(found, gap{keyword: "maxProperties", what: "objects of more than " + plaintext.Count(outer.most, "member"), examples: c.ofSize(more)})
 	}
 	return found
 }

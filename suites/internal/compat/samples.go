@@ -137,13 +137,6 @@ func listing(values []any) string {
 	return strings.Join(shown, "")
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 // show uses the standard library, whose Number the validator takes.
 func show(value any) string {
 	var out bytes.Buffer

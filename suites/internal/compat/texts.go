@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 	"github.com/mcpconform/mcp-conform/suites/internal/patterns"
 	"github.com/mcpconform/mcp-conform/suites/internal/schemas"
 )
@@ -89,7 +90,7 @@ func (s *subset) textGaps(f, o form) (found []gap) {
 	} else {
 		look("minLength", fmt.Sprintf("strings shorter than %d characters", outer.least), shorter)
 	}
-	look("maxLength", "strings longer than "+count(outer.most, "character"), longer)
+	look("maxLength", "strings longer than "+plaintext.Count(outer.most, "character"), longer)
 	if inner.format != "" && outer.format != "" && !sameFormat { // their patterns only say the same at length
 		return append(found, gap{keyword: byFormat, what: "strings of the format " + show(inner.format), examples: schemas.Texts(inner.format, "")})
 	}

@@ -39,7 +39,7 @@ func (p pair) variants() (pairs []pair) {
 	if len(old) < 2 || len(old)*len(now) > maxVariantPairs {
 		return nil
 	}
-	s := &subset{inner: p.before.reading, outer: p.after.reading, known: map[string][]gap{}}
+	s := &subset{inner: p.before.reading, outer: p.after.reading}
 	for _, f := range old {
 		var best *form
 		most := 0

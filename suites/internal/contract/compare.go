@@ -151,7 +151,7 @@ func (c comparer) offers(before, after *Offer) []Change {
 	changes := reworded("the instructions have", "$.instructions", before.instructions(), after.instructions())
 	for _, l := range lists {
 		if l.method != protocol.MethodListResources || c.withResources {
-			changes = append(changes, c.entries(l.noun, *l.of(before), *l.of(after))...)
+			changes = append(changes, c.entries(l.noun(), *l.of(before), *l.of(after))...)
 		}
 	}
 	return changes

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/suites/internal/inventory"
 )
 
 // Contract is what one release of a server offers.
@@ -88,15 +89,17 @@ func (t *Text) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 
 // list is one of the lists of an offer.
 type list struct {
-	noun, method string
-	of           func(*Offer) *Entries
+	method string
+	of     func(*Offer) *Entries
 }
 
+func (l list) noun() string { return inventory.Kinds[l.method].Noun }
+
 var lists = []list{
-	{"tool", protocol.MethodListTools, func(o *Offer) *Entries { return &o.Tools }},
-	{"prompt", protocol.MethodListPrompts, func(o *Offer) *Entries { return &o.Prompts }},
-	{"template", protocol.MethodListResourceTemplates, func(o *Offer) *Entries { return &o.Templates }},
-	{"resource", protocol.MethodListResources, func(o *Offer) *Entries { return &o.Resources }},
+	{protocol.MethodListTools, func(o *Offer) *Entries { return &o.Tools }},
+	{protocol.MethodListPrompts, func(o *Offer) *Entries { return &o.Prompts }},
+	{protocol.MethodListResourceTemplates, func(o *Offer) *Entries { return &o.Templates }},
+	{protocol.MethodListResources, func(o *Offer) *Entries { return &o.Resources }},
 }
 
 // Add puts in the offer of one era. The modern one comes last, and shares the entries that the other has too.

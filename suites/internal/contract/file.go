@@ -68,10 +68,10 @@ func (d *document) check(file jsonfile.File) error {
 			}
 			for id, entry := range *l.of(offer) {
 				if entry == nil && offer != d.Modern {
-					return file.Errorf(file.Find(id), "the %s %q is null", l.noun, id)
+					return file.Errorf(file.Find(id), "the %s %q is null", l.noun(), id)
 				}
 				if entry != nil && (!compact(&entry.Input) || !compact(&entry.Output)) {
-					return file.Errorf(file.Find(id), "a schema of the %s %q is no object", l.noun, id)
+					return file.Errorf(file.Find(id), "a schema of the %s %q is no object", l.noun(), id)
 				}
 			}
 		}
