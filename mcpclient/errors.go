@@ -27,6 +27,8 @@ var (
 	ErrEndlessList = errors.New("the list does not end")
 	// ErrTooManyRounds means that the server still wanted input after Options.MaxRounds.
 	ErrTooManyRounds = errors.New("too many rounds of input")
+	// ErrTaskCancelled means that a task has ended without a result.
+	ErrTaskCancelled = errors.New("the task was cancelled")
 	// ErrSamplingRefused is matched by every *RefusalError.
 	ErrSamplingRefused = errors.New("sampling was refused")
 	// ErrSubscriptionEnded tells Options.OnWarning that a subscription brings no more notifications.

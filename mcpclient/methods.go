@@ -14,21 +14,38 @@ import (
 )
 
 // CallTool runs a tool. A tool that ran and failed gives a result with IsError, and no error.
-// A call that the server may have acted on is never sent again.
+// A call that the server may have acted on is never sent again. If the server answers with
+// a task, CallTool follows that to its result, and cancels it on giving up.
 func (c *Client) CallTool(ctx context.Context, params protocol.CallToolParams) (*protocol.CallToolResult, error) {
+	result, task, err := c.StartTool(ctx, params)
+	if task != nil {
+		return c.followTask(ctx, task.ID)
+	}
+	return result, err
+}
+
+// StartTool is CallTool for a caller that wants a task's id. It returns either a result or a task, as the server chooses.
+func (c *Client) StartTool(ctx context.Context, params protocol.CallToolParams) (*protocol.CallToolResult, *protocol.Task, error) {
 	r, err := newToolRequest(params)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	result, err := perform[protocol.CallToolResult](c.withHeaderParams(ctx, params.Name), c, r)
-	if !hasCode(err, protocol.CodeHeaderMismatch) || errors.Is(err, errInput) || !c.mirrorsHeaders() {
-		return result, err
+	answer, err := invoke[protocol.CallToolResult](c.withHeaderParams(ctx, params.Name), c, r)
+	if hasCode(err, protocol.CodeHeaderMismatch) && !errors.Is(err, errInput) && c.mirrorsHeaders() {
+		// The tool has not been listed yet, or its schema has changed since.
+		if _, listErr := c.ListTools(ctx); listErr != nil {
+			return nil, nil, errors.Join(err, listErr)
+		}
+		answer, err = invoke[protocol.CallToolResult](c.withHeaderParams(ctx, params.Name), c, r)
 	}
-	// The tool has not been listed yet, or its schema has changed since.
-	if _, listErr := c.ListTools(ctx); listErr != nil {
-		return nil, errors.Join(err, listErr)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case answer.isTask:
+		task, err := c.taskIn(answer.text)
+		return nil, task, err
 	}
-	return perform[protocol.CallToolResult](c.withHeaderParams(ctx, params.Name), c, r)
+	return &answer.Result, nil, nil
 }
 
 // newToolRequest joins text, so that the arguments go out as encoding/json wrote them.

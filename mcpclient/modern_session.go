@@ -47,7 +47,7 @@ func (c *Client) discover(ctx context.Context, t transport.Transport) (session, 
 		}
 		return nil, err
 	}
-	return s, nil
+	return s, s.setLogLevel(ctx, "") // once more, with the extensions that the server has turned out to offer
 }
 
 func (s *modernSession) refresh(ctx context.Context, manner rpc.Request) error {
@@ -104,10 +104,14 @@ func (s *modernSession) send(ctx context.Context, r request, wire rpc.Request) (
 }
 
 func (s *modernSession) setLogLevel(_ context.Context, level protocol.LogLevel) error {
+	capabilities := s.options.capabilities(protocol.LatestModern)
+	if server := s.said.Load(); server != nil && s.options.takesTasksOf(*server) {
+		capabilities.Extensions = map[string]jsontext.Value{protocol.ExtensionTasks: jsontext.Value("{}")}
+	}
 	fields := map[string]any{
 		protocol.MetaProtocolVersion:    protocol.LatestModern,
 		protocol.MetaClientInfo:         protocol.Implementation{Name: s.options.Name, Version: s.options.Version},
-		protocol.MetaClientCapabilities: s.options.capabilities(protocol.LatestModern),
+		protocol.MetaClientCapabilities: capabilities,
 	}
 	if level != "" {
 		fields[protocol.MetaLogLevel] = level

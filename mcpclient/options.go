@@ -21,6 +21,8 @@ type Options struct {
 	Revision protocol.Revision
 	// SkipCapabilityChecks sends a request even if the server has not declared its capability.
 	SkipCapabilityChecks bool
+	// NoTasks keeps the client from declaring the Tasks extension to a server that offers it. A task sends no progress and no logs.
+	NoTasks bool
 
 	// Token is sent as a bearer token, and Header as it is. Neither follows a redirect to another origin.
 	// Of Accept-Encoding only "identity" is sent: otherwise the client asks for gzip, which it can read.
@@ -42,7 +44,7 @@ type Options struct {
 	MaxMessageBytes int
 	// MaxPages bounds the pages of a list. Zero means 10,000.
 	MaxPages int
-	// MaxRounds bounds how often one call is sent again with input. Zero means 10.
+	// MaxRounds bounds how often one call or task is given input. Zero means 10.
 	MaxRounds int
 
 	// Sampling, Elicitation and Roots answer the server, in either era, and may run concurrently.
@@ -105,6 +107,8 @@ func (o *Options) capabilities(revision protocol.Revision) (declared protocol.Cl
 	}
 	return declared
 }
+
+func (o *Options) takesTasksOf(server Server) bool { return !o.NoTasks && server.offersTasks() }
 
 func declareIf(supported bool) *protocol.Capability {
 	if !supported {

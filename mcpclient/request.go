@@ -88,6 +88,8 @@ func capabilityFor(method string, server Server) (name string, declared bool) {
 		return "resources.subscribe", has.Resources != nil && has.Resources.Subscribe
 	case protocol.MethodSetLogLevel:
 		return "logging", has.Logging != nil
+	case protocol.MethodGetTask, protocol.MethodUpdateTask, protocol.MethodCancelTask:
+		return protocol.ExtensionTasks, server.offersTasks()
 	case protocol.MethodComplete:
 		// 2024-11-05 has the method but no capability for it.
 		return "completions", has.Completions != nil || server.Revision == protocol.Rev20241105
@@ -95,20 +97,19 @@ func capabilityFor(method string, server Server) (name string, declared bool) {
 	return "", true
 }
 
-// reply is a result of type R or a demand for input, so that one pass decodes either.
-type reply[R any] struct {
-	Result        R                       `json:",embed"`
-	Type          string                  `json:"resultType"`
-	InputRequests map[string]inputRequest `json:"inputRequests"`
-	RequestState  jsontext.Value          `json:"requestState"`
-
-	text    jsontext.Value
-	retried bool
+func (s Server) offersTasks() bool {
+	return s.Revision.Modern() && s.Capabilities.Extensions[protocol.ExtensionTasks].Kind() == '{'
 }
 
-type inputRequest struct {
-	Method string         `json:"method"`
-	Params jsontext.Value `json:"params"`
+// reply is a result of type R or a demand for input, so that one pass decodes either.
+type reply[R any] struct {
+	Result        R                                `json:",embed"`
+	Type          string                           `json:"resultType"`
+	InputRequests map[string]protocol.InputRequest `json:"inputRequests"`
+	RequestState  jsontext.Value                   `json:"requestState"`
+
+	text            jsontext.Value
+	retried, isTask bool
 }
 
 // invoke sends r, and sends it again with input for as long as the server asks for some.
@@ -126,6 +127,9 @@ func invoke[R any](ctx context.Context, c *Client, r request) (*reply[R], error)
 		switch err = decodeResult(r.method, answer.text, answer, c.options.OnWarning); {
 		case err != nil:
 		case answer.Type == "" || answer.Type == "complete" || !s.server().Revision.Modern():
+			return answer, nil
+		case answer.Type == "task" && r.method == protocol.MethodCallTool && c.options.takesTasksOf(s.server()):
+			answer.isTask = true
 			return answer, nil
 		case answer.Type != "input_required":
 			err = badResultError{fmt.Errorf("unknown resultType %.80q", answer.Type)}
@@ -153,13 +157,24 @@ func perform[R any](ctx context.Context, c *Client, r request) (*R, error) {
 var errInput = errors.New("input")
 
 // gatherInputs returns what a retry adds to the params. The first failure ends it, and nothing is sent.
-func (c *Client) gatherInputs(ctx context.Context, wanted map[string]inputRequest, state jsontext.Value) (jsontext.Value, error) {
+func (c *Client) gatherInputs(ctx context.Context, wanted map[string]protocol.InputRequest, state jsontext.Value) (jsontext.Value, error) {
 	if state.Kind() == 'n' {
 		state = nil
 	}
 	if wanted == nil && state == nil {
 		return nil, badResultError{errors.New("it requires input, but has neither inputRequests nor requestState")}
 	}
+	responses, err := c.answerEach(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	return protocol.Marshal(struct {
+		Responses map[string]jsontext.Value `json:"inputResponses,omitempty"`
+		State     jsontext.Value            `json:"requestState,omitzero"`
+	}{responses, state})
+}
+
+func (c *Client) answerEach(ctx context.Context, wanted map[string]protocol.InputRequest) (map[string]jsontext.Value, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(c.life, func() { cancel(ErrClosed) })()
@@ -176,8 +191,5 @@ func (c *Client) gatherInputs(ctx context.Context, wanted map[string]inputReques
 			return nil, fmt.Errorf("%w %.80q: %w", errInput, key, err)
 		}
 	}
-	return protocol.Marshal(struct {
-		Responses map[string]jsontext.Value `json:"inputResponses,omitempty"`
-		State     jsontext.Value            `json:"requestState,omitzero"`
-	}{responses, state})
+	return responses, nil
 }

@@ -68,9 +68,10 @@ func mirror(header http.Header, message []byte, params []protocol.HeaderParam) {
 	var body struct {
 		Method string `json:"method"`
 		Params struct {
-			Name string `json:"name"`
-			URI  string `json:"uri"`
-			Meta struct {
+			Name   string `json:"name"`
+			URI    string `json:"uri"`
+			TaskID string `json:"taskId"`
+			Meta   struct {
 				Revision string `json:"io.modelcontextprotocol/protocolVersion"`
 				// The decoder allocates for a long name that it does not know.
 				Capabilities loosejson.Skipped `json:"io.modelcontextprotocol/clientCapabilities"`
@@ -92,6 +93,8 @@ func mirror(header http.Header, message []byte, params []protocol.HeaderParam) {
 	switch body.Method {
 	case protocol.MethodReadResource:
 		set(protocol.HeaderName, protocol.EncodeHeaderValue(body.Params.URI))
+	case protocol.MethodGetTask, protocol.MethodUpdateTask, protocol.MethodCancelTask:
+		set(protocol.HeaderName, protocol.EncodeHeaderValue(body.Params.TaskID))
 	case protocol.MethodGetPrompt:
 		set(protocol.HeaderName, protocol.EncodeHeaderValue(body.Params.Name))
 	case protocol.MethodCallTool:
