@@ -247,6 +247,59 @@ tools:
       then: {required: [code]}
       else: {properties: {code: false}}
 
+  # The Tasks extension.
+  - name: greet
+    description: Greets at once.
+    steps:
+      - text: Hello, ${arguments.name:-you}!
+  - name: slow_compute
+    description: Takes a moment.
+    execution: {taskSupport: optional}
+    steps:
+      - delay: 200ms
+      - text: Done.
+  - name: failing_job
+    description: Reports an error of its own.
+    execution: {taskSupport: required}
+    steps:
+      - reply: {content: [{type: text, text: That went wrong.}], isError: true}
+  - name: protocol_error_job
+    description: Ends in a protocol error.
+    execution: {taskSupport: optional}
+    steps:
+      - fail: {code: -32603, message: The job broke down.}
+  - name: confirm_delete
+    description: Asks once, from within its task.
+    execution: {taskSupport: optional}
+    steps:
+      - ask:
+          - key: sure
+            method: elicitation/create
+            params: &sure
+              message: Are you sure?
+              requestedSchema: {type: object, properties: {confirm: {type: boolean}}}
+      - text: Settled.
+  - name: multi_input
+    description: Asks two things at once, from within its task.
+    execution: {taskSupport: optional}
+    steps:
+      - ask:
+          - {key: first, method: elicitation/create, params: *sure}
+          - {key: second, method: elicitation/create, params: *sure}
+      - text: Both are settled.
+  - name: test_tool_with_task
+    description: Asks for a name, and only then becomes a task.
+    execution: {taskSupport: required}
+    steps:
+      - ask:
+          - key: user_name
+            method: elicitation/create
+            params:
+              message: Who is this for?
+              requestedSchema: {type: object, required: [name], properties: {name: {type: string}}}
+      - startTask: true
+      - text: Done for ${answers.user_name.content.name}.
+
 reactions:
   - when: {method: tools/call, name: test_input_required_result_capabilities, capabilities: {elicitation: {}}}
     steps: *introduction

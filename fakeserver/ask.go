@@ -100,7 +100,9 @@ func (r *run) ask(scripted []Ask) bool {
 		return true
 	}
 	collect := r.askByRequest
-	if r.Revision.Modern() {
+	if r.Task != nil {
+		collect = r.askByTask
+	} else if r.Revision.Modern() {
 		collect = r.askByResult
 	}
 	round, complete := collect(asks)
@@ -179,22 +181,26 @@ func (r *run) askByRequest(asks []Ask) (round members, complete bool) {
 	return round, r.Life.Err() == nil
 }
 
+func (r *run) askByTask(asks []Ask) (round members, complete bool) {
+	requests := map[string]protocol.InputRequest{}
+	for _, ask := range asks {
+		requests[ask.Key] = protocol.InputRequest{Method: ask.Method, Params: ask.Params}
+	}
+	return r.Task.Ask(requests)
+}
+
 // askByResult takes the answers from the request, or ends it with a result that asks for the rest.
 func (r *run) askByResult(asks []Ask) (round members, complete bool) {
 	if !server.TakesInput(r.Method) {
 		r.refuse(fmt.Errorf("%s cannot ask for input in %s", r.Method, r.Revision))
 		return nil, false
 	}
-	type inputRequest struct {
-		Method string         `json:"method"`
-		Params jsontext.Value `json:"params,omitzero"`
-	}
-	round, requests := members{}, map[string]inputRequest{}
+	round, requests := members{}, map[string]protocol.InputRequest{}
 	for _, ask := range asks {
 		if answer, given := r.Given[ask.Key]; given {
 			round[ask.Key] = answer
 		} else {
-			requests[ask.Key] = inputRequest{ask.Method, ask.Params}
+			requests[ask.Key] = protocol.InputRequest{Method: ask.Method, Params: ask.Params}
 		}
 	}
 	if len(requests) == 0 {

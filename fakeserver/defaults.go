@@ -26,17 +26,32 @@ func withDefaultContent(script Script) Script {
 	return filled
 }
 
-//go:embed tasks.json
-var taskToolsJSON []byte
+var (
+	//go:embed tasks.json
+	tasksJSON []byte
+	//go:embed apps.json
+	appsJSON []byte
+)
 
 // taskTools are what Options.Tasks adds.
-var taskTools = sync.OnceValue(func() *server.Content {
-	var declared []Tool
-	var k compiler
-	k.noError("tools", json.Unmarshal(taskToolsJSON, &declared, json.RejectUnknownMembers(true)))
-	added := k.content("", Change{Tools: declared})
-	if k.mistakes != nil {
-		panic(fmt.Sprint("fakeserver: the task tools: ", k.mistakes))
+var taskTools = sync.OnceValue(func() *server.Content { return builtIn(tasksJSON) })
+
+// appContent is what Options.Apps adds.
+var appContent = sync.OnceValue(func() *server.Content {
+	added := builtIn(appsJSON)
+	for i := range added.Tools {
+		added.Tools[i].ViewOnRequest = true
 	}
 	return added
 })
+
+func builtIn(text []byte) *server.Content {
+	var declared Change
+	var k compiler
+	k.noError("", json.Unmarshal(text, &declared, json.RejectUnknownMembers(true)))
+	added := k.content("", declared)
+	if k.mistakes != nil {
+		panic(fmt.Sprint("fakeserver: built-in content: ", k.mistakes))
+	}
+	return added
+}

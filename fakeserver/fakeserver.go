@@ -37,6 +37,9 @@ func New(options Options) (*Server, error) {
 	if options.Tasks {
 		core.Offer(taskTools())
 	}
+	if options.Apps {
+		core.Offer(appContent())
+	}
 	for _, name := range options.Faults {
 		if err := applyFault(core, name); err != nil {
 			return nil, err

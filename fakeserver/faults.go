@@ -42,6 +42,9 @@ func applyFault(s *server.Server, name string) error {
 	if f.NeedsTaskTools() {
 		s.Offer(taskTools())
 	}
+	if f.NeedsApp() {
+		s.Offer(appContent())
+	}
 	f.Apply(s)
 	return nil
 }

@@ -27,7 +27,7 @@ var _ = Describe("The manual", func() {
 	}
 
 	It("shows the examples that are run", func() {
-		Expect(blocks("yaml")).To(HaveExactElements(read("../examples/weather.yaml"), read("../examples/confirm.yaml")))
+		Expect(blocks("yaml")).To(HaveExactElements(read("../examples/weather.yaml"), read("../examples/confirm.yaml"), read("../examples/export.yaml")))
 		Expect(blocks("go")).To(HaveLen(1))
 		Expect(strings.ReplaceAll(read("example_yaml_test.go"), "\n\t", "\n")).To(ContainSubstring(blocks("go")[0]))
 	})

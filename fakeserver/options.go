@@ -40,11 +40,13 @@ type Options struct {
 	// Protected makes HTTP requests need a bearer token: [Token], or one from the authorization
 	// server that is then served on the same origin. Each fault of an auth rule switches it on.
 	Protected bool
-	// Tasks adds three read-only tools that run as tasks in 2025-11-25: digest may, and survey and
-	// stumble have to. A tool of the script needs only its Execution.
+	// Tasks adds four read-only tools that run as tasks from 2025-11-25: digest may, and survey,
+	// stumble and trip have to. A tool of the script needs only its Execution.
 	Tasks bool
+	// Apps adds the read-only tool chart, which has a view for a client that declares the Apps extension.
+	Apps bool
 	// Replay is a recording, from [transcript.Read], to answer from on any transport. It goes with
-	// no Script, Faults, Revisions or Tasks, and has its own pages, sessions and style of reply.
+	// no Script, Faults, Revisions, Tasks or Apps, and has its own pages, sessions and style of reply.
 	Replay []transcript.Entry
 }
 
@@ -72,8 +74,8 @@ func (o Options) withDefaults() (Options, error) {
 }
 
 func (o Options) checkReplay() error {
-	if o.Replay != nil && (!reflect.ValueOf(o.Script).IsZero() || len(o.Faults) > 0 || len(o.Revisions) > 0 || o.Tasks) {
-		return errors.New("fakeserver: a replay takes no script, faults, revisions or tasks")
+	if o.Replay != nil && (!reflect.ValueOf(o.Script).IsZero() || len(o.Faults) > 0 || len(o.Revisions) > 0 || o.Tasks || o.Apps) {
+		return errors.New("fakeserver: a replay takes no script, faults, revisions, tasks or apps")
 	}
 	return nil
 }

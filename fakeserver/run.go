@@ -87,6 +87,10 @@ func (r *run) perform(steps []Step) {
 			!slices.ContainsFunc(steps[r.Step:], Step.shapesResponse) {
 			r.Link.Begin()
 		}
+		if step.StartTask && r.server.MayStartTask(r.Call) {
+			r.startTask(steps)
+			return
+		}
 		if step.Ask == nil {
 			r.do(step)
 			continue
@@ -95,6 +99,17 @@ func (r *run) perform(steps []Step) {
 			return
 		}
 	}
+}
+
+// startTask leaves the steps behind the current one to a task.
+func (r *run) startTask(steps []Step) {
+	rest := *r
+	rest.Step++
+	r.answer(r.server.StartTask(r.Call, func(c server.Call) {
+		rest.Call = c
+		rest.perform(steps)
+		rest.conclude()
+	}))
 }
 
 func (s Step) awaitsClient() bool { return s.Ask != nil || s.Wait }

@@ -34,7 +34,7 @@ type Script struct {
 }
 
 // Tool is a listed tool. Without an InputSchema it takes any object. If its Execution lets it run
-// as a task, the steps begin at the first tasks/get or tasks/result, so a new task can always be cancelled.
+// as a task, the steps begin when the client first asks or listens for it, so a new task can always be cancelled.
 type Tool struct {
 	protocol.Tool
 	// Steps run for a call with valid arguments. If they give no answer, the result is empty.
@@ -126,6 +126,10 @@ type Step struct {
 	// Ask is one round of requests to the client, or in 2026-07-28 one input-required result.
 	// The call fails if the client lacks a capability or refuses.
 	Ask []Ask `json:"ask,omitzero"`
+
+	// StartTask answers with a task, in which the steps that follow run. That takes 2026-07-28, and a client that
+	// declares the Tasks extension. A tool whose Execution allows a task begins with this step, unless it has it further on.
+	StartTask bool `json:"startTask,omitzero"`
 
 	// Change alters the lists, and tells the clients that listen.
 	Change *Change `json:"change,omitzero"`

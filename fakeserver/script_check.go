@@ -119,6 +119,11 @@ func (k *compiler) tool(at string, declared Tool) server.Tool {
 		declared.InputSchema = jsontext.Value(`{"type":"object"}`)
 	}
 	t := server.Tool{Tool: declared.Tool, Work: performing(declared.Steps)}
+	if starts := slices.ContainsFunc(declared.Steps, func(s Step) bool { return s.StartTask }); t.SupportsTasks() && !starts {
+		t.Work = performing(slices.Concat([]Step{{StartTask: true}}, declared.Steps))
+	} else {
+		k.require(t.SupportsTasks() || !starts, at, `startTask needs an execution whose taskSupport is "optional" or "required"`)
+	}
 	if t.Input = k.schema(at+".inputSchema", t.InputSchema); t.Input != nil {
 		var err error
 		k.require(server.DescribesObject(t.InputSchema), at+".inputSchema", `its type is not "object"`)

@@ -80,6 +80,8 @@ func (k *compiler) step(at, method string, s Step) {
 		k.require(server.TakesInput(method), at, "text cannot answer %s", method)
 	case s.Structured != nil:
 		k.require(method == protocol.MethodCallTool, at, "structured content cannot answer %s", method)
+	case s.StartTask:
+		k.require(method == protocol.MethodCallTool, at, "a task cannot answer %s", method)
 	case s.Log != nil:
 		k.require(slices.Contains(server.LogLevels, s.Log.Level), at+".level", "%q is not one of %v", s.Log.Level, server.LogLevels)
 	case s.Notify != nil:

@@ -60,6 +60,8 @@ or the script exits. It logs each message on stderr.`,
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "log nothing")
 	flags.IntVar(&f.options.PageSize, "page-size", 2, "put at most `N` entries on a page of a list")
 	flags.BoolVar(&f.jsonReplies, "json-replies", false, "reply with JSON where no event stream is needed")
+	flags.BoolVar(&f.options.Tasks, "tasks", false, "add tools that run as tasks")
+	flags.BoolVar(&f.options.Apps, "apps", false, "add a tool that has a view")
 	flags.BoolVar(&f.options.Protected, "protected", false, "require OAuth; the token "+fakeserver.Token+" is always accepted")
 	for _, httpOnly := range []string{"listen", "protected", "json-replies"} {
 		cmd.MarkFlagsMutuallyExclusive(httpOnly, "stdio")

@@ -32,6 +32,9 @@ func (f Fault) Revisions() []protocol.Revision {
 // NeedsTaskTools reports whether the fault shows only on a server with the tools that run as tasks.
 func (f Fault) NeedsTaskTools() bool { return f.where.taskTools }
 
+// NeedsApp reports whether the fault shows only on a server with the tool that has a view.
+func (f Fault) NeedsApp() bool { return f.where.app }
+
 // Apply changes a server that has had no request yet. A fault has state, and is for one server.
 func (f Fault) Apply(s *server.Server) { f.mutate(s) }
 
@@ -60,14 +63,15 @@ func All() []Fault {
 		pingFaults(), progressFaults(), cancellationFaults(), subscriptionFaults(), inputFaults(), samplingFaults(),
 		schemaFaults(), toolFaults(), contentFaults(), authFaults(), taskFaults(), blameFaults(), bugFaults(),
 		definitionLimitFaults(), resultLimitFaults(), startupFaults(), webFaults(), oauthDiscoveryFaults(), releaseFaults(),
+		extensionTaskFaults(), appFaults(),
 	)
 }
 
 // scope is where a fault breaks its rule.
 type scope struct {
-	transports   []string
-	since, until protocol.Revision // empty for no bound
-	taskTools    bool
+	transports     []string
+	since, until   protocol.Revision // empty for no bound
+	taskTools, app bool
 }
 
 var (

@@ -17,7 +17,7 @@ import (
 
 func taskFaults() []Fault {
 	where := inLegacy.from(server.TaskRevision)
-	getting, awaiting, listing, cancelling := calls(server.MethodGetTask), calls(server.MethodTaskResult), calls(server.MethodListTasks), calls(server.MethodCancelTask)
+	getting, awaiting, listing, cancelling := calls(protocol.MethodGetTask), calls(server.MethodTaskResult), calls(server.MethodListTasks), calls(protocol.MethodCancelTask)
 	lookingUp := func(c server.Call) bool { return getting(c) || awaiting(c) || cancelling(c) }
 	related := []string{"_meta", server.MetaRelatedTask}
 	all := []Fault{
@@ -36,7 +36,7 @@ func taskFaults() []Fault {
 			})},
 		{"task-starts-waiting", "task-starts-working", where,
 			`Creates tasks in the status "input_required".`,
-			setting(server.AsTask, server.TaskNeedsInput, "result", "task", "status")},
+			setting(server.AsTask, protocol.TaskNeedsInput, "result", "task", "status")},
 		{"task-id-per-tool", "task-id-unique", where,
 			"Derives the id of a task from the name of its tool.",
 			namingTasks(func(c server.Call) string { return "task-of-the-tool-" + c.Subject() })},
@@ -72,10 +72,10 @@ func taskFaults() []Fault {
 
 		{"task-result-early", "task-result-waits", where,
 			"Answers tasks/result with an error while the task is working.",
-			failingWhile(awaiting, server.TaskWorking, "Not ready")},
+			failingWhile(awaiting, protocol.TaskWorking, "Not ready")},
 		{"task-result-lost", "task-result-final", where,
 			"Answers tasks/result with an error once the task has completed.",
-			failingWhile(awaiting, server.TaskCompleted, "No result is stored")},
+			failingWhile(awaiting, protocol.TaskCompleted, "No result is stored")},
 		{"task-result-varies", "task-result-final", where,
 			"Adds a text that is new each time to the result of tasks/result.",
 			editingResult(awaiting, func(_ server.Call, result object) {
@@ -84,7 +84,7 @@ func taskFaults() []Fault {
 			})},
 		{"task-failure-completed", "task-failure-reported", where,
 			`Reports a task whose result has isError as "completed".`,
-			rewritingStatus(server.TaskFailed, server.TaskCompleted)},
+			rewritingStatus(protocol.TaskFailed, protocol.TaskCompleted)},
 		{"task-failure-unexplained", "task-failure-reported", where,
 			"Leaves statusMessage out of the result of tasks/get.",
 			removing(getting, "result", "statusMessage")},
@@ -104,7 +104,7 @@ func taskFaults() []Fault {
 		{"task-cancel-ignored", "task-cancelled", where,
 			"Answers tasks/cancel, and leaves the task working.",
 			onTask(cancelling, func(c server.Call, t *server.Task, next server.Handler) {
-				if state := t.Describe(); state.IsTerminal() {
+				if state := t.Describe(); state.Status.HasEnded() {
 					next(c)
 				} else {
 					c.Succeed(state)
@@ -113,7 +113,7 @@ func taskFaults() []Fault {
 		{"task-cancel-late-accepted", "task-cancel-finished", where,
 			"Answers tasks/cancel for a finished task with a result.",
 			onTask(cancelling, func(c server.Call, t *server.Task, next server.Handler) {
-				if state := t.Describe(); state.IsTerminal() {
+				if state := t.Describe(); state.Status.HasEnded() {
 					c.Succeed(state)
 				} else {
 					next(c)
@@ -164,7 +164,7 @@ func taskFaults() []Fault {
 
 func madeUpTask() object {
 	now := time.Now().UTC().Format(time.RFC3339)
-	return object{"taskId": rand.Text(), "status": server.TaskWorking, "createdAt": now, "lastUpdatedAt": now, "ttl": 0}
+	return object{"taskId": rand.Text(), "status": protocol.TaskWorking, "createdAt": now, "lastUpdatedAt": now, "ttl": 0}
 }
 
 func asTaskOf(tool string) callFilter {
@@ -189,7 +189,7 @@ func onTask(when callFilter, instead func(c server.Call, t *server.Task, next se
 }
 
 // failingWhile answers a request about a task with an internal error, as long as the task has that status.
-func failingWhile(when callFilter, status, message string) mutator {
+func failingWhile(when callFilter, status protocol.TaskStatus, message string) mutator {
 	return onTask(when, func(c server.Call, t *server.Task, next server.Handler) {
 		if t.Describe().Status == status {
 			c.Fail(server.Failure(protocol.CodeInternalError, "%s", message))
@@ -200,7 +200,7 @@ func failingWhile(when callFilter, status, message string) mutator {
 }
 
 // rewritingStatus changes a status wherever the server reports it.
-func rewritingStatus(from, to string) mutator {
+func rewritingStatus(from, to protocol.TaskStatus) mutator {
 	return func(s *server.Server) {
 		replace := func(message []byte) []byte {
 			return bytes.ReplaceAll(message, []byte(`"status":"`+from+`"`), []byte(`"status":"`+to+`"`))
@@ -213,11 +213,11 @@ func rewritingStatus(from, to string) mutator {
 
 // revivingCancelled takes any task that completes as the sign that the earlier ones would have too.
 func revivingCancelled(s *server.Server) mutator {
-	return onTask(calls(server.MethodGetTask), func(c server.Call, t *server.Task, next server.Handler) {
+	return onTask(calls(protocol.MethodGetTask), func(c server.Call, t *server.Task, next server.Handler) {
 		all := s.TaskOwner(c).Tasks.All()
-		overtaken := slices.ContainsFunc(all[slices.Index(all, t):], func(later *server.Task) bool { return later.Describe().Status == server.TaskCompleted })
-		if state := t.Describe(); overtaken && state.Status == server.TaskCancelled {
-			state.Status = server.TaskCompleted
+		overtaken := slices.ContainsFunc(all[slices.Index(all, t):], func(later *server.Task) bool { return later.Describe().Status == protocol.TaskCompleted })
+		if state := t.Describe(); overtaken && state.Status == protocol.TaskCancelled {
+			state.Status = protocol.TaskCompleted
 			c.Succeed(state)
 		} else {
 			next(c)
@@ -233,7 +233,7 @@ func reportingAfterCancellation(s *server.Server) mutator {
 				tokens.Store(task["taskId"], c.Meta.ProgressToken)
 			}
 		}),
-		onTask(calls(server.MethodCancelTask), func(c server.Call, t *server.Task, next server.Handler) {
+		onTask(calls(protocol.MethodCancelTask), func(c server.Call, t *server.Task, next server.Handler) {
 			next(c)
 			if token, ok := tokens.Load(t.Describe().ID); ok {
 				s.Push(s.TaskOwner(c), server.Notification(protocol.NotifyProgress, t.Related(wire.Encode(object{"progressToken": token, "progress": 9}))))

@@ -44,6 +44,8 @@ type Call struct {
 	// Revision is the one in which to answer. It is empty before a handshake.
 	Revision protocol.Revision
 	Meta     RequestMeta
+	// Task is set for the work of a task in 2026-07-28.
+	Task *ExtensionTask
 	// Send takes each outgoing message, encoded and without framing.
 	Send func(message []byte)
 }
@@ -140,8 +142,11 @@ func MethodNotFound(name string) *protocol.Error {
 	return Failure(protocol.CodeMethodNotFound, "Method not found: %s", name)
 }
 
-// Subject is the name or URI that a request is about.
+// Subject is the name, the URI or the task id that a request is about.
 func (c Call) Subject() string {
+	if protocol.NamesTask(c.Method) {
+		return wire.Text(jsonmatch.Lookup(c.Params, "taskId"))
+	}
 	about := c.Params
 	if c.Method == protocol.MethodComplete {
 		about = jsonmatch.Lookup(about, "ref")

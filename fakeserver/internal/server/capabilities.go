@@ -50,9 +50,12 @@ func (s *Server) taskCapability() jsontext.Value {
 	return wire.Encode(capability)
 }
 
-// capabilitiesIn leaves tasks out where the revision has none.
+// capabilitiesIn declares tasks in the way of the revision, if it has any.
 func (s *Server) capabilitiesIn(revision protocol.Revision) protocol.ServerCapabilities {
 	capabilities := s.capabilities
+	if revision.Modern() && capabilities.Tasks != nil && s.Options.Capabilities == nil {
+		capabilities.Extensions = members{protocol.ExtensionTasks: jsontext.Value("{}")}
+	}
 	if revision != TaskRevision {
 		capabilities.Tasks = nil
 	}

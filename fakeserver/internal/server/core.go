@@ -26,6 +26,9 @@ func (s *Server) MethodFor(c Call) Method {
 		}
 		return nil
 	}
+	if !legacy && protocol.NamesTask(c.Method) {
+		return when(s.offersTaskExtension(c), (*Server).serveTask)
+	}
 	switch c.Method {
 	case protocol.MethodInitialize:
 		return when(legacy, (*Server).Initialize)
@@ -55,13 +58,13 @@ func (s *Server) MethodFor(c Call) Method {
 		return when(has.Prompts != nil, (*Server).getPrompt)
 	case protocol.MethodComplete:
 		return when(has.Completions != nil, (*Server).complete)
-	case MethodGetTask:
+	case protocol.MethodGetTask:
 		return when(s.offersTasks(c), (*Server).getTask)
 	case MethodTaskResult:
 		return when(s.offersTasks(c), (*Server).awaitTask)
 	case MethodListTasks:
 		return when(s.offersTasks(c, "list"), (*Server).listTasks)
-	case MethodCancelTask:
+	case protocol.MethodCancelTask:
 		return when(s.offersTasks(c, "cancel"), (*Server).cancelTask)
 	}
 	return nil

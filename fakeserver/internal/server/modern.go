@@ -88,7 +88,7 @@ func (s *Server) checkMirrors(c Call) error {
 	if stated := c.Header.Values(protocol.HeaderMethod); !slices.Equal(stated, []string{c.Method}) {
 		return fmt.Errorf("%s is %q, and the body has %q", protocol.HeaderMethod, stated, c.Method)
 	}
-	if !TakesInput(c.Method) {
+	if !TakesInput(c.Method) && !protocol.NamesTask(c.Method) {
 		return nil
 	}
 	name := c.Subject()

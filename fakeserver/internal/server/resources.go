@@ -25,10 +25,11 @@ type Template struct {
 }
 
 type resourceContents struct {
-	URI      string  `json:"uri"`
-	MIMEType string  `json:"mimeType,omitzero"`
-	Text     *string `json:"text,omitzero"`
-	Blob     []byte  `json:"blob,omitzero"`
+	URI      string        `json:"uri"`
+	MIMEType string        `json:"mimeType,omitzero"`
+	Text     *string       `json:"text,omitzero"`
+	Blob     []byte        `json:"blob,omitzero"`
+	Meta     protocol.Meta `json:"_meta,omitzero"`
 }
 
 func readResult(contents resourceContents) object {
@@ -77,6 +78,9 @@ func (c Call) ResourceNotFound(uri string) error {
 func (c *Content) read(uri string) (resourceContents, bool) {
 	if r, found := Find(c.Resources, uri); found {
 		contents := resourceContents{URI: uri, MIMEType: r.MIMEType, Blob: r.Blob}
+		if settings := r.Meta["ui"]; settings != nil { // hosts look for those of a view here
+			contents.Meta = protocol.Meta{"ui": settings}
+		}
 		if r.Blob == nil {
 			contents.Text = &r.Text
 		}

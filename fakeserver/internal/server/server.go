@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -67,6 +68,7 @@ type Server struct {
 
 	sessions, sseSessions sessionStore
 	anyClient             *Session // owns the tasks of HTTP without sessions
+	extensionTasks        sync.Map // of *ExtensionTask, by id
 	audience              audience
 	Journal               journal
 

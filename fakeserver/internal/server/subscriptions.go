@@ -31,6 +31,7 @@ type subscriptionFilter struct {
 	Prompts   bool     `json:"promptsListChanged,omitzero"`
 	Resources bool     `json:"resourcesListChanged,omitzero"`
 	URIs      []string `json:"resourceSubscriptions,omitzero"`
+	TaskIDs   []string `json:"taskIds,omitzero"`
 }
 
 func (f subscriptionFilter) admits(method, uri string) bool {
@@ -48,6 +49,7 @@ func (s *Server) honoured(f subscriptionFilter) subscriptionFilter {
 	if has.Resources == nil || !has.Resources.Subscribe {
 		f.URIs = nil
 	}
+	f.TaskIDs = s.knownTasks(f.TaskIDs)
 	return f
 }
 
@@ -113,6 +115,9 @@ func (s *Server) listen(c Call) (any, error) {
 	if params.Filter == nil {
 		return nil, InvalidParams("%s needs notifications", c.Method)
 	}
+	if len(params.Filter.TaskIDs) > 0 && s.offersTaskExtension(c) && !c.Declares(protocol.ExtensionTasks) {
+		return nil, needsTaskExtension()
+	}
 	open, end := context.WithCancel(c.Life)
 	defer end()
 	sub := &subscription{call: c, filter: s.honoured(*params.Filter), end: end, closed: make(chan struct{})}
@@ -122,6 +127,9 @@ func (s *Server) listen(c Call) (any, error) {
 	defer s.audience.subscriptions.Delete(sub)
 	sub.notify(protocol.NotifyAcknowledged, object{"notifications": sub.filter})
 	sub.mu.Unlock()
+	for _, id := range sub.filter.TaskIDs {
+		s.ExtensionTask(id).begin() // a client that listens need not poll
+	}
 
 	select {
 	case <-open.Done():

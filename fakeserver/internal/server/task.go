@@ -13,24 +13,15 @@ import (
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-// The statuses of a task.
-const (
-	TaskWorking    = "working"
-	TaskNeedsInput = "input_required"
-	TaskCompleted  = "completed"
-	TaskFailed     = "failed"
-	TaskCancelled  = "cancelled"
-)
-
 // TaskState is a task as a client sees it.
 type TaskState struct {
-	ID            string    `json:"taskId"`
-	Status        string    `json:"status"`
-	StatusMessage string    `json:"statusMessage,omitzero"`
-	CreatedAt     time.Time `json:"createdAt"`
-	LastUpdatedAt time.Time `json:"lastUpdatedAt"`
-	TTL           *int64    `json:"ttl"` // the one asked for. A task is kept as long as its owner
-	PollInterval  int       `json:"pollInterval"`
+	ID            string              `json:"taskId"`
+	Status        protocol.TaskStatus `json:"status"`
+	StatusMessage string              `json:"statusMessage,omitzero"`
+	CreatedAt     time.Time           `json:"createdAt"`
+	LastUpdatedAt time.Time           `json:"lastUpdatedAt"`
+	TTL           *int64              `json:"ttl"` // the one asked for. A task is kept as long as its owner
+	PollInterval  int                 `json:"pollInterval"`
 }
 
 const pollMilliseconds = 10
@@ -56,7 +47,7 @@ func (t *Task) key() string { return t.id }
 func (s *Server) newTask(c Call, ttl *int64, work Method) *Task {
 	now := time.Now().UTC()
 	t := &Task{id: s.NewTaskID(c), owner: s.TaskOwner(c), requests: make(chan []byte), ended: make(chan struct{})}
-	t.state = TaskState{ID: t.id, Status: TaskWorking, CreatedAt: now, LastUpdatedAt: now, TTL: ttl, PollInterval: pollMilliseconds}
+	t.state = TaskState{ID: t.id, Status: protocol.TaskWorking, CreatedAt: now, LastUpdatedAt: now, TTL: ttl, PollInterval: pollMilliseconds}
 	t.notify = func(message []byte) { s.Push(t.owner, message) }
 
 	c.Session, c.Link, c.flight = t.owner, noLink{}, &flight{record: c.record}
@@ -72,9 +63,9 @@ func (t *Task) take(life context.Context, encoded []byte) {
 	switch message, _ := protocol.Decode(encoded); {
 	case life.Err() != nil:
 	case message.Error != nil || wire.Text(jsonmatch.Lookup(message.Result, "isError")) == "true":
-		t.end(TaskFailed, message)
+		t.end(protocol.TaskFailed, message)
 	case message.IsResponse():
-		t.end(TaskCompleted, message)
+		t.end(protocol.TaskCompleted, message)
 	case message.IsNotification():
 		message.Params = t.Related(message.Params)
 		t.notify(message.Encode())
@@ -102,14 +93,14 @@ func (t *Task) Related(value jsontext.Value) jsontext.Value {
 }
 
 // end returns false if the task has ended already.
-func (t *Task) end(status string, outcome protocol.Message) bool {
+func (t *Task) end(status protocol.TaskStatus, outcome protocol.Message) bool {
 	t.mu.Lock()
-	if t.state.IsTerminal() {
+	if t.state.Status.HasEnded() {
 		t.mu.Unlock()
 		return false
 	}
 	t.state.moveTo(status)
-	if status == TaskFailed {
+	if status == protocol.TaskFailed {
 		t.state.StatusMessage = "The tool call failed"
 	}
 	t.outcome = outcome
@@ -125,19 +116,16 @@ func (t *Task) Describe() TaskState {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
-	case t.state.IsTerminal():
+	case t.state.Status.HasEnded():
 	case slices.ContainsFunc(t.asked, t.owner.Awaits):
-		t.state.moveTo(TaskNeedsInput)
+		t.state.moveTo(protocol.TaskNeedsInput)
 	default:
-		t.state.moveTo(TaskWorking)
+		t.state.moveTo(protocol.TaskWorking)
 	}
 	return t.state
 }
 
-// IsTerminal reports whether the task has ended.
-func (s *TaskState) IsTerminal() bool { return s.Status != TaskWorking && s.Status != TaskNeedsInput }
-
-func (s *TaskState) moveTo(status string) {
+func (s *TaskState) moveTo(status protocol.TaskStatus) {
 	if s.Status != status {
 		s.Status, s.LastUpdatedAt = status, time.Now().UTC()
 	}

@@ -8,12 +8,10 @@ import (
 // TaskRevision is the only one that has tasks in the core protocol.
 const TaskRevision = protocol.Rev20251125
 
-// The methods of tasks, and the _meta key that names one.
+// The methods that only that revision has, and the _meta key that names one.
 const (
-	MethodGetTask    = "tasks/get"
 	MethodTaskResult = "tasks/result"
 	MethodListTasks  = "tasks/list"
-	MethodCancelTask = "tasks/cancel"
 	notifyTaskStatus = "notifications/tasks/status"
 	MetaRelatedTask  = "io.modelcontextprotocol/related-task"
 )
@@ -44,9 +42,11 @@ func AsTask(c Call) bool {
 	return c.Method == protocol.MethodCallTool && jsonmatch.Lookup(c.Params, "task") != nil
 }
 
-// runTool calls t now or as a task, as the request and the tool's taskSupport have it.
+// runTool calls t now or as a task, as the request and the tool's taskSupport have it. In 2026-07-28 it is the work that starts a task.
 func (s *Server) runTool(c Call, t Tool, work Method) (any, error) {
 	switch {
+	case s.offersTaskExtension(c) && t.requiresTask() && !s.MayStartTask(c):
+		return nil, needsTaskExtension()
 	case !s.offersTasks(c, "requests", "tools", "call"):
 	case AsTask(c) && t.SupportsTasks():
 		return s.createTask(c, work)
@@ -130,7 +130,7 @@ func (s *Server) cancelTask(c Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !t.end(TaskCancelled, protocol.Message{Error: Failure(protocol.CodeInternalError, "The task was cancelled")}) {
+	if !t.end(protocol.TaskCancelled, protocol.Message{Error: Failure(protocol.CodeInternalError, "The task was cancelled")}) {
 		return nil, InvalidParams("The task is already %s", t.Describe().Status)
 	}
 	return t.Describe(), nil

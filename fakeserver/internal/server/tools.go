@@ -13,6 +13,8 @@ type Tool struct {
 	Work    Method             // runs for a call with valid arguments
 	Input   *jsonschema.Schema // nil takes any object
 	Headers []protocol.HeaderParam
+	// ViewOnRequest keeps its _meta from a client that has not declared the Apps extension.
+	ViewOnRequest bool
 }
 
 func (s *Server) listTools(c Call) (any, error) {
@@ -25,6 +27,9 @@ func (s *Server) listTools(c Call) (any, error) {
 		}
 		if c.Revision != TaskRevision {
 			t.Execution = nil
+		}
+		if t.ViewOnRequest && !c.Declares(protocol.ExtensionApps) {
+			t.Meta = nil
 		}
 		return t.Tool
 	})
