@@ -91,6 +91,7 @@ func (l *Log) Release(revision protocol.Revision) {
 	l.frames = slices.DeleteFunc(l.frames, func(f *Frame) bool { return done(f.Session) })
 	maps.DeleteFunc(l.streams, func(_ int, e *Exchange) bool { return done(e.Session) })
 	maps.DeleteFunc(l.marked, func(_ int, e *Exchange) bool { return done(e.Session) })
+	maps.DeleteFunc(l.tasks, func(_ taskKey, t *Task) bool { return done(t.Call.Exchange.Session) })
 	l.router.forget(done)
 }
 
@@ -116,6 +117,7 @@ func (l *Log) Forget(session *Session, seq int) {
 		}
 	}
 	maps.DeleteFunc(l.marked, func(_ int, e *Exchange) bool { return gone(e) })
+	maps.DeleteFunc(l.tasks, func(_ taskKey, t *Task) bool { return goneCall(t.Call) })
 	maps.DeleteFunc(session.byID, func(_ protocol.ID, c *Call) bool { return goneCall(c) })
 	maps.DeleteFunc(session.asked, func(_ protocol.ID, m *Message) bool { return goneFrame(m.Frame) })
 	maps.DeleteFunc(session.byEvent, func(_ string, e *Exchange) bool { return gone(e) || e.Request.Method == http.MethodGet })

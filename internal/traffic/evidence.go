@@ -29,6 +29,9 @@ func (e *Exchange) Shown() (*Exchange, []*Frame) {
 		if call.Response != nil && call.Response.Frame.Exchange != e {
 			frames = append(frames, call.Response.Frame)
 		}
+		if final := call.Response.Final(); final != nil && final.Carrier != nil {
+			frames = append(frames, final.Frame)
+		}
 	}
 	return e, slices.Compact(frames)
 }
@@ -46,7 +49,12 @@ func (f *Frame) Shown() (*Exchange, []*Frame) {
 }
 
 // Shown implements Evidence.
-func (m *Message) Shown() (*Exchange, []*Frame) { return m.Frame.Shown() }
+func (m *Message) Shown() (*Exchange, []*Frame) {
+	if m.Carrier != nil {
+		return m.Answers.Exchange, []*Frame{m.Answers.Response.Frame, m.Frame}
+	}
+	return m.Frame.Shown()
+}
 
 // Shown implements Evidence.
 func (c *Call) Shown() (*Exchange, []*Frame) { return c.Exchange.Shown() }

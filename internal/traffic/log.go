@@ -27,6 +27,7 @@ type Log struct {
 	router    router
 	streams   map[int]*Exchange
 	marked    map[int]*Exchange
+	tasks     map[taskKey]*Task
 }
 
 // Read returns the MCP traffic of a whole recording.
@@ -64,7 +65,7 @@ func (l *Log) AddSplit(entry Entry) {
 
 func (l *Log) add(entry transcript.Entry, session *Session) (arrived []*Message) {
 	if l.seq++; l.streams == nil {
-		l.streams, l.marked = map[int]*Exchange{}, map[int]*Exchange{}
+		l.streams, l.marked, l.tasks = map[int]*Exchange{}, map[int]*Exchange{}, map[taskKey]*Task{}
 	}
 	exchange := l.streams[entry.Stream]
 	if exchange != nil && entry.Kind != transcript.Request {
@@ -144,6 +145,7 @@ func (l *Log) addExchange(session *Session, entry transcript.Entry) *Exchange {
 	exchange := &Exchange{Seq: l.seq, Session: session, Request: entry}
 	exchange.addCalls(callsIn(entry.Data))
 	exchange.abridge()
+	l.findTasks(exchange)
 	if resumed := exchange.Session.byEvent[entry.Header.Get(protocol.HeaderLastEventID)]; entry.Method == http.MethodGet {
 		exchange.Resumes = resumed
 	}
@@ -181,6 +183,7 @@ func (l *Log) addFrame(frame *Frame) {
 		} else if message.IsRequest() {
 			frame.Session.asked[message.ID] = message
 		}
+		l.noteTask(message)
 	}
 }
 

@@ -157,6 +157,8 @@ type Call struct {
 	Answers *Message
 	// CancelledAt is the Seq of the client's cancellation, or zero.
 	CancelledAt int
+	// Task is the one that a call of 2026-07-28 has created, or that it names.
+	Task *Task
 	// GaveUp says why the client stopped waiting, if it did.
 	GaveUp string
 }
@@ -226,6 +228,8 @@ type Message struct {
 	Reply *Call
 	// Repeat is set on a response to a request that already had one.
 	Repeat bool
+	// Carrier is set on a round or the outcome of a [Task], and is the message that held it.
+	Carrier *Message
 }
 
 // IsResponse reports whether the message is meant as a response.
@@ -264,6 +268,14 @@ func (m *Message) Result() tree.Object {
 
 // Params returns the params of a request or a notification.
 func (m *Message) Params() tree.Object { return m.Body.Object("params") }
+
+// Payload returns the message's result, or else its params.
+func (m *Message) Payload() tree.Object {
+	if m.IsResponse() {
+		return m.Result()
+	}
+	return m.Params()
+}
 
 // Excused reports whether the message is outside the rules for ordinary traffic.
 func (m *Message) Excused() bool {

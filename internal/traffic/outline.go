@@ -18,13 +18,13 @@ var (
 	// containers are the members whose own members the protocol defines. "" is a message.
 	containers = []string{
 		"", "result", "params", "error", "_meta", "content", "contents", "messages", "resource", "annotations",
-		"completion", "ref", "task", "tasks", "notifications",
+		"completion", "ref", "task", "tasks", "taskIds", "notifications",
 	}
 	// labels are the members that steer the protocol, and say nothing of a tool's own.
 	labels = []string{
 		"jsonrpc", "id", "method", "code", "type", "mimeType", "role", "audience", "priority", "level", "mode", "action", "stopReason", "maxTokens",
 		"resultType", "ttlMs", "cacheScope", "total", "size", "progress", "progressToken", "requestId", "cursor", "nextCursor",
-		"taskId", "status", "ttl", "pollInterval", "createdAt", "lastUpdatedAt",
+		"taskId", "status", "ttl", "pollInterval", "pollIntervalMs", "taskIds", "createdAt", "lastUpdatedAt",
 	}
 )
 

@@ -21,6 +21,11 @@ func (r Reply) IsError() bool { return r.Response != nil && r.Response.IsError()
 // AsksForInput reports whether the reply is a result that asks for a retry.
 func (r Reply) AsksForInput() bool { return r.Result().Text("resultType") == "input_required" }
 
+// WantsTasks reports whether the reply refuses a client for lack of the Tasks extension.
+func (r Reply) WantsTasks() bool {
+	return r.ErrorCode() == protocol.CodeMissingCapability && r.Response.Body.Has("error", "data", "requiredCapabilities", "extensions", protocol.ExtensionTasks)
+}
+
 // IsUnknownMethod reports whether the reply is the error "method not found".
 func (r Reply) IsUnknownMethod() bool { return r.ErrorCode() == protocol.CodeMethodNotFound }
 

@@ -24,7 +24,7 @@ func (c *Client) paramsOf(request Request) tree.Object {
 	}
 	meta := tree.Object{
 		protocol.MetaProtocolVersion:    cmp.Or(request.Version, c.Revision()),
-		protocol.MetaClientCapabilities: c.Capabilities,
+		protocol.MetaClientCapabilities: c.DeclaredIn(request),
 		protocol.MetaClientInfo:         clientInfo,
 	}
 	maps.Copy(meta, request.Params.Object("_meta"))
@@ -32,6 +32,17 @@ func (c *Client) paramsOf(request Request) tree.Object {
 		delete(meta, key)
 	}
 	return request.Params.With("_meta", meta)
+}
+
+// DeclaredIn returns the capabilities that a request goes out with.
+func (c *Client) DeclaredIn(request Request) tree.Object {
+	if own := request.Params.Object("_meta", protocol.MetaClientCapabilities); own != nil {
+		return own
+	}
+	if request.Capabilities != nil {
+		return request.Capabilities
+	}
+	return c.Capabilities
 }
 
 // mirror sets the headers that repeat a modern request's body.
@@ -55,28 +66,38 @@ func FutureRequest() Request {
 	return Request{Method: protocol.MethodListTools, Version: futureVersion, Negative: true}
 }
 
-// Name returns the name or URI that Mcp-Name mirrors, if the request has one. It may be empty.
+// Name returns the name, URI or task id that Mcp-Name mirrors, if the request has one. It may be empty.
 func (r Request) Name() (name string, named bool) {
 	switch r.Method {
 	case protocol.MethodCallTool, protocol.MethodGetPrompt:
 		return r.Params.LookupText("name")
 	case protocol.MethodReadResource:
 		return r.Params.LookupText("uri")
+	case protocol.MethodGetTask, protocol.MethodUpdateTask, protocol.MethodCancelTask:
+		return r.Params.LookupText("taskId")
 	}
 	return "", false
 }
 
-// Retry returns request again, with the client's answers to what result asks for, in the order of their keys.
+// Retry returns request again, with the client's answers to what result asks for.
 func (c *Client) Retry(request Request, result tree.Object) Request {
-	asked, responses := result.Object("inputRequests"), tree.Object{}
-	for _, key := range slices.Sorted(maps.Keys(asked)) {
-		if answer := c.Answer(asked.Text(key, "method"), asked.Object(key, "params")); answer != nil {
-			responses[key] = answer
-		}
-	}
-	request.Params = request.Params.With("inputResponses", responses)
+	request.Params = request.Params.With("inputResponses", c.answerEach(result.Object("inputRequests"), request))
 	if delete(request.Params, "requestState"); result.Has("requestState") {
 		request.Params["requestState"] = result["requestState"]
 	}
 	return request
+}
+
+// answerEach goes in the order of the keys.
+func (c *Client) answerEach(asked tree.Object, request Request) tree.Object {
+	responses := tree.Object{}
+	for _, key := range slices.Sorted(maps.Keys(asked)) {
+		method := asked.Text(key, "method")
+		if answer := c.Answer(method, asked.Object(key, "params")); answer != nil {
+			responses[key] = answer
+		} else if answer := AnswerTo(method, request.Capabilities); answer != nil {
+			responses[key] = answer
+		}
+	}
+	return responses
 }

@@ -29,6 +29,10 @@ type Request struct {
 	Unterminated bool
 	// Version replaces the revision in _meta and in the version header, from 2026-07-28.
 	Version protocol.Revision
+	// Capabilities, if set, replace the client's in _meta, from 2026-07-28.
+	Capabilities tree.Object
+	// KeepsTask is set if a task that the request gets is not to be followed.
+	KeepsTask bool
 	// Omit names keys of _meta to leave out. With "params" among them, there are no params at all.
 	Omit []string
 	// Verb is the HTTP method of a request without a body.
@@ -75,6 +79,8 @@ type Reply struct {
 	Body string
 	// Response is the JSON-RPC response. With ErrWrongID, it is the likely one.
 	Response *traffic.Message
+	// Task is set if Response is the outcome of a task, or Err is why that has none.
+	Task *Task
 	// Negative is set for a negative probe, and for any on a tainted connection.
 	Negative bool
 	// Err is set when the reply is incomplete.
