@@ -19,7 +19,7 @@ type Reason string
 const (
 	BindsClients              Reason = "client"
 	BindsAuthorizationServers Reason = "authorization-server"
-	// BindsOthers is for proxies, caches and custom transports, and for a MUST that asks nothing.
+	// BindsOthers is for views, proxies, caches and custom transports, and for a MUST that asks nothing.
 	BindsOthers Reason = "other"
 	// Unobservable statements cannot be judged from what a server sends.
 	Unobservable Reason = "unobservable"
@@ -34,8 +34,10 @@ var reasons = []Reason{BindsClients, BindsAuthorizationServers, BindsOthers, Uno
 // Mapping ties MUST statements of the specification to server rules, or to a reason.
 // A statement that is checked only in part has one of each.
 type Mapping struct {
-	Revision protocol.Revision
-	Page     string
+	// Either Revision or Extension is set.
+	Revision  protocol.Revision
+	Extension string
+	Page      string
 	// Anchor is empty for the text above a page's first heading.
 	Anchor string
 	// Lines locate the statements in the page's source. Without any, the whole section is meant.
@@ -51,30 +53,43 @@ const specCommit = "b0f60ba5409db7a6582440a7b473cc0398890f15"
 
 // SourceURL returns the address of one of m's Lines, in the source of its page.
 func (m Mapping) SourceURL(line int) string {
+	if m.Extension != "" {
+		return fmt.Sprintf("%s?plain=1#L%d", pageOf(m.Extension, m.Page), line)
+	}
 	return fmt.Sprintf("https://github.com/modelcontextprotocol/modelcontextprotocol/blob/%s/docs/specification/%s/%s.mdx?plain=1#L%d", specCommit, m.Revision, m.Page, line)
 }
 
-// Coverage returns what becomes of every MUST in the newest revision of each era, page by page.
+// Section returns m's page and anchor, and their address. A folder's index page goes by the folder, as on the site.
+func (m Mapping) Section() (location, address string) {
+	location = strings.TrimSuffix(strings.TrimSuffix(m.Page, "/index")+"#"+m.Anchor, "#")
+	return location, sectionURL(m.Extension, m.Revision, location)
+}
+
+// Coverage returns what becomes of every MUST in the newest revision of each era and in each extension, page by page.
 func Coverage() []Mapping { return slices.Clone(coverage()) }
 
 //go:embed coverage
 var coverageFiles embed.FS
 
 var coverage = sync.OnceValue(func() (all []Mapping) {
-	for _, revision := range []protocol.Revision{protocol.LatestLegacy, protocol.LatestModern} {
-		mappings, err := loadCoverage(revision)
+	add := func(mappings []Mapping, err error) {
 		if err != nil {
 			panic(err) // the files are compiled in, and a test reads them
 		}
 		all = append(all, mappings...)
 	}
+	for _, revision := range []protocol.Revision{protocol.LatestLegacy, protocol.LatestModern} {
+		add(loadCoverage(coverageFiles, path.Join("coverage", string(revision)+".txt"), Mapping{Revision: revision}))
+	}
+	for _, extension := range extensions() {
+		add(loadCoverage(files, path.Join(extension.dir, "statements.txt"), Mapping{Extension: extension.ID}))
+	}
 	return all
 })
 
-// loadCoverage reads one revision's file. coverage/README.md describes the format.
-func loadCoverage(revision protocol.Revision) (mappings []Mapping, _ error) {
-	name := path.Join("coverage", string(revision)+".txt")
-	source, err := coverageFiles.ReadFile(name)
+// loadCoverage reads one file, whose entries start as blank. coverage/README.md describes the format.
+func loadCoverage(from embed.FS, name string, blank Mapping) (mappings []Mapping, _ error) {
+	source, err := from.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
@@ -82,14 +97,13 @@ func loadCoverage(revision protocol.Revision) (mappings []Mapping, _ error) {
 	if strings.TrimSpace(lines[0]) != "format 1" {
 		return nil, fmt.Errorf(`%s does not start with "format 1"`, name)
 	}
-	var page string
 	for i, line := range lines[1:] {
 		switch line = strings.TrimSpace(line); {
 		case line == "":
 		case line[0] != '#':
-			page = line
+			blank.Page = line
 		default:
-			mapping := Mapping{Revision: revision, Page: page}
+			mapping := blank
 			if err := mapping.read(line[1:]); err != nil {
 				return nil, fmt.Errorf("%s:%d: %w", name, i+2, err)
 			}

@@ -64,7 +64,7 @@ var _ = Describe("the statement map", func() {
 	It("names only sections and lines that hold a MUST", func() {
 		musts := mappedMusts()
 		var stale []string
-		for _, m := range features.Coverage() {
+		for _, m := range slices.DeleteFunc(features.Coverage(), func(m features.Mapping) bool { return m.Extension != "" }) {
 			matched := slices.DeleteFunc(slices.Clone(musts), func(s statement) bool { return !s.isIn(m) })
 			if len(matched) < max(1, len(m.Lines)) {
 				stale = append(stale, fmt.Sprintf("%s/%s#%s %v", m.Revision, m.Page, m.Anchor, m.Lines))
@@ -81,7 +81,7 @@ var _ = Describe("the statement map", func() {
 		var unknown []string
 		for _, m := range features.Coverage() {
 			for _, id := range m.Rules {
-				if !slices.Contains(revisions[id], m.Revision) {
+				if !slices.Contains(revisions[id], m.Revision) && (m.Extension == "" || revisions[id] == nil) {
 					unknown = append(unknown, fmt.Sprintf("%s in %s", id, m.Revision))
 				}
 			}
@@ -116,7 +116,7 @@ var _ = It("links every rule to a page and an anchor that exist, in each of its 
 		}
 	}
 	var missing []string
-	for _, rule := range slices.Concat(features.Server(), features.Client()) {
+	for _, rule := range slices.DeleteFunc(slices.Concat(features.Server(), features.Client()), isOfExtension) {
 		for _, revision := range rule.Revisions {
 			if location := string(revision) + "/" + rule.SpecLocation(revision); !exists[withoutIndex(location)] {
 				missing = append(missing, location+" of "+rule.ID)

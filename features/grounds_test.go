@@ -62,7 +62,7 @@ var _ = It("rests every @must rule on a MUST or on the schema, in each of its re
 	musts := slices.DeleteFunc(readStatements(), func(s statement) bool { return s.level != "must" })
 	borne := borneByMap(musts)
 	var unborne []ruleIn
-	for _, rule := range features.Server() {
+	for _, rule := range slices.DeleteFunc(features.Server(), isOfExtension) {
 		for _, revision := range rule.Revisions {
 			if at := (ruleIn{rule.ID, revision}); rule.Level == features.Must && !borne[at] {
 				unborne = append(unborne, at)

@@ -52,8 +52,10 @@ type Rule struct {
 	Title string
 	// Topic is the name of the feature.
 	Topic string
-	Level Level
-	Why   string
+	// Extension is the id of the one that the rule is about, if any. It skips on a server that does not use that.
+	Extension string
+	Level     Level
+	Why       string
 	// Fix names no SDK: see [Rule.FixIn].
 	Fix string
 	// Brief, if set, says in a few words what a subject does that breaks the rule, such as "breaks its outputSchema".
@@ -123,5 +125,5 @@ func (r Rule) SpecURL(revision protocol.Revision) string {
 	if location == "" {
 		return ""
 	}
-	return "https://modelcontextprotocol.io/specification/" + string(revision) + "/" + location
+	return sectionURL(r.Extension, revision, location)
 }

@@ -16,6 +16,8 @@ func (r *Rule) applyTags(tags []string) (err error) {
 			r.ID = value
 		case string(Must), string(Should), string(Advice):
 			r.Level = Level(name)
+		case "extension":
+			r.Extension = value
 		case "once":
 			r.Once = true
 		case "passive":

@@ -85,6 +85,8 @@ type Result struct {
 
 	Title string `json:"title"`
 	Topic string `json:"topic"`
+	// Extension is the id of the one that the rule is about, if any.
+	Extension string `json:"extension,omitzero"`
 	// File and Line are set for a custom rule. The line is that of the step that did not pass, or else the scenario's.
 	File string `json:"file,omitzero"`
 	Line int    `json:"line,omitzero"`

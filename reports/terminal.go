@@ -115,7 +115,8 @@ func (t *terminal) details(target Target, named bool) {
 	t.stale(target.Stale)
 	t.errors(errors)
 	if t.Verbose {
-		t.results(slices.Concat(folded, withVerdict(target.Results, statusKnown), withVerdict(target.Results, Pass), withVerdict(target.Results, Skip)))
+		t.results(slices.Concat(folded, withVerdict(target.Results, statusKnown), withVerdict(target.Results, Pass), slices.DeleteFunc(withVerdict(target.Results, Skip), Result.isOutOfScope)))
+		t.outOfScope(target.Results)
 		t.tools(target.Tools)
 		t.endParagraph()
 	} else if t.Unfolded {

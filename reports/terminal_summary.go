@@ -3,9 +3,11 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/plaintext"
+	"github.com/mcpconform/mcp-conform/protocol"
 )
 
 // errors gives one line to all that one finding blocks, and to many with one reason,
@@ -121,5 +123,24 @@ func (t *terminal) byMessage(results []Result) {
 			t.line(span{plain, group[0].Message})
 		}
 		t.line(span{plain, "  " + join(ruleIDs(group))})
+	}
+}
+
+// isOutOfScope holds for the skip of an extension's rule that has not begun.
+func (r Result) isOutOfScope() bool { return r.Extension != "" && r.Steps == nil && r.Verdict == Skip }
+
+// outOfScope has one line for all such rules of an extension.
+func (t *terminal) outOfScope(results []Result) {
+	skips := slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return !r.isOutOfScope() })
+	for _, group := range groupBy(skips, func(r Result) string { return r.Message }) {
+		var revisions []protocol.Revision
+		for _, r := range group {
+			revisions = append(revisions, r.Revision)
+		}
+		rules := ruleIDs(group)
+		if len(rules) > 1 {
+			rules = []string{plaintext.Count(len(rules), "rule")}
+		}
+		t.line(span{faint, "SKIP"}, span{plain, fmt.Sprintf(" %s  in %s, %s", rules[0], join(slices.Compact(revisions)), group[0].Message)})
 	}
 }

@@ -30,10 +30,17 @@ func prepareServer(state *judge.Run, users *scenario.Registry[*judge.Case]) func
 			t.replies, t.provoked = c.Replies, c.OnlyProvoked() && t.phase == scenario.Passive && !t.rule.Custom
 			t.evidence, t.remark = c.Finish()
 		})
+		if t.rule.Extension != "" {
+			t.phase = max(t.phase, scenario.Working) // it may take a call to tell whether the server uses it
+		}
 	}
 }
 
 func (t *testCase) runBuiltIn(c *judge.Case, script *scenario.Plan[*judge.Case]) {
+	if err := t.enterExtension(c); err != nil {
+		t.outcome = scenario.Outcome{Err: err}
+		return
+	}
 	t.outcome = script.Execute(c.Ctx, c, nil)
 	if c.Postponed != nil && (t.outcome.Err == nil || scenario.IsSkip(t.outcome.Err)) {
 		t.outcome.Err, t.outcome.Steps[len(t.outcome.Steps)-1] = c.Postponed, c.Postponed
@@ -61,6 +68,9 @@ func (t *testCase) runCustom(c *judge.Case, script *scenario.Plan[*judge.Case]) 
 		if t.outcome.Err = steps.Enter(c); t.outcome.Err != nil {
 			return
 		}
+	}
+	if t.outcome.Err = t.enterExtension(c); t.outcome.Err != nil {
+		return
 	}
 	var places []flaw.Place
 	t.exhaustive = true

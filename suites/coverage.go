@@ -27,7 +27,7 @@ func (u usage) add(state *judge.Run) {
 			use := *cmp.Or(explored.Uses[entry.Subject], &explore.Use{})
 			called, succeeded := state.Coverage.Fared(entry)
 			use.Called, use.Succeeded = use.Called || called, use.Succeeded || succeeded
-			if !all.Called || use.Succeeded && !all.Succeeded {
+			if !all.Called || use.Succeeded && !all.Succeeded || all.Reason == inventory.OnlyAsTask && use.Called {
 				all.Reason = ""
 				if method == protocol.MethodListTools {
 					all.Reason = reasonFor(state, entry, use)

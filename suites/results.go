@@ -58,6 +58,9 @@ func (e exporter) results(p plan, coverage *inventory.Coverage, pinned bool) (re
 			continue
 		}
 		result := e.result(rule, p.revision)
+		if rule.Extension != "" && result.Verdict == reports.Skip && p.isOutOfScope(rule) {
+			result.Message, result.Steps = errUnused(rule.Extension).Error(), nil
+		}
 		if result.Scope = scopeOf(rule, result); result.Verdict.Broken() {
 			flags := []string{"--rule", rule.ID, "--verbose"}
 			if pinned {
@@ -114,7 +117,7 @@ func (t *testCase) weight() int {
 
 func (e exporter) result(rule *plannedRule, revision protocol.Revision) reports.Result {
 	result := reports.Result{
-		Rule: rule.ID, Revision: revision, Level: rule.Level, Title: rule.Title, Topic: rule.Topic,
+		Rule: rule.ID, Revision: revision, Level: rule.Level, Title: rule.Title, Topic: rule.Topic, Extension: rule.Extension,
 		Spec: rule.SpecURL(revision), Verdict: reports.Skip, Message: rule.skipped,
 	}
 	if rule.Custom {

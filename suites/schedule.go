@@ -126,7 +126,7 @@ func (s scheduled) Finish()            { s.progress.finished(s.testCase) }
 // tryUnlessUnmet asks a precondition once for the many scenarios that start with it, until
 // the phases in which the server's state may change.
 func (t *testCase) tryUnlessUnmet(ctx context.Context, unmet *sync.Map) {
-	if len(t.steps) == 0 || t.steps[0].Keyword != "Given" || t.steps[0].Table != nil || t.steps[0].DocString != "" || t.phase > scenario.Working {
+	if len(t.steps) == 0 || t.steps[0].Keyword != "Given" || t.steps[0].Table != nil || t.steps[0].DocString != "" || t.phase > scenario.Working || t.rule.Extension != "" {
 		t.try(ctx)
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/flaw"
@@ -56,6 +57,8 @@ func selectRules(catalogue []features.Rule, options Options) (selection, error) 
 type plannedRule struct {
 	choice
 	cases []*testCase
+	// unused is set if the server does not use the rule's extension.
+	unused atomic.Bool
 }
 
 // testCase is one run of one case.

@@ -57,7 +57,7 @@ func (d demoPlan) serve(faults []string, target *suites.Target) (stop func(), er
 	if d.transports[0] == features.Stdio {
 		return func() {}, launchFake(faults, target)
 	}
-	server := fakeserver.Start(fakeserver.Options{Faults: faults, Tasks: len(d.faults) == 0})
+	server := fakeserver.Start(fakeserver.Options{Faults: faults, Tasks: len(d.faults) == 0, Apps: len(d.faults) == 0})
 	if target.URL = server.URL; d.transports[0] == features.SSE {
 		target.URL = server.SSEURL
 	}

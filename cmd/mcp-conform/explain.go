@@ -59,6 +59,9 @@ func explain(out io.Writer, rule features.Rule) {
 	field("level", string(rule.Level))
 	field("revisions", specdoc.RevisionSpan(rule.Revisions))
 	field("transports", join(rule.Transports, ", "))
+	if rule.Extension != "" {
+		field("extension", rule.Extension)
+	}
 	if rule.Breaks != nil {
 		field("hosts", join(rule.Hosts(), ", "))
 	}

@@ -30,7 +30,7 @@ type Needs struct {
 func Of(rules ...string) (needs Needs) {
 	for _, rule := range rules {
 		switch {
-		case strings.HasPrefix(rule, "auth-"), rule == "log-hides-credentials", rule == "credentials-not-echoed", rule == "cors-preflight-open":
+		case strings.HasPrefix(rule, "auth-"), rule == "log-hides-credentials", rule == "credentials-not-echoed", rule == "cors-preflight-open", rule == "ext-tasks-token-checked":
 			needs.Token = true
 		case strings.HasPrefix(rule, "contract-"):
 			needs.Contract = true

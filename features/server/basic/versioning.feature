@@ -82,8 +82,8 @@ Feature: Stateless requests
     Why: resultType is how a client tells a final result from a request for input.
     Fix: put "resultType": "complete" on every final result, the empty ones too.
 
-    # An extension that the client declares may add types.
-    Then every result has "$.result.resultType" that is "complete" or "input_required", or answers a request that has "$.params._meta['io.modelcontextprotocol/clientCapabilities'].extensions.*" and has "$.result.resultType" that is a string
+    # An extension that the client declares may add types. The rules of Tasks say where "task" may come.
+    Then every result has "$.result.resultType" that is "complete", "input_required" or "task", or answers a request that has "$.params._meta['io.modelcontextprotocol/clientCapabilities'].extensions.*" and has "$.result.resultType" that is a string
 
   @rule:server-info-present @should @passive
   Scenario: Every result names the server

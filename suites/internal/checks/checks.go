@@ -10,6 +10,8 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/cancellation"
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/contracts"
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/cors"
+	"github.com/mcpconform/mcp-conform/suites/internal/checks/extapps"
+	"github.com/mcpconform/mcp-conform/suites/internal/checks/exttasks"
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/framing"
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/headers"
 	"github.com/mcpconform/mcp-conform/suites/internal/checks/inputs"
@@ -37,6 +39,7 @@ var Language = sync.OnceValue(func() *grammar.Language {
 		lifecycle.Topic(), sessions.Topic(), messages.Topic(), framing.Topic(), streams.Topic(), cors.Topic(), headers.Topic(), notifications.Topic(),
 		inputs.Topic(), lists.Topic(), tools.Topic(), resources.Topic(), auth.Topic(), tasks.Topic(),
 		subscriptions.Topic(), cancellation.Topic(), bugs.Topic(), contracts.Topic(),
+		exttasks.Topic(), extapps.Topic(),
 	)
 	return language
 })

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/probe"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 	"github.com/mcpconform/mcp-conform/transport"
@@ -35,16 +36,42 @@ type Reply struct {
 // Why a request that runs the server's own code has no reply to judge.
 var (
 	ErrTooSlow    = scenario.SkippedError("the request took longer than --timeout, and was cancelled")
-	ErrOutOfReach = scenario.SkippedError("the reply was too large, or needs other credentials")
+	ErrOutOfReach = scenario.SkippedError("the reply was too large, needs other credentials, or was a task that gave no result")
 )
 
 // Ask sends request and waits. The error is for a reply that says nothing about the rule at hand.
-// One that MayBeSlow is cancelled at the timeout, which is no finding.
+// One that MayBeSlow is cancelled at the timeout, which is no finding. So is a task, whose outcome is otherwise the reply.
 func (c *Conn) Ask(request probe.Request) (probe.Reply, error) {
 	client, err := c.Client()
 	if err != nil {
 		return probe.Reply{}, err
 	}
+	if request.Capabilities == nil {
+		request.Capabilities = c.declared
+	}
+	reply, err := c.ask(client, request)
+	task := client.TaskOf(request, reply)
+	if err != nil || task == nil || request.KeepsTask {
+		return reply, err
+	}
+	reply = task.Follow(c.ctx, time.Now().Add(c.pool.Server.Timeout))
+	return reply, TaskObstacle(reply.Err)
+}
+
+// TaskObstacle returns what it means for a rule that a task could not be followed, and nil for nil.
+func TaskObstacle(err error) error {
+	switch {
+	case errors.Is(err, probe.ErrTimeout):
+		return ErrTooSlow
+	case errors.Is(err, probe.ErrNoOutcome), errors.Is(err, transport.ErrTooLarge):
+		return ErrOutOfReach
+	case errors.Is(err, probe.ErrLost):
+		return scenario.BlockedError{By: "request-answered", Reason: fmt.Sprintf("%q got %v", protocol.MethodGetTask, err)}
+	}
+	return err
+}
+
+func (c *Conn) ask(client *probe.Client, request probe.Request) (probe.Reply, error) {
 	if request.MayBeSlow {
 		return c.askPatiently(client, request)
 	}

@@ -17,6 +17,7 @@ type Conn struct {
 	client   *probe.Client                // nil while the scenario uses the shared one
 	borrowed atomic.Pointer[probe.Client] // the shared one, once used
 	own      []*probe.Client
+	declared tree.Object
 	hasSpare bool
 	// spoilt is set when the latest request was waited for in vain.
 	spoilt atomic.Bool
@@ -46,6 +47,9 @@ func (c *Conn) IsShared() bool { return c.client == nil }
 
 // Use sends the scenario's requests to client from now on, or with nil to the shared one.
 func (c *Conn) Use(client *probe.Client) { c.client = client }
+
+// Declare gives capabilities to each request of 2026-07-28 that has none of its own.
+func (c *Conn) Declare(capabilities tree.Object) { c.declared = capabilities }
 
 // Own has Close end client.
 func (c *Conn) Own(client *probe.Client) { c.own = append(c.own, client) }

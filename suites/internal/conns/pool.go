@@ -214,3 +214,12 @@ func EveryCapability() tree.Object {
 	none := tree.Object{}
 	return tree.Object{"roots": none, "sampling": tree.Object{"tools": none}, "elicitation": tree.Object{"form": none, "url": none}}
 }
+
+// EveryExtension is EveryCapability with the extensions that the catalogue has rules for.
+func EveryExtension() tree.Object {
+	capabilities := EveryCapability()
+	for _, extension := range features.Extensions() {
+		capabilities = probe.WithExtension(capabilities, extension.ID, extension.Settings)
+	}
+	return capabilities
+}

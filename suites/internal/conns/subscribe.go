@@ -28,8 +28,14 @@ func (s Subscription) IsAcknowledged() bool {
 }
 
 // Subscribe opens a subscription of 2026-07-28, and waits for its first message. id may be zero.
-func (p *Pool) Subscribe(ctx context.Context, client *probe.Client, filter tree.Object, id protocol.ID) (s Subscription) {
-	s.Pending = client.Send(ctx, probe.Request{Method: protocol.MethodListen, ID: id, Params: tree.Object{"notifications": filter}, MayBeSlow: true})
+func (p *Pool) Subscribe(ctx context.Context, client *probe.Client, filter tree.Object, id protocol.ID) Subscription {
+	return p.SubscribeWith(ctx, client, filter, probe.Request{ID: id})
+}
+
+// SubscribeWith is Subscribe for a request that has more of its own than an id.
+func (p *Pool) SubscribeWith(ctx context.Context, client *probe.Client, filter tree.Object, request probe.Request) (s Subscription) {
+	request.Method, request.Params, request.MayBeSlow = protocol.MethodListen, tree.Object{"notifications": filter}, true
+	s.Pending = client.Send(ctx, request)
 	s.Reply = s.WaitFor(ctx, func(exchange *traffic.Exchange) bool {
 		frames := exchange.Frames
 		if !exchange.IsHTTP() {

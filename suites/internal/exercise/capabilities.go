@@ -68,6 +68,11 @@ func answerRounds(conn *conns.Conn, request probe.Request, reply probe.Reply) (a
 		}
 		reply, _ = conn.Ask(conn.Current().Retry(request, reply.Result())) // the passive rules judge it
 	}
+	if reply.Task != nil {
+		for _, input := range reply.Task.Asked {
+			asked = append(asked, tree.AsObject(input))
+		}
+	}
 	return asked
 }
 
@@ -142,6 +147,7 @@ func (e *Exercise) callDeclaring(ctx context.Context, capabilities tree.Object, 
 	}
 	conn := e.pool.Conn(ctx)
 	conn.Use(client)
+	capabilities = capabilities.With("extensions", client.Capabilities.Get("extensions")) // or a tool might not run as its task
 	for i := range requests {
 		requests[i].Params = requests[i].Params.With("_meta", tree.Object{protocol.MetaClientCapabilities: capabilities})
 	}

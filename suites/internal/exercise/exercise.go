@@ -26,6 +26,7 @@ type Exercise struct {
 	inventory *inventory.Inventory
 
 	capable                                 conns.Memo[*probe.Client]
+	invited                                 conns.Memo[*inventory.Inventory]
 	calls                                   conns.Memo[[]Call]
 	resources, prompts, completions, misuse conns.Memo[Round]
 	templates                               sync.Once

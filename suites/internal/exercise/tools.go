@@ -52,11 +52,21 @@ func (e *Exercise) Calls(ctx context.Context) ([]Call, error) {
 				e.capable.Forget() // its session may have ended, and a second try needs a new one
 			}
 		}()
-		inviting, asking, err := e.callInviting(e.pool.Conn(ctx), callable.Tools)
+		invited := callable
+		if offered, err := e.Invited(ctx); conns.IsDisturbed(err) {
+			return nil, err
+		} else if err == nil {
+			invited, _ = offered.Callable(ctx) // there may be none
+		}
+		inviting, asking, err := e.callInviting(e.pool.Conn(ctx), invited.Tools)
 		if err != nil {
 			return nil, err
 		}
-		plain, err := e.callPlainly(e.pool.Conn(ctx), inviting)
+		// Those that were too slow just now are left out.
+		prompt := slices.DeleteFunc(slices.Clone(callable.Tools), func(t inventory.Tool) bool {
+			return slices.ContainsFunc(invited.Tools, t.Equal) && !slices.ContainsFunc(inviting, func(call Call) bool { return t.Equal(call.Tool) })
+		})
+		plain, err := e.callPlainly(e.pool.Conn(ctx), prompt, inviting)
 		if err == nil {
 			e.callNarrowly(ctx, asking)
 		}
@@ -82,11 +92,11 @@ func (e *Exercise) callOnce(conn *conns.Conn, arguments func(inventory.Tool) tre
 	return CallEach(conn, callable.Tools, func(_ int, t inventory.Tool) probe.Request { return e.inventory.CallRequest(t.Entry, arguments(t)) })
 }
 
-// CapableClient returns the client that declares every capability. It stays open to the end of
+// CapableClient returns the client that declares every capability and extension. It stays open to the end of
 // the revision, so that whatever the server sends late is recorded.
 func (e *Exercise) CapableClient(ctx context.Context) (*probe.Client, error) {
 	connect := func() (*probe.Client, error) {
-		client, err := e.pool.Connect(ctx, conns.EveryCapability())
+		client, err := e.pool.Connect(ctx, conns.EveryExtension())
 		switch {
 		case err != nil:
 		case e.pool.Revision.Modern() && e.inventory.AnnouncesChanges():
@@ -139,7 +149,7 @@ func (e *Exercise) callInviting(conn *conns.Conn, tools []inventory.Tool) (_ []C
 		if needs := e.needsOf(conn, call); needs != nil {
 			asking = append(asking, askingCall{call.Sent, needs})
 		}
-		if e.pool.Revision.Modern() && (call.AsksForInput() || e.hasLogged(call.Reply.Reply)) {
+		if e.pool.Revision.Modern() && (call.AsksForInput() || call.Task != nil || e.hasLogged(call.Reply.Reply)) {
 			// The same connection now invites nothing, which shows up a server that remembers the earlier request.
 			bare := call.Sent.Request
 			bare.Params = bare.Params.With("_meta", tree.Object{protocol.MetaClientCapabilities: tree.Object{}})
@@ -157,10 +167,9 @@ func (e *Exercise) hasLogged(reply probe.Reply) bool {
 	})
 }
 
-// callPlainly calls again the tools that answered in time.
-func (e *Exercise) callPlainly(conn *conns.Conn, inviting []Call) ([]Call, error) {
+func (e *Exercise) callPlainly(conn *conns.Conn, tools []inventory.Tool, inviting []Call) ([]Call, error) {
 	client, err := conn.Client()
-	if err != nil || len(inviting) == 0 {
+	if err != nil || len(tools) == 0 {
 		return nil, err
 	}
 	if conn.Listen(); e.pool.Revision.Modern() && e.inventory.AnnouncesChanges() {
@@ -169,21 +178,17 @@ func (e *Exercise) callPlainly(conn *conns.Conn, inviting []Call) ([]Call, error
 			client.Send(conn.Context(), listenTo(tree.Object{kind: true}))
 		}
 	}
-	var tools []inventory.Tool
-	for _, call := range inviting {
-		tools = append(tools, call.Tool)
-	}
 	meta := e.setLevel(conn, "emergency")
 	calls, err := CallEach(conn, tools, func(_ int, t inventory.Tool) probe.Request { return e.inventory.CallRequest(t.Entry, t.Least) })
 	for i := range calls {
 		calls[i].Plain = true
 	}
-	talkative := e.talkativeAmong(inviting)
+	talkative := e.talkativeAmong(tools, inviting)
 	if len(calls) > 0 && e.logsOnGETStream(calls[0].Reply.Reply) {
 		probe.Pause(conn.Context(), observed.CrossStreamSkew) // until then, such a message may predate the level
 		talkative = tools
 	}
-	if err == nil && talkative != nil {
+	if err == nil && len(talkative) > 0 {
 		// Once more for what only they can show: a numeric token, and a level that holds messages back.
 		_, err = CallEach(conn, talkative, func(i int, t inventory.Tool) probe.Request {
 			request := e.inventory.CallRequest(t.Entry, t.Full)
@@ -202,18 +207,21 @@ func (e *Exercise) logsOnGETStream(since probe.Reply) bool {
 }
 
 // talkativeAmong returns the tools that sent progress, or all if the server logs for each request.
-func (e *Exercise) talkativeAmong(calls []Call) (tools []inventory.Tool) {
+func (e *Exercise) talkativeAmong(tools []inventory.Tool, calls []Call) []inventory.Tool {
+	if len(calls) == 0 {
+		return nil
+	}
 	tokens, logs := map[string]bool{}, false
 	for _, m := range e.pool.MessagesBeside(calls[0].Reply.Reply) {
 		tokens[m.Params().Text("progressToken")] = true
 		logs = logs || m.Method == protocol.NotifyLog && e.pool.Revision.Modern()
 	}
-	for _, call := range calls {
-		if logs || tokens[call.Sent.Params.Text("_meta", protocol.MetaProgressToken)] {
-			tools = append(tools, call.Tool)
-		}
-	}
-	return tools
+	return slices.DeleteFunc(slices.Clone(tools), func(t inventory.Tool) bool {
+		return !slices.ContainsFunc(calls, func(call Call) bool {
+			// A task cannot show what its tool would send.
+			return t.Equal(call.Tool) && (logs || call.Task != nil || tokens[call.Sent.Params.Text("_meta", protocol.MetaProgressToken)])
+		})
+	})
 }
 
 // CallEach calls tools side by side. It leaves out the calls that had no reply in time.

@@ -101,6 +101,9 @@ func (e *explorer) record(s Symptom, c *call, w *script, then string, evidence [
 	if s.Kind == Prints {
 		text.WriteString("@" + string(features.Stdio) + "\n")
 	}
+	if w.latest != nil && slices.ContainsFunc(w.latest.Calls, func(sent *traffic.Call) bool { return sent.Task != nil }) {
+		text.WriteString("@extension:" + protocol.ExtensionTasks + " @since:" + string(protocol.Rev20260728) + "\n") // or the tool might not run as a task
+	}
 	text.WriteString("Scenario: " + title + "\n")
 	if (w.stateful || len(w.steps) > 1 || s.Kind == Prints) && e.pool.CanRestart() {
 		text.WriteString("  Given a fresh server\n")

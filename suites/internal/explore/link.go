@@ -107,6 +107,9 @@ func (l *link) send(c *call, patience time.Duration) outcome {
 	if patience > l.e.pool.Server.Timeout {
 		request.Params["_meta"] = tree.Object{protocol.MetaProgressToken: l.client.NewID().String()}
 	}
+	if request.Method == protocol.MethodCallTool {
+		request.Capabilities = probe.WithExtension(l.client.Capabilities, protocol.ExtensionTasks, tree.Object{})
+	}
 	l.client.AnswerWith(func(string, tree.Object) tree.Object { return nil }) // which starts its count of answers anew
 	began := time.Now()
 	var o outcome
@@ -119,13 +122,17 @@ func (l *link) send(c *call, patience time.Duration) outcome {
 			pending.Abandon(l.e.ctx)
 		}
 	}
+	if task := l.client.TaskOf(request, o.reply); task != nil {
+		o.reply = task.Follow(l.e.ctx, began.Add(patience))
+		o.asked = o.asked || len(task.Asked) > 0
+	}
 	o.took = time.Since(began)
 	if l.previous, l.latest = l.latest, cmp.Or(o.reply.Exchange, l.latest); l.previous != nil && l.isFull() {
 		l.forget(l.previous.Seq)
 	}
 	frames := l.look()
 	o.asked = o.asked || carriesRequest(frames)
-	o.busy = slices.ContainsFunc(frames, func(f *traffic.Frame) bool {
+	o.busy = o.reply.Task != nil || slices.ContainsFunc(frames, func(f *traffic.Frame) bool {
 		return len(f.Messages) > 0 && slices.Contains([]string{protocol.NotifyProgress, protocol.MethodElicit, protocol.MethodCreateMessage}, f.Messages[0].Method)
 	})
 	if l.e.read(c, &o); l.e.ctx.Err() != nil {

@@ -72,12 +72,14 @@ func (e *explorer) ordinaryRequests() (outcomes map[string][]outcome, troubled b
 			if !sent.IsRequest() || inventory.SubjectOf(sent) == "" || exchange.Negative() || sent.Params().Has("task") {
 				continue
 			}
-			o := outcome{reply: probe.Reply{Exchange: exchange, Status: exchange.Status, Response: sent.Response}, asked: carriesRequest(exchange.Frames)}
+			o := outcome{reply: probe.Reply{Exchange: exchange, Status: exchange.Status, Response: sent.Response.Final()}, asked: carriesRequest(exchange.Frames)}
 			switch {
+			case sent.Task != nil && sent.Task.Outcome == nil, o.reply.WantsTasks():
+				continue
 			case sent.CancelledAt != 0 || sent.Response == nil && exchange.Status < http.StatusMultipleChoices && sent.GaveUp == "" && exchange.Ended != transcript.EndedByServer:
 				o.reply.Response, o.reply.Err = nil, probe.ErrTimeout
 			case sent.Response != nil:
-				o.took = sent.Response.Frame.At - exchange.Request.At
+				o.took = o.reply.Response.Frame.At - exchange.Request.At
 			case sent.GaveUp != "":
 				troubled = true
 				continue

@@ -68,7 +68,7 @@ type outcome struct {
 	status  status
 	took    time.Duration
 	symptom Symptom
-	// asked is set if the server asked for input meanwhile. busy is set if it reported progress, or waits for a user or a model.
+	// asked is set if the server asked for input meanwhile. busy is set if it reported progress, has made a task, or waits for a user or a model.
 	asked, busy bool
 }
 

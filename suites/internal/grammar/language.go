@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
@@ -18,10 +19,13 @@ type Language struct {
 
 // Add takes in topics. A topic's steps may refer to the language before it is whole.
 func (l *Language) Add(topics ...Topic) {
+	extensions := map[string]func(*judge.Case) (bool, error){}
+	maps.Copy(extensions, l.all.Extensions)
 	for _, t := range topics {
+		maps.Copy(extensions, t.Extensions)
 		l.all = Topic{
 			append(l.all.Steps, t.Steps...), append(l.all.Requests, t.Requests...), append(l.all.Variations, t.Variations...),
-			append(l.all.Subjects, t.Subjects...), append(l.all.Predicates, t.Predicates...),
+			append(l.all.Subjects, t.Subjects...), append(l.all.Predicates, t.Predicates...), extensions,
 		}
 	}
 	l.requests, l.variations = newTable(l.all.Requests), newTable(l.all.Variations)
@@ -30,6 +34,14 @@ func (l *Language) Add(topics ...Topic) {
 
 // Steps returns the steps of all topics.
 func (l *Language) Steps() []judge.Step { return slices.Clone(l.all.Steps) }
+
+// IsUsed reports whether the server uses an extension.
+func (l *Language) IsUsed(c *judge.Case, extension string) (bool, error) {
+	if isUsed := l.all.Extensions[extension]; isUsed != nil {
+		return isUsed(c)
+	}
+	return c.Capabilities().Has("extensions", extension), c.Unusable()
+}
 
 // Entry is a line of the glossary.
 type Entry struct{ Section, Phrase, Help string }

@@ -20,6 +20,9 @@ type Topic struct {
 	Variations []Variation
 	Subjects   []Subject
 	Predicates []Predicate
+	// Extensions say by id whether a server uses one. Without such a function, it does if it declares it.
+	// For a passive scenario the function may only read the traffic.
+	Extensions map[string]func(*judge.Case) (bool, error)
 }
 
 // Term is a part of a step. Users may write it, so it has help.

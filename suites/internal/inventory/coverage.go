@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -39,20 +40,32 @@ func (inv *Inventory) CoverageOf(view *traffic.View) *Coverage {
 	for _, method := range OfferLists {
 		c.lists[Kinds[method].Noun] = inv.shownList(view, method)
 	}
+	var unfinished []string
+	tools := map[string]string{} // by the ids of their tasks
 	for _, call := range view.Calls {
 		subject := SubjectOf(call)
 		if !call.IsRequest() || call.Exchange.Negative() || subject == "" && call.Method != "tasks/result" {
 			continue
 		}
+		response := call.Response.Final()
+		if response == nil && call.Response != nil {
+			unfinished = append(unfinished, subject) // the rules on tasks cancel some on purpose
+			continue
+		}
 		earlier, again := c.answered[subject]
 		c.answered[subject] = (earlier || !again) && call.Response != nil && call.CancelledAt == 0
 		c.exercised = c.exercised && c.answered[subject]
-		if reply := (probe.Reply{Response: call.Response, Status: call.Exchange.Status}); reply.IsSuccess() {
-			c.succeeded[subject] = true
+		if id, created := response.Result().LookupText("task", "taskId"); created {
+			tools[id] = subject // in 2025-11-25, where it is tasks/result that says how the call went
+		} else if (probe.Reply{Response: response, Status: call.Exchange.Status}).IsSuccess() {
+			c.succeeded[cmp.Or(subject, tools[call.Params().Text("taskId")])] = true
 		}
 		if uri := call.Params().Text("uri"); call.Method == protocol.MethodReadResource && !again && !strings.Contains(uri, "mcp-conform") {
 			c.reads = append(c.reads, uri)
 		}
+	}
+	for _, subject := range unfinished {
+		c.answered[subject] = c.answered[subject] && c.succeeded[subject]
 	}
 	c.exercised = c.exercised && inv.calledEveryTool(c)
 	return c
@@ -125,7 +138,7 @@ func (inv *Inventory) calledEveryTool(c *Coverage) bool {
 	tools := c.lists["tool"]
 	for subject, tool := range tools.entries {
 		due := inv.MayCall == nil || inv.allows(tool)
-		if due && tool.TaskSupport() != "required" && !c.answered[subject] {
+		if due && !inv.requiresTask(tool) && !c.answered[subject] {
 			return false
 		}
 	}

@@ -22,6 +22,9 @@ type Tool struct {
 	Least, Full tree.Object
 }
 
+// Equal goes by the name.
+func (t Tool) Equal(other Tool) bool { return t.Subject == other.Subject }
+
 // Callable are the tools that the ordinary calls go to.
 type Callable struct {
 	Tools []Tool
@@ -39,7 +42,7 @@ func (inv *Inventory) Callable(ctx context.Context) (Callable, error) {
 		if allowed == nil {
 			return c, inv.noneAllowed(ctx)
 		}
-		if allowed = slices.DeleteFunc(allowed, func(e Entry) bool { return e.TaskSupport() == "required" }); len(allowed) == 0 {
+		if allowed = slices.DeleteFunc(allowed, func(e Entry) bool { return inv.requiresTask(e) }); len(allowed) == 0 {
 			return c, scenario.Skip("every tool that the run may call requires a task")
 		}
 		sample, remark := inv.Sample(allowed, "tools that may be called")
@@ -53,6 +56,11 @@ func (inv *Inventory) Callable(ctx context.Context) (Callable, error) {
 		}
 		return c, scenario.Given(c.Tools != nil, "no arguments could be made for any tool that the run may call; give some in the config, under arguments.tools")
 	})
+}
+
+// requiresTask holds only before 2026-07-28, where the client chooses a task.
+func (inv *Inventory) requiresTask(tool Entry) bool {
+	return tool.TaskSupport() == "required" && !inv.pool.Revision.Modern()
 }
 
 // noneAllowed is the skip that says why the run may call none of the listed tools.
@@ -96,7 +104,7 @@ func (inv *Inventory) WhyNotCalled(tool Entry) string {
 		return "marked open-world (--call-tools open-world)"
 	case !inv.allows(tool):
 		return "not marked read-only (--call-tools all)"
-	case tool.TaskSupport() == "required":
+	case inv.requiresTask(tool):
 		return OnlyAsTask
 	}
 	return ""

@@ -66,9 +66,9 @@ func (r *Run) Explore(ctx context.Context) (*explore.Outcome, error) {
 // Explored returns what Explore has found, which is nothing if no rule has asked.
 func (r *Run) Explored() *explore.Outcome { return r.explored }
 
-// PrepareCalls opens the connection that will call the tools, if any may be called. Whoever needs it later meets any error.
+// PrepareCalls opens the connection that will list the tools with every extension, and call them. Whoever needs it later meets any error.
 func (r *Run) PrepareCalls(ctx context.Context) {
-	if _, err := r.inventory.Callable(ctx); err == nil {
+	if r.inventory.Declares("tools") == nil {
 		_, _ = r.exercise.CapableClient(ctx)
 	}
 }

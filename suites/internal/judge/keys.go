@@ -81,6 +81,9 @@ func PlaceOf(m *traffic.Message) flaw.Place {
 
 // PlaceOfCall is PlaceOf for a message of the client.
 func PlaceOfCall(call *traffic.Call) flaw.Place {
+	if call.Task != nil {
+		call = call.Task.Call
+	}
 	if subject := inventory.SubjectOf(call); subject != "" {
 		return flaw.Place{Subject: subject}
 	}

@@ -99,6 +99,14 @@ func (t *Traffic) DeclaredIn(session *traffic.Session) tree.Object {
 	return t.discovered()
 }
 
+// DeclaredBy returns the client's capabilities, from the handshake or from the request.
+func (t *Traffic) DeclaredBy(call *traffic.Call) tree.Object {
+	if t.revision.Modern() {
+		return call.Params().Object("_meta", protocol.MetaClientCapabilities)
+	}
+	return call.Exchange.Session.ClientCapabilities
+}
+
 // MethodOf returns the method of a message, or of the request that it answers.
 func MethodOf(m *traffic.Message) string {
 	if m.Answers != nil {

@@ -1,6 +1,8 @@
 package observed
 
 import (
+	"slices"
+
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/shapes"
@@ -12,9 +14,9 @@ type Shaped struct {
 	Flaws []shapes.Flaw
 }
 
-// IsTaskHandle reports whether a result hands over the task that its request asked for.
+// IsTaskHandle reports whether a result hands over a task: of the extension, or one that its request asked for.
 func IsTaskHandle(m *traffic.Message) bool {
-	return m.Answers.Params().Has("task") && m.Result().Has("task")
+	return m.Carrier == nil && m.Answers.Task != nil && m.Answers.Task.Call == m.Answers || m.Answers.Params().Has("task") && m.Result().Has("task")
 }
 
 // Shape checks a result, an error's data, or the params of a request or a notification.
@@ -40,6 +42,19 @@ func (t *Traffic) shapedResults() (results []Shaped) {
 		// A result with another's id may be another's result.
 		if m.Result() != nil && m.Answers != nil && m.Answers.IsRequest() && !m.Excused() && (m.Answers.ID == m.ID || m.Answers.Response == m) {
 			results = append(results, Shape(t.revision, m))
+			for _, later := range behind(m) {
+				results = append(results, Shape(t.revision, later))
+			}
+		}
+	}
+	return results
+}
+
+// behind returns the results of the task that a result hands over.
+func behind(m *traffic.Message) (results []*traffic.Message) {
+	if final := m.Final(); final != m {
+		if results = slices.Clone(m.Answers.Task.Rounds); final.Result() != nil {
+			results = append(results, final)
 		}
 	}
 	return results

@@ -13,19 +13,11 @@ func Answers(m *traffic.Message, methods ...string) bool {
 	return m.Answers != nil && slices.Contains(methods, m.Answers.Method)
 }
 
-// PayloadOf returns a message's result, or else its params.
-func PayloadOf(m *traffic.Message) tree.Object {
-	if m.IsResponse() {
-		return m.Result()
-	}
-	return m.Params()
-}
-
 // TaskStatesIn returns the tasks that a message describes.
 func TaskStatesIn(m *traffic.Message) []tree.Object {
 	switch {
-	case m.Method == "notifications/tasks/status", Answers(m, "tasks/get", "tasks/cancel"):
-		return []tree.Object{PayloadOf(m)}
+	case m.Method == "notifications/tasks/status", m.Method == protocol.NotifyTask, Answers(m, "tasks/get", "tasks/cancel"):
+		return []tree.Object{m.Payload()}
 	case Answers(m, "tasks/list"):
 		return m.Result().Objects("tasks")
 	case Answers(m, protocol.MethodCallTool) && IsTaskHandle(m):

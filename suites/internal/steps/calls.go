@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
@@ -114,12 +115,16 @@ func Call(c *judge.Case, w *written, method string, params tree.Object) error {
 		state.tokens = append(state.tokens, token)
 		request.Params = request.Params.With("_meta", request.Params.Object("_meta").With(protocol.MetaProgressToken, token))
 		switch err := c.Send(request); {
-		case errors.Is(err, conns.ErrTooSlow), conns.IsSilence(c.Reply()):
+		case errors.Is(err, conns.ErrTooSlow), errors.Is(c.Reply().Err, probe.ErrNoOutcome), conns.IsSilence(c.Reply()):
 			return c.Expect(false, "a response")
 		case errors.Is(err, conns.ErrOutOfReach):
 			return fmt.Errorf("%q got %s", method, c.Reply())
 		case err != nil:
 			return err
+		case request.Capabilities == nil && c.Reply().WantsTasks() && reflect.DeepEqual(client.Capabilities, conns.EveryCapability()):
+			// Not from the start: a tool that may choose sends no progress and no logs as a task.
+			request.Capabilities = probe.WithExtension(client.Capabilities, protocol.ExtensionTasks, tree.Object{})
+			continue
 		case !c.Revision.Modern() || !c.Reply().AsksForInput():
 			return c.Expect(w.Keyword != "Given" || c.Reply().IsSuccess(), "success, as the step is a Given")
 		}

@@ -80,7 +80,7 @@ func shaped(sent []observed.Shaped, none string) grammar.Selection {
 func resultsOf(c *judge.Case, args []grammar.Arg) grammar.Selection {
 	method := args[0].Text
 	results := slices.DeleteFunc(slices.Clone(c.Traffic.Results()), func(m observed.Shaped) bool {
-		return m.Answers.Method != method || (probe.Reply{Response: m.Message}).AsksForInput()
+		return m.Answers.Method != method || (probe.Reply{Response: m.Message}).AsksForInput() || m.Final() != m.Message
 	})
 	items := grammar.ItemsOf(results, func(m observed.Shaped) grammar.Item {
 		item := grammar.ShapedItem(m)

@@ -23,9 +23,16 @@ func variations() []grammar.Variation {
 		return v
 	}
 	return []grammar.Variation{
-		{Term: grammar.Term{Phrase: "with the params {json}", Help: `Any other variation makes a negative probe, whose reply the built-in rules leave alone.`}, Legal: true, Build: withParams},
+		{Term: grammar.Term{Phrase: "with the params {json}", Help: `Most other variations make a negative probe, whose reply the built-in rules leave alone.`}, Legal: true, Build: withParams},
 		{Term: grammar.Term{Phrase: "with params {json}", Help: "The same."}, Legal: true, Build: withParams},
 		{Term: grammar.Term{Phrase: "with the invalid params {json}", Help: "The same, as a negative probe."}, Build: withParams},
+		{
+			Term:  grammar.Term{Phrase: "declaring {json}", Help: "Those capabilities in place of the connection's, from 2026-07-28. The request stays an ordinary one."},
+			Legal: true, Build: func(args []grammar.Arg) (func(*probe.Request), error) {
+				capabilities, err := objectOf(args[0].JSON)
+				return func(r *probe.Request) { r.Capabilities = capabilities }, err
+			},
+		},
 		negative("without params", "Not even _meta.", func(r *probe.Request, _ []grammar.Arg) { r.Omit = append(slices.Clip(r.Omit), "params") }),
 		negative("without {string} in _meta", "Leaves out a key that 2026-07-28 has in every request.", func(r *probe.Request, args []grammar.Arg) {
 			r.Omit = append(slices.Clip(r.Omit), args[0].Text)

@@ -3,20 +3,20 @@ package specdoc
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-const coverageIntro = "Every MUST of the revision is in an entry below: a whole section, or some of its statements. " +
-	"The section links to the specification's site, and each statement to its very line in the source. " +
+const coverageIntro = "Every MUST of the text is in an entry below: a whole section, or some of its statements. " +
+	"The section links to that text, and each statement to its very line in the source. " +
 	"The counts are of entries. A statement that is checked only in part has two."
 
-// coverage is what becomes of one revision's MUST statements.
+// coverage is what becomes of the MUST statements of a revision or an extension.
 type coverage struct {
-	Revision protocol.Revision
-	Outcomes []outcome
+	Name      string
+	Revisions []protocol.Revision
+	Outcomes  []outcome
 }
 
 type outcome struct {
@@ -44,12 +44,12 @@ var outcomes = []outcome{
 }
 
 func coverageOf(mappings []features.Mapping, revisions []protocol.Revision) (all []coverage) {
-	for _, revision := range slices.Backward(revisions) {
-		c := coverage{Revision: revision}
+	add := func(c coverage, holds func(features.Mapping) bool) {
 		for _, o := range outcomes {
 			for _, m := range mappings {
-				if m.Revision == revision && m.Reason == o.Reason {
-					o.Statements = append(o.Statements, statement{m, sectionOf(m), sourcesOf(m)})
+				if holds(m) && m.Reason == o.Reason {
+					location, address := m.Section()
+					o.Statements = append(o.Statements, statement{m, link{location, address}, sourcesOf(m)})
 				}
 			}
 			if len(o.Statements) > 0 {
@@ -60,16 +60,15 @@ func coverageOf(mappings []features.Mapping, revisions []protocol.Revision) (all
 			all = append(all, c)
 		}
 	}
-	return all
-}
-
-// sectionOf names a folder's index page as the site does: by the folder.
-func sectionOf(m features.Mapping) link {
-	location := strings.TrimSuffix(m.Page, "/index")
-	if m.Anchor != "" {
-		location += "#" + m.Anchor
+	for _, revision := range slices.Backward(revisions) {
+		add(coverage{Name: string(revision), Revisions: []protocol.Revision{revision}}, func(m features.Mapping) bool { return m.Revision == revision })
 	}
-	return link{location, "https://modelcontextprotocol.io/specification/" + string(m.Revision) + "/" + location}
+	for _, extension := range features.Extensions() {
+		if len(revisions) > 1 { // it belongs to no one revision
+			add(coverage{Name: extension.Name, Revisions: revisions}, func(m features.Mapping) bool { return m.Extension == extension.ID })
+		}
+	}
+	return all
 }
 
 func sourcesOf(m features.Mapping) (links []link) {

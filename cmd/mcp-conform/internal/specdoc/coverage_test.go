@@ -31,6 +31,9 @@ var _ = It("links each statement of the coverage to the heading above it", func(
 	statements := 0
 	for i := range rows {
 		links := rows[i : i+1].Find("a").Values("href")
+		if strings.HasPrefix(links[0], "https://github.com/") { // an extension, whose map the tests of features hold to its text
+			continue
+		}
 		Expect(sections).To(ContainElement(links[0]))
 		for _, link := range links[1:] {
 			if !strings.HasPrefix(link, "#") {

@@ -1,6 +1,7 @@
 package specdoc
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -110,7 +111,7 @@ func linksOf(rule features.Rule, revisions []protocol.Revision) (links []link) {
 	previous := ""
 	for _, revision := range slices.Backward(revisions) {
 		if location := rule.SpecLocation(revision); location != previous && location != "" && slices.Contains(rule.Revisions, revision) {
-			links, previous = append(links, link{string(revision) + "/" + location, rule.SpecURL(revision)}), location
+			links, previous = append(links, link{cmp.Or(rule.Extension, string(revision)) + "/" + location, rule.SpecURL(revision)}), location
 		}
 	}
 	return links

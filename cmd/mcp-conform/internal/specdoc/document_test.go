@@ -55,7 +55,7 @@ var _ = Describe("The review", func() {
 	It("keeps to one revision, in its rules, links and coverage", func() {
 		page := pageOf(builtIn().Review(protocol.Rev20251125))
 		Expect(page.Find("*").Values("data-revision")).To(HaveEach(ContainSubstring("2025-11-25")))
-		Expect(page.Find("a").Values("href")).To(HaveEach(MatchRegexp(`^#|/specification/2025-11-25`)))
+		Expect(page.Find("a").Values("href")).To(HaveEach(MatchRegexp(`^#|/specification/2025-11-25|/ext-apps/|/seps/`)))
 		Expect(page.BrokenLinks()).To(BeEmpty())
 		Expect(markdownOf(builtIn().Review(protocol.Rev20250618))).To(ContainSubstring("coverage is kept only for the newest revision"))
 	})

@@ -7,15 +7,14 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/internal/tree"
-	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/grammar"
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 )
 
 // clientCapabilities returns what the client had declared when it got m.
 func clientCapabilities(c *judge.Case, m *traffic.Message) tree.Object {
-	if m.Answers != nil && c.Revision.Modern() {
-		return m.Answers.Params().Object("_meta", protocol.MetaClientCapabilities)
+	if m.Answers != nil {
+		return c.Traffic.DeclaredBy(m.Answers)
 	}
 	return m.Frame.Session.ClientCapabilities
 }

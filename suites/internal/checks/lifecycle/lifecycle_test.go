@@ -40,10 +40,10 @@ var _ = DescribeTable("A capability", checktest.HasVerdict,
 var _ = DescribeTable("A stateless server", checktest.HasVerdict,
 	Entry("may add a result type for an extension", "result-type-present", reports.Pass, checktest.Wire{Revision: protocol.Rev20260728, Client: `{"extensions":{"com.example/a":{}}}`, Lines: `
 		> {"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"t"}}
-		< {"jsonrpc":"2.0","id":1,"result":{"resultType":"task"}}`}),
+		< {"jsonrpc":"2.0","id":1,"result":{"resultType":"stream"}}`}),
 	Entry("may not without one", "result-type-present", reports.Fail, checktest.Wire{Revision: protocol.Rev20260728, Client: `{"extensions":{}}`, Lines: `
 		> {"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"t"}}
-		< {"jsonrpc":"2.0","id":1,"result":{"resultType":"task"}}`}),
+		< {"jsonrpc":"2.0","id":1,"result":{"resultType":"stream"}}`}),
 	Entry("may not leave the type out for one", "result-type-present", reports.Fail, checktest.Wire{Revision: protocol.Rev20260728, Client: `{"extensions":{"com.example/a":{}}}`, Lines: `
 		> {"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"t"}}
 		< {"jsonrpc":"2.0","id":1,"result":{}}`}),

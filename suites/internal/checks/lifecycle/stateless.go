@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
@@ -45,7 +46,8 @@ func resultOfAnyMethod() grammar.Subject {
 		Term: grammar.Term{Phrase: "result of any method", Help: "Each result in the whole run, with one finding for each method and not for each tool.", Traits: passive},
 		Has:  grammar.JSON | grammar.Message | grammar.HTTP,
 		Select: func(c *judge.Case, _ []grammar.Arg) (grammar.Selection, error) {
-			items := grammar.ItemsOf(c.Traffic.Results(), func(result observed.Shaped) grammar.Item {
+			sent := slices.DeleteFunc(slices.Clone(c.Traffic.Results()), func(result observed.Shaped) bool { return result.Carrier != nil })
+			items := grammar.ItemsOf(sent, func(result observed.Shaped) grammar.Item {
 				item := grammar.ShapedItem(result)
 				item.Place = flaw.Place{Probe: result.Answers.Method}
 				return item

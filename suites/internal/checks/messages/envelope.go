@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/internal/tree"
@@ -104,6 +106,7 @@ func methodsAreDefined(c *judge.Case) error {
 	var t judge.Tally
 	for _, m := range c.Traffic.Initiated() {
 		_, defined := shapes.Params(c.Revision, m.Method, m.Params())
+		defined = defined || slices.ContainsFunc(features.Extensions(), func(e features.Extension) bool { return slices.Contains(e.Methods, m.Method) && c.Revision.Modern() })
 		// From 2026-07-28 any request is wrong, and another rule says so.
 		if t.SeeSubject(m.Method); !defined && (!c.Revision.Modern() || !m.IsRequest()) {
 			t.Add(m, flaw.Unexpected.In(m.Method), "a method that "+string(c.Revision)+" defines for servers", "another")

@@ -72,7 +72,7 @@ func messagesNameTheirTask(c *judge.Case) error {
 		id, found := relatedTask(m)
 		if t.SeeSubject(m.Name()); !found || !slices.Contains(ids, id) {
 			key, got := flaw.WrongValue, "another id"
-			if !observed.PayloadOf(m).Has("_meta", metaRelated) {
+			if !m.Payload().Has("_meta", metaRelated) {
 				key, got = flaw.Missing, "none"
 			}
 			t.Add(m, key.In(m.Name()), "related-task metadata with the task's id", got)
@@ -82,7 +82,7 @@ func messagesNameTheirTask(c *judge.Case) error {
 }
 
 func relatedTask(m *traffic.Message) (id string, found bool) {
-	return observed.PayloadOf(m).LookupText("_meta", metaRelated, "taskId")
+	return m.Payload().LookupText("_meta", metaRelated, "taskId")
 }
 
 // tasksBehind returns the ids of the tasks to one of which m has to belong.

@@ -17,24 +17,38 @@ import (
 
 func outputMatchesSchema(c *judge.Case) error {
 	var t judge.Tally
-	declared, compiled := map[string]tree.Object{}, map[string]*schemas.Schema{}
+	// A client that declares extensions may be given other definitions.
+	type tool struct {
+		name    string
+		invited bool
+	}
+	toolOf := func(name string, m *traffic.Message) tool {
+		return tool{name, c.Traffic.DeclaredBy(m.Answers).Has("extensions")}
+	}
+	declared, compiled := map[tool]tree.Object{}, map[tool]*schemas.Schema{}
 	successes := c.Traffic.Successes(protocol.MethodCallTool)
 	// In order, so that each result is held to the definition that was listed last before it.
 	for _, m := range c.Traffic.Messages {
-		if m.Answers != nil && m.Answers.Method == protocol.MethodListTools {
-			for _, tool := range m.Result().Objects("tools") {
-				declared[tool.Text("name")] = tool.Object("outputSchema")
-				delete(compiled, tool.Text("name"))
+		if m = m.Final(); m == nil || m.Answers == nil {
+			continue
+		}
+		if m.Answers.Method == protocol.MethodListTools {
+			for _, listed := range m.Result().Objects("tools") {
+				declared[toolOf(listed.Text("name"), m)] = listed.Object("outputSchema")
+				delete(compiled, toolOf(listed.Text("name"), m))
 			}
 		}
-		if m.Answers != nil && m.Answers.Method == protocol.MethodCallTool && !m.Answers.Exchange.Negative() {
-			checkRefusal(&t, m, declared[m.Answers.Params().Text("name")])
+		name := toolOf(m.Answers.Params().Text("name"), m)
+		if _, listed := declared[name]; !listed {
+			name.invited = !name.invited
+		}
+		if m.Answers.Method == protocol.MethodCallTool && !m.Answers.Exchange.Negative() {
+			checkRefusal(&t, m, declared[name])
 		}
 		if len(successes) == 0 || successes[0] != m {
 			continue
 		}
 		successes = successes[1:]
-		name := m.Answers.Params().Text("name")
 		if schema, listed := declared[name]; schema == nil {
 			if listed {
 				t.Judge(judge.PlaceOf(m)) // it promises nothing
