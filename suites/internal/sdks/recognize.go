@@ -101,8 +101,12 @@ func (s Server) typeScript() (build Build) {
 	}
 	// McpServer declares listChanged for all that it has, and words this refusal itself.
 	if tools := s.capabilities().Object("tools"); tools != nil {
-		build.OwnHandlers = tools.Get("listChanged") != any(true) ||
-			s.MayCall && !strings.HasSuffix(s.refusalOfUnknown(protocol.MethodCallTool), "Tool "+unknownName+" not found")
+		if build.OwnHandlers = tools.Get("listChanged") != any(true); !build.OwnHandlers && s.MayCall {
+			prefix, isItsOwn := strings.CutSuffix(s.refusalOfUnknown(protocol.MethodCallTool), "Tool "+unknownName+" not found")
+			if build.OwnHandlers = !isItsOwn; isItsOwn && prefix == "" {
+				build.SDK = features.TypeScript2 // 2.0 lists issues as 1.x does, but has no "MCP error" ahead of a message
+			}
+		}
 	}
 	return build
 }
