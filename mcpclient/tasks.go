@@ -126,7 +126,7 @@ func (c *Client) outcomeOf(task *protocol.Task) (*protocol.CallToolResult, error
 	case task.Status == protocol.TaskCancelled:
 		return nil, ErrTaskCancelled
 	case task.Status == protocol.TaskFailed && task.Error != nil:
-		return nil, taskFailure{task.Error}
+		return nil, taskError{task.Error}
 	case task.Status != protocol.TaskCompleted || task.Result.Kind() != '{':
 		return nil, badResultError{fmt.Errorf("the status %.80q, with no result or error to go with it", task.Status)}
 	}
@@ -134,11 +134,11 @@ func (c *Client) outcomeOf(task *protocol.Task) (*protocol.CallToolResult, error
 	return result, decodeResult(protocol.MethodCallTool, task.Result, result, c.options.OnWarning)
 }
 
-// taskFailure is the error response that the call would have had.
-type taskFailure struct{ response *protocol.Error }
+// taskError is the error response that the call would have had.
+type taskError struct{ response *protocol.Error }
 
-func (f taskFailure) Error() string { return "it has failed: " + f.response.Error() }
-func (f taskFailure) Unwrap() error { return f.response }
+func (f taskError) Error() string { return "it has failed: " + f.response.Error() }
+func (f taskError) Unwrap() error { return f.response }
 
 // followTask is AwaitTask for a caller that never learns the id, and so could not cancel.
 func (c *Client) followTask(ctx context.Context, id string) (*protocol.CallToolResult, error) {
@@ -146,7 +146,7 @@ func (c *Client) followTask(ctx context.Context, id string) (*protocol.CallToolR
 	if err == nil {
 		return result, nil
 	}
-	if !errors.Is(err, ErrTaskCancelled) && !errors.As(err, new(taskFailure)) {
+	if !errors.Is(err, ErrTaskCancelled) && !errors.As(err, new(taskError)) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelPatience)
 		defer cancel()
 		_ = c.CancelTask(ctx, id) // the first error is the one that counts

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"github.com/go-json-experiment/json/jsontext"
 	"maps"
 	"sync"
 	"time"
@@ -78,7 +79,7 @@ func (t *ExtensionTask) Describe() protocol.Task {
 }
 
 // Ask waits for an answer to each request. It returns false if the task ends first.
-func (t *ExtensionTask) Ask(requests map[string]protocol.InputRequest) (round members, complete bool) {
+func (t *ExtensionTask) Ask(requests map[string]protocol.InputRequest) (round map[string]jsontext.Value, complete bool) {
 	t.mu.Lock()
 	keys, open := map[string]string{}, map[string]protocol.InputRequest{}
 	for name, request := range requests {
