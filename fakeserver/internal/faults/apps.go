@@ -57,9 +57,13 @@ func appFaults() []Fault {
 			})},
 		{"ext-apps-view-other-uri", "ext-apps-view-plain", where, "Returns a view under another URI.", view("uri", viewURI+"?v=2")},
 		{"ext-apps-view-type-spaced", "ext-apps-view-plain", where, "Writes a space into a view's type.", view("mimeType", "text/html; profile=mcp-app")},
+		{"ext-apps-view-not-bundled", "ext-apps-view-self-contained", where, "Returns a view whose script is a file beside it.", view("text", `<!DOCTYPE html><script src="/assets/index.js"></script>`)},
 		{"ext-apps-permission-true", "ext-apps-view-meta", where, "Asks for a permission with true.",
 			settings(object{"csp": object{"resourceDomains": []any{cdn}}, "permissions": object{"camera": true}})},
 		{"ext-apps-csp-on-tool", "ext-apps-settings-placed", where, "Puts a CSP on the tool.", link(func(_, ui object) { ui["csp"] = object{"connectDomains": []any{cdn}} })},
+		{"ext-apps-link-misspelled", "ext-apps-settings-placed", where, "Links to the view by resourceURI.",
+			link(func(_, ui object) { delete(ui, "resourceUri"); ui["resourceURI"] = viewURI })},
+		{"ext-apps-csp-outside-ui", "ext-apps-settings-placed", where, "Puts a view's CSP straight into its _meta.", view("_meta", object{"csp": object{"resourceDomains": []any{cdn}}})},
 		{"ext-apps-csp-on-result", "ext-apps-settings-placed", where, "Puts a view's settings beside its contents.",
 			both(removing(reading, "result", "contents", "_meta"), editingResult(reading, func(_ server.Call, result object) {
 				meta, _ := result["_meta"].(object)

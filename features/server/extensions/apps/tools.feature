@@ -20,7 +20,7 @@ Feature: Apps extension: tools
     Fix: set _meta.ui.resourceUri. If you keep the flat key for older hosts, give it the same URI.
     In short: links to its view by the deprecated "ui/resourceUri", and not alike in _meta.ui
 
-    Then no tool of an app has "$[?@['ui/resourceUri'] && @['ui/resourceUri'] != @.ui.resourceUri]['ui/resourceUri']"
+    Then every tool of an app has any flat link in _meta.ui too
 
   @rule:ext-apps-tool-visible @advice @spec:apps#visibility
   Scenario: Somebody may call each tool

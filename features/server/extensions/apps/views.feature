@@ -27,7 +27,7 @@ Feature: Apps extension: views
     Then every view has "$.mimeType" that matches "(?i)^text/html\s*(;.*)?;\s*profile=.?mcp-app.?\s*(;.*)?$"
 
   @rule:ext-apps-listed-type @should @spec:apps#ui-resource-format
-  Scenario: So has its entry in the list
+  Scenario: A view's entry in the list has the type of a view
     Why: hosts go by the list to find the views that they review or load ahead.
     Fix: register the resource with the mimeType text/html;profile=mcp-app.
 
@@ -49,6 +49,14 @@ Feature: Apps extension: views
     Then no read of a view has "$.result.contents[1]"
     And every view has the URI that was asked for
     And no view has "$.mimeType" that matches "(?i)^text/html\s*(;.*)?;\s*profile=.?mcp-app.?\s*(;.*)?$" and has "$.mimeType" that is not "text/html;profile=mcp-app"
+
+  @rule:ext-apps-view-self-contained @advice @spec:apps#content-requirements
+  Scenario: A view needs no file beside it
+    Why: a host has only the one document, and a relative address leads to the host's own sandbox. The view stays blank.
+    Fix: inline the scripts and styles, as vite-plugin-singlefile does, or give them a full address whose origin is in resourceDomains.
+    In short: is a view that loads a script or a style by a relative address
+
+    Then every view loads no script or style by a relative address
 
   @rule:ext-apps-view-meta @must @spec:apps#ui-resource-format
   Scenario: A view's _meta.ui is well formed
@@ -77,10 +85,11 @@ Feature: Apps extension: views
   @rule:ext-apps-settings-placed @advice @spec:apps#4-content-security-policy-enforcement
   Scenario: A view's settings are where hosts read them
     Why: other members are legal, and are ignored. The view then runs with no CSP of its own, and loads nothing.
-    Fix: put csp, permissions, domain and prefersBorder under _meta.ui of the view's contents, with the lists of csp in camel case.
+    Fix: a tool's _meta.ui has resourceUri and visibility. Put csp, permissions, domain and prefersBorder under _meta.ui of the view's contents, with the lists of csp in camel case.
     In short: has settings for a view where no host reads them
 
-    Then no tool of an app has "$._meta.ui['csp','permissions','domain','prefersBorder']"
+    Then no "$._meta.ui.*" in a tool of an app is named like "^(csp|permissions|domain|prefersBorder|resource(URI|UR[Ll]|Url|[-_]?ur[il])|[Uu][Rr][IiLl])$"
+    And no view has "$._meta['csp','permissions','domain','prefersBorder']"
     And no read of a view has "$.result._meta.ui" and has no "$.result.contents[0]._meta.ui"
     And every "$.csp.*" in a view's _meta.ui is named like "^(connect|resource|frame|baseUri)Domains$"
 

@@ -18,7 +18,7 @@ const (
 	bases       = "baseUriDomains"
 )
 
-// load is something that a view gets from another origin.
+// load is something that a view gets from another origin, or code that it expects beside itself.
 type load struct {
 	*url.URL
 	// list is the one that has to allow it. what names it, such as "a <script>".
@@ -26,6 +26,8 @@ type load struct {
 }
 
 func (l load) origin() string { return l.Scheme + "://" + l.Host }
+
+func (l load) isRelative() bool { return l.Host == "" }
 
 // addressed holds the attributes with which each tag loads something.
 var addressed = map[string][]string{
@@ -53,7 +55,7 @@ func loadsOf(document string) (loads []load) {
 	add := func(list, what, address string) {
 		parsed, err := base.Parse(strings.TrimSpace(address))
 		// A host that ends with a dot is the start of one that a script works out.
-		if err != nil || parsed.Host == "" || strings.HasSuffix(parsed.Host, ".") || defaultPorts[parsed.Scheme] == "" || len(loads) == maxLoads {
+		if err != nil || parsed.Host == "" && what != "<script>" && what != "<link>" || strings.HasSuffix(parsed.Host, ".") || defaultPorts[parsed.Scheme] == "" || len(loads) == maxLoads {
 			return
 		}
 		if loads = append(loads, load{parsed, list, what}); list == bases {

@@ -23,6 +23,8 @@ var _ = DescribeTable("A view loads", func(document string, want ...string) {
 	Entry("by its tags", `<SCRIPT SRC=https://a.test/x.js></SCRIPT><link rel="stylesheet" href="//b.test/x.css"><img srcset="https://c.test/1 1x, https://d.test/2 2x"/><iframe src="https://e.test">`,
 		"resourceDomains https://a.test", "resourceDomains https://b.test", "resourceDomains https://c.test", "resourceDomains https://d.test", "frameDomains https://e.test"),
 	Entry("from its base", `<base href="https://a.test/"><script src="x.js"></script>`, "baseUriDomains https://a.test", "resourceDomains https://a.test"),
+	Entry("code from beside itself", `<script src="/assets/a.js"></script><link rel=stylesheet href="a.css"><link rel=icon href="a.png"><script src="data:text/javascript,"></script>`,
+		"resourceDomains https://", "resourceDomains https://"),
 	Entry("by its styles", `<style>@import "https://a.test/x.css"; b {background: url( 'https://b.test/x' )}</style><p style="background:url(https://c.test/x)">`,
 		"resourceDomains https://a.test", "resourceDomains https://b.test", "resourceDomains https://c.test"),
 	Entry("by its scripts", "<script type=module>import {a} from 'https://a.test/m'; await import(\"https://b.test/m\"); fetch(`https://c.test/${id}`); new WebSocket('wss://d.test')</script>",

@@ -70,6 +70,7 @@ func toolPredicates() []grammar.Predicate {
 	return []grammar.Predicate{
 		predicate("has content that says something", "A tool's result has a block other than blank text, or a link to a view.", grammar.Message, "content that the model can use",
 			func(item grammar.Item) []grammar.Flaw { return lackOfContent(item.Reply.Result()) }),
+		predicate("has any flat link in _meta.ui too", `What its _meta has under "ui/resourceUri" is also its _meta.ui.resourceUri.`, grammar.JSON, "the same link in both places", lackOfNestedLink),
 		predicate("works for a host without views", "Such a host is given the tool or some other in its place, and a call that succeeds with the view does so without.", grammar.JSON,
 			"a tool that works without its view", lackOfFallback),
 		predicate("is offered so only to a host with views", `A host that has not declared the extension gets the tool without "ui" in its _meta, or not at all.`, grammar.JSON,
@@ -83,6 +84,15 @@ func toolPredicates() []grammar.Predicate {
 				return flawed(flaw.Undeclared.At("$._meta.ui"), "the same for any host")
 			}),
 	}
+}
+
+func lackOfNestedLink(item grammar.Item) []grammar.Flaw {
+	meta := tree.AsObject(item.Value).Object("_meta")
+	flat := meta.Text(flatLink)
+	if flat == "" || flat == meta.Text("ui", "resourceUri") {
+		return nil
+	}
+	return []grammar.Flaw{{Key: flaw.WrongValue.At("$._meta.ui.resourceUri"), Expected: tree.Show(flat) + `, as under "` + flatLink + `"`, Got: meta.Describe("ui", "resourceUri")}}
 }
 
 func lackOfContent(result tree.Object) []grammar.Flaw {

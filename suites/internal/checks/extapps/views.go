@@ -150,6 +150,7 @@ func viewPredicates() []grammar.Predicate {
 			}
 			return nil
 		})),
+		grammar.Fixed("loads no script or style by a relative address", "By a view's tags, unless it has a <base>.", grammar.JSON, finding("inline code, or a full address", relativeCode)),
 		grammar.Fixed("loads only from origins that its CSP declares", "By a view's tags and styles, and the addresses that its scripts spell out where they fetch or import.", grammar.JSON,
 			finding("only the origins of _meta.ui.csp", undeclaredOrigins)),
 	}
@@ -179,6 +180,15 @@ func lackOfDocument(item grammar.Item) []grammar.Flaw {
 	return nil
 }
 
+func relativeCode(item grammar.Item) []grammar.Flaw {
+	text, _ := htmlOf(tree.AsObject(item.Value))
+	loads := loadsOf(text)
+	if i := slices.IndexFunc(loads, load.isRelative); i >= 0 {
+		return flawed(flaw.Missing.At(item.Path), loads[i].what+" from "+tree.Show(loads[i].Path))
+	}
+	return nil
+}
+
 func undeclaredOrigins(item grammar.Item) (flaws []grammar.Flaw) {
 	view := tree.AsObject(item.Value)
 	settings := view.Object("_meta", "ui")
@@ -191,7 +201,7 @@ func undeclaredOrigins(item grammar.Item) (flaws []grammar.Flaw) {
 	}
 	text, _ := htmlOf(view)
 	for _, load := range loadsOf(text) {
-		if !slices.ContainsFunc(settings.Array("csp", load.list), load.isAllowedBy) {
+		if !load.isRelative() && !slices.ContainsFunc(settings.Array("csp", load.list), load.isAllowedBy) {
 			flaws = append(flaws, grammar.Flaw{
 				Key:      flaw.Undeclared.Of(flaw.Digest(load.origin())).At(item.Path + "._meta.ui.csp." + load.list),
 				Expected: load.origin() + " in _meta.ui.csp." + load.list, Got: load.what + " from there, which hosts block",
