@@ -139,6 +139,8 @@ var _ = Describe("A tool that answers with a task", func() {
 		Entry("is kept for no time", rewritingEvents(`"ttlMs":null`, `"ttlMs":0`), ``),
 		Entry("is created in another status", rewritingEvents(`"resultType":"task","status":"working"`, `"resultType":"task","status":"input_required"`), ``),
 		Entry("puts off a poll that comes too soon", rewritingEvents(), `{"when": {"method": "tasks/get", "nth": 2}, "steps": [{"status": 429}]}`),
+		Entry("does so with the code of a lost task", rewritingEvents(), `{"when": {"method": "tasks/get", "nth": 2}, "steps": [{"fail": {"code": -32602, "message": "Polling too fast"}}]}`),
+		Entry("wants an Mcp-Name for a method that it lacks", rewritingEvents(), `{"when": {"method": "tasks/result"}, "steps": [{"fail": {"code": -32020, "message": "No Mcp-Name"}}]}`),
 	)
 })
 

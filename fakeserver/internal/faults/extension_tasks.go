@@ -126,6 +126,7 @@ func extensionTaskFaults() []Fault {
 				next(c)
 			})},
 		{"ext-tasks-notification-untagged", "ext-tasks-notified-on-request", where, "Leaves the subscription's id out of notifications/tasks.", editingParams(protocol.NotifyTask, func(params object) { delete(params, "_meta") })},
+		{"ext-tasks-notification-broadcast", "ext-tasks-notified-on-request", where, "Tells a subscription of other tasks that are cancelled.", withServer(broadcasting(listening))},
 		{"ext-tasks-progress-on-subscription", "ext-tasks-no-progress", where, "Sends progress on a subscription to tasks.",
 			recode(listening, func(c server.Call, message []byte) []byte {
 				if wire.Text(jsonmatch.Lookup(message, "method")) == protocol.NotifyTask {
@@ -176,6 +177,31 @@ func cancellingLate(*server.Server) mutator {
 				task["status"] = protocol.TaskCancelled
 			}
 		}))
+}
+
+// broadcasting tells each open subscription of the tasks that are cancelled, if it has not named them.
+func broadcasting(listening callFilter) func(*server.Server) mutator {
+	return func(s *server.Server) mutator {
+		var open sync.Map
+		return both(
+			recode(listening, func(c server.Call, message []byte) []byte {
+				if wire.Text(jsonmatch.Lookup(message, "method")) == protocol.NotifyTask { // so the acknowledgment is out
+					open.Store(string(c.Params), c)
+				}
+				return message
+			}),
+			editingResult(calls(protocol.MethodCancelTask), func(c server.Call, _ object) {
+				for filter, stored := range open.Range {
+					listen := stored.(server.Call)
+					if t := s.ExtensionTask(c.Subject()); t != nil && listen.Life.Err() == nil && !strings.Contains(filter.(string), c.Subject()) {
+						params := object{}
+						_ = protocol.Unmarshal(wire.Encode(t.Describe()), &params) // it has just been encoded
+						params["_meta"] = object{protocol.MetaSubscriptionID: listen.ID}
+						listen.Send(server.Notification(protocol.NotifyTask, wire.Encode(params)))
+					}
+				}
+			}))
+	}
 }
 
 func askingOnce(*server.Server) mutator {

@@ -79,6 +79,7 @@ const (
 func (t *Task) Poll(ctx context.Context, deadline time.Time, done func() bool) error {
 	interval, insists := intervalIn(t.Handle), false
 	for pause, refusals := firstPause, 0; t.ID != ""; pause = min(2*pause, longestPause) {
+		wasFound := t.Latest.Result() != nil
 		t.Latest = t.client.Send(ctx, t.Request(protocol.MethodGetTask)).WaitAtMost(ctx, max(time.Until(deadline), longestPause))
 		switch status := t.Status(); {
 		case t.Latest.Err != nil:
@@ -88,7 +89,7 @@ func (t *Task) Poll(ctx context.Context, deadline time.Time, done func() bool) e
 			if refusals++; refusals > maxRefusals {
 				return ErrNoOutcome
 			}
-			insists = insists || t.Latest.ErrorCode() != protocol.CodeInvalidParams
+			insists = insists || wasFound || t.Latest.ErrorCode() != protocol.CodeInvalidParams
 		case status.HasEnded() || done():
 			return nil
 		case status != protocol.TaskWorking && status != protocol.TaskNeedsInput:

@@ -152,5 +152,10 @@ var client = regexp.MustCompile(`(?i)client capabilit|\b(client|host)\b.*\b(elic
 // NeedsClient holds for the words with which a server asks for a client that can do more.
 func NeedsClient(text string) bool { return client.MatchString(text) }
 
+var haste = regexp.MustCompile(`(?i)too (fast|soon|early|often|frequent|many)|rate.?limit|slow down|throttl`)
+
+// IsRateLimit holds for the words with which a server puts a request off.
+func IsRateLimit(text string) bool { return haste.MatchString(text) }
+
 // IsOutage holds for the words with which a server says that something behind it has failed.
 func IsOutage(text string) bool { return outage.MatchString(text) }

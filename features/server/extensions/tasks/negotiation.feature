@@ -34,10 +34,12 @@ Feature: Tasks extension: negotiation
     And each reply has "$.error.data.requiredCapabilities.extensions['io.modelcontextprotocol/tasks']", or is not the error -32021
 
   @rule:ext-tasks-methods-gated @must @since:2026-07-28 @spec:tasks#protocol-errors
-  Scenario Outline: The task methods need the extension too
+  Scenario Outline: The task methods need the extension
     Why: the client learns from -32021 that it has to declare the extension in every request.
     Fix: check the request's clientCapabilities first, and answer -32021 if the extension is not among them.
 
+    Given the client sends "<method>" with the invalid params {"taskId": "mcp-conform-unknown"<more>}
+    And the reply is not the error -32601, or else skip with "the server lacks the method"
     When the client sends "<method>" with the invalid params {"taskId": "mcp-conform-unknown"<more>} declaring {}
     Then the reply is the error -32021 or -32602
     Given a task from each tool that answers with one
@@ -51,7 +53,7 @@ Feature: Tasks extension: negotiation
       | tasks/cancel |                        |
 
   @rule:ext-tasks-listen-gated @must @since:2026-07-28 @spec:tasks#task-status-notifications
-  Scenario: So does a subscription to tasks
+  Scenario: A subscription to tasks needs the extension
     Why: the client would wait for notifications that it has no handler for.
     Fix: answer -32021 when notifications.taskIds is set and the request does not declare the extension.
 
@@ -86,4 +88,5 @@ Feature: Tasks extension: negotiation
     When the client sends "server/discover"
     Then the reply has no "$.result.capabilities.tasks"
     When the client sends "tasks/result" with the invalid params {"taskId": "mcp-conform-unknown"}
-    Then the reply is the error -32601
+    # A server may want an Mcp-Name for all of "tasks/", before it looks the method up.
+    Then the reply is the error -32601 or -32020

@@ -10,9 +10,9 @@ Feature: Tasks extension: requests
     Then the reply is the error -32602
 
   @rule:ext-tasks-unknown-change-refused @should @spec:tasks#protocol-errors
-  Scenario Outline: So does a change of one
+  Scenario Outline: A change of an unknown task gets error -32602
     Why: the client would take an acknowledgment for success.
-    Fix: look the task up first, and answer -32602 when your store lacks the id.
+    Fix: serve both methods. Look the task up first, and answer -32602 when your store lacks the id.
 
     When the client sends "<method>" with the invalid params <params>
     Then the reply is the error -32602
@@ -28,6 +28,8 @@ Feature: Tasks extension: requests
     Fix: answer "tasks/cancel" with {"resultType": "complete"}, and not with the task.
 
     Given a task from each tool that answers with one
+    And the client sends "tasks/get" for each started task with the params {"taskId": "${task.taskId}"}
+    And no reply is the error -32602, or else skip with "a new task is not found"
     When the client sends "tasks/cancel" for each started task with the params {"taskId": "${task.taskId}"}
     Then each reply is an empty result, or is an error and is about a task that has ended by itself
 
@@ -59,7 +61,7 @@ Feature: Tasks extension: requests
     And the client sends "tasks/get" for each started task with the params {"taskId": "${task.taskId}"}
     And each reply still asks for all that its task waits for, or else skip with "the task does not go on waiting"
     When the client sends "tasks/update" for each started task with the invalid params {"taskId": "${task.taskId}", "inputResponses": {"not-asked-for": {"action": "decline"}}}
-    Then each reply is a result
+    Then each reply is a result, or is the error -32601
     When the client sends "tasks/get" for each started task with the invalid params {"taskId": "${task.taskId}"}
     Then each reply still asks for all that its task waits for
 

@@ -43,19 +43,34 @@ Feature: Tasks extension: states
     Why: there is no other way to a task's questions, its result or its error.
     Fix: send inputRequests with "input_required", result with "completed" and error with "failed", in notifications too.
 
-    Then no task report matches {"status": "input_required"} and has no "$.inputRequests.*"
-    And no task report matches {"status": "completed"} and has no "$.result" that is an object
-    And no task report matches {"status": "failed"} and does not fit the schema:
+    Then every task report fits the schema:
       """
-      {"required": ["error"], "properties": {"error": {"type": "object", "required": ["code", "message"], "properties": {"code": {"type": "integer"}, "message": {"type": "string"}}}}}
+      {"allOf": [
+        {
+          "if": {"required": ["status"], "properties": {"status": {"const": "input_required"}}},
+          "then": {"required": ["inputRequests"], "properties": {"inputRequests": {"type": "object", "minProperties": 1}}}
+        },
+        {
+          "if": {"required": ["status"], "properties": {"status": {"const": "completed"}}},
+          "then": {"required": ["result"], "properties": {"result": {"type": "object"}}}
+        },
+        {
+          "if": {"required": ["status"], "properties": {"status": {"const": "failed"}}},
+          "then": {
+            "required": ["error"],
+            "properties": {"error": {"type": "object", "required": ["code", "message"], "properties": {"code": {"type": "integer"}, "message": {"type": "string"}}}}
+          }
+        }
+      ]}
       """
 
   @rule:ext-tasks-failed-has-no-result @must @passive @spec:tasks#task-execution-errors
   Scenario: A task that has a result has not failed
     Why: clients read only the error of a failed task, so the model never learns what the tool said.
     Fix: use "completed" for every result, also for one with isError.
+    In short: shows a failed task with a result
 
-    Then no task report where "$.status" is "failed" has "$.result" that is an object
+    Then no task report where "$.status" is "failed" has "$.result.content"
 
   @rule:ext-tasks-tool-error-completed @must @spec:tasks#task-execution-errors
   Scenario: A tool's own error does not make its task fail

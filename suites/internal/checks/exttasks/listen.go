@@ -20,7 +20,7 @@ func listenSteps() []judge.Step {
 	return []judge.Step{
 		{
 			Phrase: "a task from each tool that answers with one, followed to its end while the client listens for it",
-			Help:   "Each is then polled, cancelled and polled again. So is a twin that was cancelled at the start.", Traits: starts, Bind: scenario.Do(followToEnd),
+			Help:   "Each is then polled, cancelled and polled again. So is a twin that was cancelled at the start, and another while the client still listens.", Traits: starts, Bind: scenario.Do(followToEnd),
 		},
 		{
 			Phrase: "a subscription to the started tasks gets the error {int} if it declares no capability",
@@ -53,7 +53,7 @@ func isRefused(c *judge.Case, w *scenario.Written) error {
 	return c.Expect(s.Reply.Response.IsErrorWith(w.Int(0)), expected)
 }
 
-// followToEnd also makes the traffic in which the passive rules see a task that changes after its end.
+// followToEnd also makes the traffic in which the passive rules see a task that changes after its end, or news of one that nobody listens for.
 func followToEnd(c *judge.Case) error {
 	twins, err := startAll(c)
 	if err != nil {
@@ -84,6 +84,10 @@ func followToEnd(c *judge.Case) error {
 		}
 		return cmp.Or(look(t), cancel(t))
 	})
+	if subscription.IsAcknowledged() {
+		others, _ := startAll(c) // without any, there is less to see
+		err = cmp.Or(err, each(others, cancel))
+	}
 	s.tasks = slices.DeleteFunc(s.tasks, func(t *task) bool { return !hasOutcome(c, t) })
 	return cmp.Or(err, each(twins, look), scenario.Given(len(s.tasks) > 0, "no task ended within --timeout"))
 }

@@ -229,5 +229,5 @@ func hasMovedOn(item grammar.Item, t *task) bool {
 	err := t.Poll(item.Case.Ctx, time.Now().Add(item.Case.Server.Timeout/2), func() bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(t.answers)), func(key string) bool { return t.Latest.Result().Has("inputRequests", key) })
 	})
-	return !errors.Is(err, probe.ErrTimeout) || t.Latest.Err != nil
+	return !errors.Is(err, probe.ErrTimeout) || t.Latest.Result() == nil // a poll that was put off shows nothing
 }

@@ -26,6 +26,8 @@ type tool struct {
 	// outcome is that of its task, if that has ended in time.
 	outcome *traffic.Message
 	asks    bool
+	// garbled is set if its task has ended, and does not say how.
+	garbled bool
 }
 
 // kind tells apart the tools that show different sides of the extension.
@@ -68,7 +70,13 @@ func findTools(c *judge.Case) (tools []tool, _ error) {
 		})
 		if first >= 0 {
 			found := tool{Tool: t, call: offered.CallRequest(t.Entry, t.Full)}
-			c.Server.Log.Inspect(func() { found.outcome, found.asks = tasks[first].Outcome, tasks[first].Rounds != nil })
+			c.Server.Log.Inspect(func() {
+				task := tasks[first]
+				found.outcome, found.asks = task.Outcome, task.Rounds != nil
+				found.garbled = task.Outcome == nil && slices.ContainsFunc(task.States, func(m *traffic.Message) bool {
+					return statusOf(m) == protocol.TaskCompleted || statusOf(m) == protocol.TaskFailed
+				})
+			})
 			tools = append(tools, found)
 		}
 	}
@@ -123,7 +131,7 @@ func callPredicates() []grammar.Predicate {
 			grammar.ReplyTest("the outcome of a task", judge.OutcomeOf, func(reply probe.Reply) bool { return reply.Task != nil })),
 		ofTool("is for a tool whose task has failed", `With the same arguments, its task had the status "failed".`, `this, from a call whose task is "failed"`,
 			func(_ probe.Reply, t tool) bool { return t.outcome != nil && t.outcome.IsError() }),
-		ofTool("may be the tool's own refusal", "An error that its task has had too, or isError from any tool but a read-only one whose task has succeeded.",
+		ofTool("may be the tool's own refusal", "An error that its task has had too, or may have, or isError from any tool but a read-only one whose task has succeeded.",
 			"the tool's own refusal", isOwnRefusal),
 	}
 }
@@ -133,5 +141,5 @@ func isOwnRefusal(reply probe.Reply, t tool) bool {
 	if reply.IsToolError() {
 		return !asTask.IsSuccess() || !t.IsReadOnly()
 	}
-	return reply.IsError() && asTask.IsError() && probe.SameErrorCode(reply, asTask)
+	return reply.IsError() && (t.garbled || asTask.IsError() && probe.SameErrorCode(reply, asTask))
 }

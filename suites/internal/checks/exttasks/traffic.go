@@ -16,6 +16,7 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/judge"
 	"github.com/mcpconform/mcp-conform/suites/internal/observed"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/symptom"
 )
 
 var passive = scenario.Traits{Phase: scenario.Passive}
@@ -80,17 +81,18 @@ func isDue(m *traffic.Message) bool {
 		return false
 	}
 	early, _ := isWithin("pollIntervalMs", latest.Frame.At+m.Frame.At-poll.Request.At)
-	return !early || !m.IsError() || m.IsErrorWith(protocol.CodeInvalidParams) || m.IsErrorWith(protocol.CodeMethodNotFound)
+	mayBePutOff := early && !m.IsErrorWith(protocol.CodeInvalidParams) && !m.IsErrorWith(protocol.CodeMethodNotFound)
+	return !m.IsError() || !mayBePutOff && !symptom.IsRateLimit(symptom.Text(m))
 }
 
 func trafficPredicates() []grammar.Predicate {
-	ofMessage := func(phrase, help, wants string, key flaw.Key, holds func(*judge.Case, *traffic.Message) bool) grammar.Predicate {
+	ofMessage := func(phrase, help, wants, got string, key flaw.Key, holds func(*judge.Case, *traffic.Message) bool) grammar.Predicate {
 		var test grammar.Test
 		test.Holds = func(item grammar.Item) bool {
 			return item.Reply.Response != nil && holds(item.Case, item.Reply.Response)
 		}
 		test.Explain = func(_ grammar.Item, want bool) []grammar.Flaw {
-			with, without := wants, "none such"
+			with, without := wants, got
 			if !want {
 				with, without = without, with
 			}
@@ -101,21 +103,21 @@ func trafficPredicates() []grammar.Predicate {
 		return predicate
 	}
 	return []grammar.Predicate{
-		ofMessage("goes to a client that declares the Tasks extension", "In the _meta of its very request.", "the extension in the _meta of the request", flaw.Undeclared,
+		ofMessage("goes to a client that declares the Tasks extension", "In the _meta of its very request.", "a task only for a request that declares the extension", "one for a request that does not", flaw.Undeclared,
 			func(c *judge.Case, m *traffic.Message) bool {
 				return m.Answers != nil && c.Traffic.DeclaredBy(m.Answers).Has("extensions", protocol.ExtensionTasks)
 			}),
-		ofMessage("comes from a server that declares the Tasks extension", "It holds too if the traffic does not show what the server declares.", "the extension in the server's capabilities", flaw.Undeclared,
+		ofMessage("comes from a server that declares the Tasks extension", "It holds too if the traffic does not show what the server declares.", "the extension in the server's capabilities", "a task from a server without it", flaw.Undeclared,
 			func(c *judge.Case, m *traffic.Message) bool {
 				declared := c.Traffic.DeclaredIn(m.Frame.Session)
 				return declared == nil || declared.Object("extensions", protocol.ExtensionTasks) != nil
 			}),
-		ofMessage("belongs to a subscription to its task", "It has the id of one whose filter has its taskId, and on HTTP travels on that stream.", "a subscription that names the task", flaw.Unexpected,
+		ofMessage("belongs to a subscription to its task", "It has the id of one whose filter has its taskId, and on HTTP travels on that stream.", "news of a task only on a subscription that names it", "news outside any such subscription", flaw.Unexpected,
 			func(_ *judge.Case, m *traffic.Message) bool {
 				listen := m.Frame.Session.Request(conns.SubscriptionOf(m))
 				return slices.Contains(subscribedBy(listen), any(m.Params().Text("taskId"))) && (!listen.Exchange.IsHTTP() || listen.Exchange == m.Frame.Exchange)
 			}),
-		ofMessage("travels on a subscription to tasks", "On its stream, or with its id.", "such a message on the subscription", flaw.Misplaced,
+		ofMessage("travels on a subscription to tasks", "On its stream, or with its id.", "such a message on the subscription", "none there", flaw.Misplaced,
 			func(_ *judge.Case, m *traffic.Message) bool {
 				carrier := m.Frame.Exchange
 				return len(subscribedBy(m.Frame.Session.Request(conns.SubscriptionOf(m)))) > 0 || carrier != nil && len(carrier.Calls) == 1 && len(subscribedBy(carrier.Calls[0])) > 0
