@@ -46,6 +46,9 @@ var _ = DescribeTable("The scripted fake, in the official conformance suite, pas
 
 		scenarios := scoredScenarios(revision).Server
 		Expect(scenarios).To(HaveLen(scored))
+		if revision == string(protocol.Rev20260728) { // the suite skips its one check, whatever the server does
+			Expect(checksOf(results, "tasks-status-notifications")).To(HaveExactElements(HaveField("Status", "SKIPPED")))
+		}
 		// Stricter than the suite's exit status, which lets a warning or a skipped check through.
 		for _, scenario := range slices.Concat(scenarios, unscored) {
 			Expect(checksOf(results, scenario)).To(And(
@@ -57,5 +60,9 @@ var _ = DescribeTable("The scripted fake, in the official conformance suite, pas
 	Entry("of 2025-11-25", SpecTimeout(5*time.Minute), "2025-11-25", 30,
 		[]string{"server-session-lifecycle", "server-sse-polling", "json-schema-2020-12"}),
 	Entry("of 2026-07-28", SpecTimeout(5*time.Minute), "2026-07-28", 37,
-		[]string{"http-header-validation", "http-custom-header-server-validation", "json-schema-2020-12"}),
+		[]string{
+			"http-header-validation", "http-custom-header-server-validation", "json-schema-2020-12",
+			"tasks-lifecycle", "tasks-capability-negotiation", "tasks-wire-fields", "tasks-request-state-removal", "tasks-mrtr-input",
+			"tasks-request-headers", "tasks-dispatch-and-envelope", "tasks-required-task-error", "tasks-mrtr-composition",
+		}),
 )

@@ -39,6 +39,8 @@ func (p Peer) With(args ...string) Peer {
 type Set struct {
 	// Everything, Memory and Filesystem are the reference servers from npm.
 	Everything, EverythingSSE, Memory, Filesystem Peer
+	// BasicApp is the published example of the Apps extension.
+	BasicApp Peer
 	// These are the small servers beside this file. TypeScript is on version 2 of that SDK.
 	GoSDK, MCPGo, TypeScript, TypeScript1        Peer
 	PythonSDK, PythonSDKSSE, FastMCP, FastMCPSSE Peer
@@ -73,6 +75,7 @@ func Build(ctx context.Context, dir string) (Set, error) {
 		EverythingSSE:  Peer{HTTP: reference("everything", "sse"), path: "/sse"},
 		Memory:         Peer{Stdio: slices.Insert(reference("memory"), 2, "MEMORY_FILE_PATH="+filepath.Join(dir, "memory.jsonl"))},
 		Filesystem:     Peer{Stdio: reference("filesystem", dir)},
+		BasicApp:       Peer{Stdio: reference("basic-vanillajs", "--stdio"), HTTP: reference("basic-vanillajs")},
 		Hostile:        filepath.Join(dir, "hostile"),
 		Binary:         filepath.Join(dir, "mcp-conform"),
 		GoSDK:          small(filepath.Join(dir, "gosdk")),
