@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -79,28 +78,11 @@ func Wrap(cmd *exec.Cmd, host Host, tap *transcript.Tap) (int, error) {
 	return cmd.ProcessState.ExitCode(), nil
 }
 
-// pass copies bytes as they come. It records whole lines, in which no secret is cut in two,
-// and before it passes them on, so that an answer never precedes its question.
+// pass copies bytes as they come. It records them before it passes them on, so that an answer never precedes its question.
 func pass(to io.Writer, from io.Reader, tap *transcript.Tap, kind transcript.Kind) {
-	var line []byte
-	flush := func() {
-		if len(line) > 0 {
-			tap.Record(transcript.Entry{Kind: kind, Data: line})
-		}
-		line = nil
-	}
-	defer flush()
-	for buffer := make([]byte, 64<<10); ; {
-		n, readErr := from.Read(buffer)
-		for piece := range bytes.Lines(buffer[:n]) {
-			if line = append(line, piece...); bytes.HasSuffix(piece, []byte("\n")) || len(line) > maxLineBytes {
-				flush()
-			}
-		}
-		if _, err := to.Write(buffer[:n]); err != nil || readErr != nil {
-			return
-		}
-	}
+	recorded := &lines{tap: tap, kind: kind, maxBytes: maxLineBytes}
+	defer recorded.flush()
+	_, _ = io.Copy(io.MultiWriter(recorded, to), from) // either side has gone
 }
 
 type outputOf struct {

@@ -1,20 +1,25 @@
 // Package wirelog tells a person what passes through a server, a line for each message.
-// It shows no headers and no query strings, which is where credentials travel.
+// It shows no query strings, and no bodies of an authorization server, which is where credentials travel.
 package wirelog
 
 import (
-	"bytes"
 	"fmt"
 	"io"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpconform/mcp-conform/internal/plaintext"
+	"github.com/mcpconform/mcp-conform/internal/record"
 	"github.com/mcpconform/mcp-conform/internal/redact"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
-	"github.com/mcpconform/mcp-conform/transport"
+	"github.com/mcpconform/mcp-conform/transport/sse"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
 const (
@@ -24,27 +29,105 @@ const (
 	lineWidth = 200
 	// readAhead is how much of a message is searched for secrets, so that the cut leaves no half of one.
 	readAhead = 16 << 10
-	maxBytes  = transport.DefaultMaxMessageBytes
 )
 
-// Log writes whole lines, from any number of goroutines.
+// Log takes the entries of a transcript, one at a time.
 type Log struct {
-	mu        sync.Mutex
-	out       io.Writer
-	exchanges int
-	redactor  redact.Redactor
+	Out io.Writer
+	// Paths are those of MCP, whose bodies are shown.
+	Paths []string
+	// Headers adds a line for each header of a request.
+	Headers bool
+
+	redactor redact.Redactor
+	open     map[int]*exchange
 }
 
-// New returns a Log that writes to out.
-func New(out io.Writer) *Log { return &Log{out: out} }
+// exchange is an HTTP exchange that has not ended.
+type exchange struct {
+	showsBodies, streams bool
+	// status is empty once it is shown.
+	status string
+}
+
+// Add logs what is new in an entry.
+func (l *Log) Add(entry transcript.Entry) {
+	arrow := map[transcript.Kind]string{transcript.Sent: fromClient, transcript.Received: fromServer}[entry.Kind]
+	if entry.Stream != 0 {
+		l.addHTTP(entry)
+	} else if text := describe(entry.Data); text != "" {
+		l.print(arrow + " " + text)
+	}
+}
+
+func (l *Log) addHTTP(entry transcript.Entry) {
+	say := func(words ...string) {
+		l.print(fmt.Sprintf("#%d %s", entry.Stream, strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")))
+	}
+	switch e := l.open[entry.Stream]; {
+	case entry.Kind == transcript.Request:
+		l.begin(entry, say)
+	case entry.Kind == transcript.Response && traffic.MediaTypeOf(entry.Header) == sse.MediaType:
+		e.streams = true
+		say(fromServer, strconv.Itoa(entry.Status), "event stream")
+	case entry.Kind == transcript.Response:
+		e.status = strconv.Itoa(entry.Status)
+	case entry.Kind == transcript.Ended:
+		if delete(l.open, entry.Stream); e.status != "" {
+			say(fromServer, e.status)
+		}
+		if entry.Note == record.ConnectionCut {
+			say(fromServer, entry.Note)
+		}
+	case !e.showsBodies:
+	case !e.streams:
+		say(fromServer, e.status, describe(entry.Data))
+		e.status = ""
+	case describeEvent(entry.Data) != "":
+		say(fromServer, describeEvent(entry.Data))
+	}
+}
+
+func (l *Log) begin(request transcript.Entry, say func(...string)) {
+	l.redactor.Learn(request)
+	var path, body string
+	if address, err := url.Parse(request.URL); err == nil {
+		path = address.Path
+	}
+	e := &exchange{showsBodies: slices.Contains(l.Paths, path)}
+	if l.open == nil {
+		l.open = map[int]*exchange{}
+	}
+	if l.open[request.Stream] = e; e.showsBodies {
+		body = describe(request.Data)
+	}
+	if say(fromClient, request.Method, path, body); !l.Headers {
+		return
+	}
+	header := l.redactor.Header(request.Header)
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		say(fromClient, " ", name+":", strings.Join(header[name], ", "))
+	}
+}
+
+func describeEvent(block []byte) string {
+	switch event, _ := sse.Parse(block); {
+	case event.IsMessage():
+		return describe(event.Data)
+	case event.Type == "endpoint": // its query string admits to the session
+		path, _, _ := strings.Cut(string(event.Data), "?")
+		return event.Type + " " + path
+	case len(event.Data) > 0 || len(event.Ignored) > 0:
+		return strings.TrimSpace(string(block))
+	}
+	return ""
+}
 
 func (l *Log) print(text string) {
 	const widestRune = 4 // so that a long message is not escaped in full only to be clipped
 	text = l.redactor.Text(text[:min(len(text), readAhead)])
 	text = plaintext.Clip(text[:min(len(text), widestRune*lineWidth+widestRune)], lineWidth)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	fmt.Fprintln(l.out, text)
+	fmt.Fprintln(l.Out, text)
 }
 
 // describe words a line or a body.
@@ -77,41 +160,4 @@ func gist(value jsontext.Value) string {
 		return ""
 	}
 	return " " + string(value)
-}
-
-// Stdio returns in and out with their lines logged. Call flush at the end, for a line that was left unfinished.
-func (l *Log) Stdio(in io.Reader, out io.Writer) (_ io.Reader, _ io.Writer, flush func()) {
-	read, written := &lines{log: l, arrow: fromClient}, &lines{log: l, arrow: fromServer}
-	return io.TeeReader(in, read), io.MultiWriter(written, out), func() {
-		_, _ = read.Write([]byte("\n"))
-		_, _ = written.Write([]byte("\n"))
-	}
-}
-
-// lines logs what is written to it.
-type lines struct {
-	log     *Log
-	arrow   string
-	mu      sync.Mutex
-	pending []byte
-}
-
-func (l *lines) Write(data []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for piece := range bytes.Lines(data) {
-		l.pending = appendUpToLimit(l.pending, piece)
-		if !bytes.HasSuffix(piece, []byte("\n")) {
-			continue
-		}
-		if text := describe(l.pending); text != "" {
-			l.log.print(l.arrow + " " + text)
-		}
-		l.pending = nil
-	}
-	return len(data), nil
-}
-
-func appendUpToLimit(kept, more []byte) []byte {
-	return append(kept, more[:min(len(more), maxBytes-len(kept))]...)
 }

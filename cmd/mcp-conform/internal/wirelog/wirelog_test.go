@@ -12,6 +12,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/wirelog"
+	"github.com/mcpconform/mcp-conform/internal/record"
+	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
 func TestWirelog(t *testing.T) {
@@ -27,12 +29,20 @@ const (
 func echo(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) }
 
 var _ = Describe("The log", func() {
-	var logged *strings.Builder
-	BeforeEach(func() { logged = new(strings.Builder) })
+	var (
+		logged *strings.Builder
+		log    *wirelog.Log
+		tap    *transcript.Tap
+	)
+	BeforeEach(func() {
+		logged = new(strings.Builder)
+		log = &wirelog.Log{Out: logged, Paths: []string{"/mcp"}}
+		tap = transcript.NewRecorder(log.Add).NewTap()
+	})
 	post := func(target, body string, serve http.HandlerFunc) string {
 		request, response := httptest.NewRequest(http.MethodPost, target, strings.NewReader(body)), httptest.NewRecorder()
 		request.Header.Set("Authorization", "Bearer "+secret)
-		wirelog.New(logged).Handler(serve, "/mcp").ServeHTTP(response, request)
+		record.Handler(serve, tap).ServeHTTP(response, request)
 		return response.Body.String()
 	}
 
@@ -67,6 +77,12 @@ var _ = Describe("The log", func() {
 		Expect(logged.String()).To(Equal("#1 → POST /mcp it is [redacted]\n#1 ← 200 it is [redacted]\n#1 → POST /token\n#1 ← 200\n"))
 	})
 
+	It("shows headers on request, without credentials", func() {
+		log.Headers = true
+		post("/mcp", "", echo)
+		Expect(logged.String()).To(Equal("#1 → POST /mcp\n#1 →   Authorization: [redacted]\n#1 ← 200\n"))
+	})
+
 	It("keeps a client's text on one short line, which no terminal or CI runner obeys", func() {
 		post("/mcp", `{"method":"\u001b[2J\n##[error]`+strings.Repeat("é", 1000)+`"}`, http.NotFound)
 		line, _, _ := strings.Cut(logged.String(), "\n")
@@ -76,7 +92,7 @@ var _ = Describe("The log", func() {
 
 	It("follows stdio, to a last line that has no end", func() {
 		var stdout strings.Builder
-		in, out, flush := wirelog.New(logged).Stdio(strings.NewReader(call+"\r\n\n"), &stdout)
+		in, out, flush := record.Stdio(strings.NewReader(call+"\r\n\n"), &stdout, tap)
 		Expect(io.ReadAll(in)).To(BeEquivalentTo(call + "\r\n\n"))
 		fmt.Fprint(out, `{"jsonrpc":"2.0","id":"a",`)
 		fmt.Fprint(out, `"result":{}}`+"\nbye\xff")
