@@ -17,10 +17,17 @@ import (
 type hosts struct {
 	all  []*Session
 	byID map[string]*Session
+	// latestOf is the last session of each sender. It is nil unless strays are adopted.
+	latestOf map[sender]*Session
 }
+
+// sender is all that is known of a client whose request names no session.
+type sender struct{ agent, path string }
 
 // traits are what the later requests of an HTTP session are recognized by.
 type traits struct {
+	// accepted is set once the handshake has succeeded.
+	accepted bool
 	// agent and version tell apart the clients of a server that issues no session ids.
 	sessionless    bool
 	agent, version string
@@ -42,6 +49,7 @@ func (h *hosts) begin(t traits) *Session {
 
 // opened takes the headers of a handshake that succeeded.
 func (h *hosts) opened(session *Session, header http.Header) {
+	session.accepted = true
 	if id := header.Get(protocol.HeaderSessionID); id != "" {
 		h.byID[id] = session
 	} else {
@@ -74,6 +82,28 @@ func (h *hosts) senderOf(request transcript.Entry) (_ *Session, opens bool) {
 		return h.named(request), false
 	}
 	return nil, false
+}
+
+// adopterOf is senderOf for clients that may be faulty. A request that no session claims, such as one
+// without its session id, or one that is no message, goes to the latest session of its sender.
+func (h *hosts) adopterOf(request transcript.Entry) (*Session, bool) {
+	known := len(h.all)
+	session, opens := h.senderOf(request)
+	path, _, _ := strings.Cut(resolve(request.URL, ""), "?")
+	from, id := sender{request.Header.Get("User-Agent"), path}, request.Header.Get(protocol.HeaderSessionID)
+	switch earlier := h.latestOf[from]; {
+	case session != nil && (len(h.all) == known || opens || !session.onlyRequest.IsZero()):
+	case earlier != nil && earlier.accepted && (request.Method == http.MethodGet || request.Method == http.MethodDelete),
+		earlier != nil && request.Method == http.MethodPost && (earlier.accepted || id == ""):
+		session = earlier
+		delete(h.byID, id)
+	case session == nil && request.Method == http.MethodPost && bytes.Contains(request.Data, []byte(`"method"`)):
+		session = h.begin(traits{})
+	}
+	if session != nil && !session.awaitsEndpoint {
+		h.latestOf[from] = session
+	}
+	return session, opens
 }
 
 func (h *hosts) senderOfMessage(request transcript.Entry, message protocol.Message) *Session {

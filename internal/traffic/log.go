@@ -121,7 +121,9 @@ func (l *Log) Exchanges() []*Exchange { return l.exchanges }
 func (l *Log) Frames() []*Frame { return l.frames }
 
 func newSession(transport Transport) *Session {
-	return &Session{Transport: transport, byID: map[protocol.ID]*Call{}, asked: map[protocol.ID]*Message{}, byEvent: map[string]*Exchange{}}
+	return &Session{
+		Transport: transport, byID: map[protocol.ID]*Call{}, shadowed: map[protocol.ID][]*Call{}, asked: map[protocol.ID]*Message{}, byEvent: map[string]*Exchange{},
+	}
 }
 
 func (l *Log) addStdin(session *Session, entry transcript.Entry) {
@@ -206,6 +208,9 @@ func (e *Exchange) addCalls(calls []*Call) {
 	for _, call := range calls {
 		call.Exchange = e
 		if call.IsRequest() {
+			if earlier := s.byID[call.ID]; earlier != nil && earlier.Response == nil && earlier.CancelledAt == 0 && !s.Probe && s.Transport == Stdio {
+				s.shadowed[call.ID] = append(s.shadowed[call.ID], earlier)
+			}
 			s.byID[call.ID] = call
 		} else if request := s.asked[call.ID]; request != nil && call.IsResponse() {
 			call.Answers, request.Reply = request, cmp.Or(request.Reply, call)

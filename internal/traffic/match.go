@@ -35,6 +35,10 @@ func (s *Session) callFor(response *Message) *Call {
 	if i := slices.IndexFunc(carried, func(c *Call) bool { return c.IsRequest() && c.ID == response.ID }); i >= 0 {
 		return carried[i]
 	}
+	if waiting := s.shadowed[response.ID]; len(waiting) > 0 {
+		s.shadowed[response.ID] = waiting[1:]
+		return waiting[0]
+	}
 	if call := s.byID[response.ID]; call != nil && (call.Response == nil || len(carried) != 1 || carried[0].Response != nil) {
 		return call
 	}

@@ -47,6 +47,7 @@ type Session struct {
 	frames     []*Frame
 	weight     int // see weigh
 	byID       map[protocol.ID]*Call
+	shadowed   map[protocol.ID][]*Call  // unanswered requests whose id a real client has used again
 	asked      map[protocol.ID]*Message // the server's latest request with each id
 	byEvent    map[string]*Exchange     // the stream on which an event id was seen
 	garbage    []*Call                  // those that are no message, or answer no request
@@ -177,6 +178,21 @@ func (c *Call) IsUnreadable() bool { return !c.IsRequest() && !c.IsNotification(
 
 // AnsweredBefore reports whether the call had its response before seq.
 func (c *Call) AnsweredBefore(seq int) bool { return c.Response != nil && c.Response.Frame.Seq < seq }
+
+// Capability returns what a server has to declare in order to get the call, such as "resources.subscribe", or "".
+func (c *Call) Capability() string {
+	switch c.Method {
+	case protocol.MethodListTools, protocol.MethodCallTool, protocol.MethodListPrompts, protocol.MethodGetPrompt,
+		protocol.MethodListResources, protocol.MethodListResourceTemplates, protocol.MethodReadResource, protocol.MethodSetLogLevel:
+		capability, _, _ := strings.Cut(c.Method, "/")
+		return capability
+	case protocol.MethodSubscribe, protocol.MethodUnsubscribe:
+		return "resources.subscribe"
+	case protocol.MethodComplete:
+		return "completions"
+	}
+	return ""
+}
 
 // Params returns the call's params.
 func (c *Call) Params() tree.Object { return c.Body.Object("params") }

@@ -27,8 +27,14 @@ type Entry struct {
 
 // Split tells apart the sessions of a whole recording, where any number of clients and their OAuth
 // traffic may lie on top of each other. It returns the MCP traffic in order, for [Log.AddSplit].
-func Split(recording []transcript.Entry) (entries []Entry) {
-	var r router
+func Split(recording []transcript.Entry) []Entry { return new(router).split(recording) }
+
+// SplitClients is Split for judging the clients, whose requests may lack what ties them to a session.
+func SplitClients(recording []transcript.Entry) []Entry {
+	return (&router{hosts: hosts{latestOf: map[sender]*Session{}}}).split(recording)
+}
+
+func (r *router) split(recording []transcript.Entry) (entries []Entry) {
 	probedSSE := false
 	for _, entry := range recording {
 		if session := r.sessionOf(entry); session != nil {
@@ -97,7 +103,11 @@ func (r *router) routeOf(request transcript.Entry) route {
 	if session := r.conns[request.Conn]; session != nil && session.Probe {
 		return route{session: session, url: request.URL}
 	}
-	session, opens := r.hosts.senderOf(request)
+	find := r.hosts.senderOf
+	if r.hosts.latestOf != nil {
+		find = r.hosts.adopterOf
+	}
+	session, opens := find(request)
 	return route{session, request.URL, opens}
 }
 

@@ -3,7 +3,6 @@ package observed
 import (
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/internal/tree"
@@ -46,17 +45,8 @@ func StatusIsNoAnswer(call *traffic.Call, status int, declared tree.Object) bool
 }
 
 func isOffered(call *traffic.Call, declared tree.Object) bool {
-	switch method := call.Method; method {
-	case protocol.MethodPing, protocol.MethodDiscover:
-		return declared != nil && call.Exchange.Session.Revision.Modern() == (method == protocol.MethodDiscover)
-	case protocol.MethodListTools, protocol.MethodCallTool, protocol.MethodListPrompts, protocol.MethodGetPrompt,
-		protocol.MethodListResources, protocol.MethodListResourceTemplates, protocol.MethodReadResource, protocol.MethodSetLogLevel:
-		capability, _, _ := strings.Cut(method, "/")
-		return declared.Declares(capability)
-	case protocol.MethodSubscribe, protocol.MethodUnsubscribe:
-		return declared.Declares("resources.subscribe")
-	case protocol.MethodComplete:
-		return declared.Declares("completions")
+	if call.Method == protocol.MethodPing || call.Method == protocol.MethodDiscover {
+		return declared != nil && call.Exchange.Session.Revision.Modern() == (call.Method == protocol.MethodDiscover)
 	}
-	return false
+	return call.Capability() != "" && declared.Declares(call.Capability())
 }
