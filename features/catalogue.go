@@ -19,7 +19,7 @@ var serverRules, clientRules = builtIn("server"), builtIn("client")
 // Server returns the rules that judge a server, in the order of their files.
 func Server() []Rule { return slices.Clone(serverRules()) }
 
-// Client returns the rules that judge mcpclient, in the order of their files.
+// Client returns the rules that judge a client, in the order of their files.
 func Client() []Rule { return slices.Clone(clientRules()) }
 
 // builtIn parses the files side by side, since every run waits for them.

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 )
 
-// Reason says why no server rule checks a statement.
+// Reason says why no rule checks a statement.
 type Reason string
 
 // The reasons.
@@ -21,7 +20,7 @@ const (
 	BindsAuthorizationServers Reason = "authorization-server"
 	// BindsOthers is for views, proxies, caches and custom transports, and for a MUST that asks nothing.
 	BindsOthers Reason = "other"
-	// Unobservable statements cannot be judged from what a server sends.
+	// Unobservable statements cannot be judged from the wire.
 	Unobservable Reason = "unobservable"
 	// Intrusive statements could be judged only by attacking or flooding the server.
 	Intrusive Reason = "intrusive"
@@ -31,7 +30,7 @@ const (
 
 var reasons = []Reason{BindsClients, BindsAuthorizationServers, BindsOthers, Unobservable, Intrusive, Gap}
 
-// Mapping ties MUST statements of the specification to server rules, or to a reason.
+// Mapping ties MUST statements of the specification to rules, or to a reason.
 // A statement that is checked only in part has one of each.
 type Mapping struct {
 	// Either Revision or Extension is set.
@@ -65,27 +64,35 @@ func (m Mapping) Section() (location, address string) {
 	return location, sectionURL(m.Extension, m.Revision, location)
 }
 
-// Coverage returns what becomes of every MUST in the newest revision of each era and in each extension, page by page.
-func Coverage() []Mapping { return slices.Clone(coverage()) }
+// Coverage returns what the server rules make of every MUST in the newest revision of each era and in each extension, page by page.
+func Coverage() []Mapping {
+	all := coverageIn("coverage")
+	for _, extension := range extensions() {
+		all = append(all, mustLoad(files, path.Join(extension.dir, "statements.txt"), Mapping{Extension: extension.ID})...)
+	}
+	return all
+}
+
+// ClientCoverage is the same for the client rules, and the MUSTs of those two revisions that bind a client.
+func ClientCoverage() []Mapping { return coverageIn("coverage/client") }
 
 //go:embed coverage
 var coverageFiles embed.FS
 
-var coverage = sync.OnceValue(func() (all []Mapping) {
-	add := func(mappings []Mapping, err error) {
-		if err != nil {
-			panic(err) // the files are compiled in, and a test reads them
-		}
-		all = append(all, mappings...)
-	}
+func coverageIn(dir string) (all []Mapping) {
 	for _, revision := range []protocol.Revision{protocol.LatestLegacy, protocol.LatestModern} {
-		add(loadCoverage(coverageFiles, path.Join("coverage", string(revision)+".txt"), Mapping{Revision: revision}))
-	}
-	for _, extension := range extensions() {
-		add(loadCoverage(files, path.Join(extension.dir, "statements.txt"), Mapping{Extension: extension.ID}))
+		all = append(all, mustLoad(coverageFiles, path.Join(dir, string(revision)+".txt"), Mapping{Revision: revision})...)
 	}
 	return all
-})
+}
+
+func mustLoad(from embed.FS, name string, blank Mapping) []Mapping {
+	mappings, err := loadCoverage(from, name, blank)
+	if err != nil {
+		panic(err) // the files are compiled in, and a test reads them
+	}
+	return mappings
+}
 
 // loadCoverage reads one file, whose entries start as blank. coverage/README.md describes the format.
 func loadCoverage(from embed.FS, name string, blank Mapping) (mappings []Mapping, _ error) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,16 +56,40 @@ func mappedMusts() []statement {
 	return musts
 }
 
+func allMappings() []features.Mapping {
+	return slices.Concat(features.Coverage(), features.ClientCoverage())
+}
+
 var _ = Describe("the statement map", func() {
 	It("leaves no MUST over", func() {
 		mappings := features.Coverage()
 		Expect(slices.DeleteFunc(mappedMusts(), func(s statement) bool { return slices.ContainsFunc(mappings, s.isIn) })).To(BeEmpty())
 	})
 
+	It("leaves no MUST over that binds a client", func() {
+		mappings, ofServers := features.ClientCoverage(), features.Coverage()
+		namesClient := regexp.MustCompile(`\b(?i:clients?|clients and servers|both parties|implementations) \**MUST`)
+		Expect(slices.DeleteFunc(mappedMusts(), func(s statement) bool {
+			binds := namesClient.MatchString(s.text) || slices.ContainsFunc(ofServers, func(m features.Mapping) bool { return m.Reason == features.BindsClients && s.isIn(m) })
+			return !binds || slices.ContainsFunc(mappings, s.isIn)
+		})).To(BeEmpty())
+	})
+
+	It("has a MUST for every @must rule that judges anyone's client", func() {
+		mappings := features.ClientCoverage()
+		for _, rule := range features.Client() {
+			for _, revision := range rule.Revisions {
+				if rule.Level == features.Must && (rule.Passive || rule.Driven) && revision >= protocol.LatestLegacy {
+					Expect(mappings).To(ContainElement(And(HaveField("Revision", revision), HaveField("Rules", ContainElement(rule.ID)))), "%s in %s", rule.ID, revision)
+				}
+			}
+		}
+	})
+
 	It("names only sections and lines that hold a MUST", func() {
 		musts := mappedMusts()
 		var stale []string
-		for _, m := range slices.DeleteFunc(features.Coverage(), func(m features.Mapping) bool { return m.Extension != "" }) {
+		for _, m := range slices.DeleteFunc(allMappings(), func(m features.Mapping) bool { return m.Extension != "" }) {
 			matched := slices.DeleteFunc(slices.Clone(musts), func(s statement) bool { return !s.isIn(m) })
 			if len(matched) < max(1, len(m.Lines)) {
 				stale = append(stale, fmt.Sprintf("%s/%s#%s %v", m.Revision, m.Page, m.Anchor, m.Lines))
@@ -75,11 +100,11 @@ var _ = Describe("the statement map", func() {
 
 	It("names only rules that apply in the revision", func() {
 		revisions := map[string][]protocol.Revision{}
-		for _, rule := range features.Server() {
+		for _, rule := range slices.Concat(features.Server(), features.Client()) {
 			revisions[rule.ID] = rule.Revisions
 		}
 		var unknown []string
-		for _, m := range features.Coverage() {
+		for _, m := range allMappings() {
 			for _, id := range m.Rules {
 				if !slices.Contains(revisions[id], m.Revision) && (m.Extension == "" || revisions[id] == nil) {
 					unknown = append(unknown, fmt.Sprintf("%s in %s", id, m.Revision))

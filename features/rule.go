@@ -64,6 +64,8 @@ type Rule struct {
 	Breaks []Breakage
 	// Passive rules send nothing: they read the traffic of the others.
 	Passive bool
+	// Driven rules run any client program against a script. A client's rule that is neither that nor passive judges only mcpclient.
+	Driven bool
 	// Once is set on a scenario that runs in the first revision that it applies to, and in no other.
 	Once bool
 	// Custom rules come from [Load], and not from the catalogue.

@@ -20,6 +20,8 @@ func (r *Rule) applyTags(tags []string) (err error) {
 			r.Extension = value
 		case "once":
 			r.Once = true
+		case "driven":
+			r.Driven = true
 		case "passive":
 			r.Passive = true
 		case "spec":

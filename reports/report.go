@@ -16,7 +16,7 @@ type Report struct {
 	Targets       []Target `json:"targets"`
 }
 
-// Target is the results for one server.
+// Target is the results for one server, or one client.
 type Target struct {
 	// Name is the URL or the command line, unless the user gave a name.
 	Name string `json:"name"`
@@ -24,6 +24,8 @@ type Target struct {
 	Transport features.Transport `json:"transport"`
 	// Server is the name and version that the server gives itself.
 	Server string `json:"server,omitzero"`
+	// Client is the same for a client that is judged.
+	Client string `json:"client,omitzero"`
 	// SDK is what the server is built on, if the run is sure of that.
 	SDK       features.SDK        `json:"sdk,omitzero"`
 	Revisions []protocol.Revision `json:"revisions"`

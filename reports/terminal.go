@@ -97,7 +97,7 @@ func (t *terminal) heading(target Target) {
 }
 
 func about(target Target) []string {
-	return distinct([]string{clip(target.Server, rightColumn), string(target.Transport), join(target.Revisions), target.SDK.Title()}, strings.TrimSpace)
+	return distinct([]string{clip(target.Server+target.Client, rightColumn), string(target.Transport), join(target.Revisions), target.SDK.Title()}, strings.TrimSpace)
 }
 
 // details come before the summaries, since the last screen is the one that people see.

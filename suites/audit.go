@@ -31,8 +31,7 @@ func Audit(ctx context.Context, name string, recording []transcript.Entry, optio
 	if err != nil {
 		return nil, err
 	}
-	selection = slices.DeleteFunc(selection, func(c choice) bool { return !c.Passive })
-	if !slices.ContainsFunc(selection, func(c choice) bool { return c.skipped == "" }) {
+	if selection = selection.only(func(rule features.Rule) bool { return rule.Passive }); selection == nil {
 		return nil, errors.New("the selected rules need a live server; only the passive ones can judge a recording")
 	}
 	export := newExporter(Target{Name: name, Rerun: []string{"mcp-conform", "audit", name}, Secrets: []string{recorded.StandIn}})

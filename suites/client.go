@@ -1,35 +1,96 @@
 package suites
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/redact"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
-	"github.com/mcpconform/mcp-conform/suites/internal/clientsteps"
-	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
+	"github.com/mcpconform/mcp-conform/suites/internal/program"
 )
 
-// RunClient judges mcpclient by the client features, each scenario against a fake server of its
-// own on loopback or in memory. The report has a target for each transport. Without
-// Options.Revisions, a rule runs in the newest revision of each era that has it.
-// StartTimeout and CallTools have no effect. The error is for wrong options only.
-func RunClient(ctx context.Context, options Options) (*reports.Report, error) {
-	if err := options.validate(); err != nil {
+// Client is a program to judge. It is run once for each scenario, with one more argument that says where
+// the server is. It connects, lists the tools, calls each with {}, closes, and exits with status 0.
+type Client struct {
+	// Command is the program and its arguments.
+	Command []string
+	// Transport defaults to HTTP. On that and on SSE the argument is a URL, and on Stdio the path of a server to start.
+	Transport features.Transport
+	// Binary is mcp-conform itself, which that server needs. The default is the one on the PATH.
+	Binary string
+	// Rerun is as in [Target].
+	Rerun []string
+}
+
+// JudgeClient judges a program by those client features that need only the wire. Without Options.Revisions, they run in the
+// legacy revision that it asks for and in 2026-07-28. Options.StartTimeout bounds the wait for its first request,
+// and Timeout the rest of a routine. Of the other options, Jobs, Progress and those that choose rules apply.
+// The error is for a wrong Client or wrong options only.
+func JudgeClient(ctx context.Context, client Client, options Options) (*reports.Report, error) {
+	transport, relay := cmp.Or(client.Transport, features.HTTP), []string{cmp.Or(client.Binary, "mcp-conform"), "relay"}
+	if len(client.Command) == 0 || transportNames[transport] == "" {
+		return nil, errors.New("a client needs a command, and one of the three transports")
+	}
+	if transport == features.Stdio {
+		var err error
+		if relay[0], err = exec.LookPath(relay[0]); err != nil {
+			return nil, fmt.Errorf("a client on stdio needs the binary: %w", err)
+		}
+	}
+	if client.Rerun == nil {
+		flags := map[features.Transport][]string{features.SSE: {"--sse"}, features.Stdio: {"--stdio"}}[transport]
+		client.Rerun = slices.Concat([]string{"mcp-conform", "client"}, flags, []string{"--"}, redact.Masked(client.Command))
+	}
+	return judgeProgram(ctx, program.Command(client.Command, relay), transport, Target{Command: client.Command, Rerun: client.Rerun}, options)
+}
+
+// judgeProgram takes a target for the name and the secrets of the program.
+func judgeProgram(ctx context.Context, run program.Program, transport features.Transport, target Target, options Options) (*reports.Report, error) {
+	selection, options, err := selectClientRules(options)
+	if err != nil {
 		return nil, err
 	}
-	options = options.withDefaults()
-	selection, err := selectRules(features.Client(), options)
+	if selection = selection.only(func(rule features.Rule) bool { return rule.Passive || rule.Driven }); selection == nil {
+		return nil, errors.New("the selected rules look inside the caller, so they judge only the built-in client")
+	}
+	j := newClientJudge(run, transport, target, options)
+	j.report.Name = j.export.text(target.name())
+	if j.report.Problem = j.diagnoseSilence(ctx); j.report.Problem == nil {
+		for _, revision := range j.revisionsOfProgram(ctx) {
+			j.judgeIfSpoken(ctx, revision, selection.rulesFor(revision, transport))
+		}
+	}
+	report := &reports.Report{FormatVersion: reports.FormatVersion, Targets: []reports.Target{j.conclude(ctx)}}
+	requireJudgement(report.Targets)
+	return report, nil
+}
+
+// RunClient judges mcpclient by all the client features: as [JudgeClient] would, and by those that look inside the caller.
+// The report has a target for each transport. Without Options.Revisions, a rule runs in the newest revision of
+// each era that has it. The error is for wrong options only.
+func RunClient(ctx context.Context, options Options) (*reports.Report, error) {
+	selection, options, err := selectClientRules(options)
 	if err != nil {
 		return nil, err
 	}
 	report := &reports.Report{FormatVersion: reports.FormatVersion}
 	for _, transport := range []features.Transport{features.HTTP, features.SSE, features.Stdio} {
-		if target := judgeClient(ctx, selection, transport, options); target.Results != nil {
-			report.Targets = append(report.Targets, target)
+		j := newClientJudge(program.BuiltIn, transport, Target{Rerun: []string{"mcp-conform", "client"}}, options)
+		j.report.Name = "mcpclient over " + transportNames[transport]
+		for _, revision := range protocol.Revisions() {
+			if rules := planBuiltIn(selection, revision, transport, options.Revisions); slices.ContainsFunc(rules, func(r *plannedRule) bool { return !r.unreported }) {
+				j.report.Revisions = append(j.report.Revisions, revision)
+				j.judge(ctx, revision, rules)
+			}
+		}
+		if j.report.Results != nil {
+			report.Targets = append(report.Targets, j.conclude(ctx))
 		}
 	}
 	if report.Targets == nil {
@@ -39,49 +100,26 @@ func RunClient(ctx context.Context, options Options) (*reports.Report, error) {
 	return report, nil
 }
 
-func judgeClient(ctx context.Context, selection selection, transport features.Transport, options Options) reports.Target {
-	export := newExporter(Target{Rerun: []string{"mcp-conform", "client"}})
-	export.ownServer = true
-	target := reports.Target{Name: "mcpclient over " + transportNames[transport], Transport: transport}
-	for _, revision := range protocol.Revisions() {
-		rules := planClient(selection, revision, transport, options.Revisions)
-		if len(rules) == 0 {
-			continue
-		}
-		p := newPlan(revision, rules, options, func(t *testCase) {
-			prepare(t, clientsteps.Registry(), func(ctx context.Context, script *scenario.Plan[*clientsteps.World]) {
-				t.runOnClient(ctx, script, clientsteps.NewWorld(ctx, revision, transport, options.Timeout))
-			})
-		})
-		for phase := range scenario.Passive { // each scenario has a server of its own
-			p.runEach(ctx, phase)
-		}
-		target.Revisions = append(target.Revisions, revision)
-		target.Results = append(target.Results, export.results(p, nil, len(options.Revisions) > 0)...)
+// selectClientRules also returns options with their defaults. Only a program makes traffic for the passive rules.
+func selectClientRules(options Options) (selection, Options, error) {
+	if err := options.validate(); err != nil {
+		return nil, options, err
 	}
-	if ctx.Err() != nil {
-		target.Problem = export.problem(diagnoseStop(context.Cause(ctx), options))
-	}
-	return target
+	all, err := selectRules(features.Client(), options)
+	return slices.DeleteFunc(all, func(c choice) bool { return c.unreported && !c.Driven }), options.withDefaults(), err
 }
 
-// runOnClient gives a finding the probe of its step, since the client's steps have no codes of their own.
-func (t *testCase) runOnClient(ctx context.Context, script *scenario.Plan[*clientsteps.World], world *clientsteps.World) {
-	t.outcome = script.Execute(ctx, world, func(i int, err error) error {
-		if broken, ok := errors.AsType[scenario.BrokenError](err); ok {
-			return broken.On(scenario.ProbeOf(t.steps, i))
-		}
-		return err
-	})
-	t.exhaustive, t.evidence = t.outcome.Finished(len(t.steps)), world.Finish()
+// carries reports whether a revision has the transport.
+func carries(transport features.Transport, revision protocol.Revision) bool {
+	return (transport != features.SSE || !revision.Modern()) && (transport != features.HTTP || revision != protocol.Rev20241105)
 }
 
-// planClient leaves out the rules of other transports, which are not skipped but run there.
-func planClient(selection selection, revision protocol.Revision, transport features.Transport, wanted []protocol.Revision) []*plannedRule {
-	if transport == features.SSE && revision.Modern() || transport == features.HTTP && revision == protocol.Rev20241105 {
+// planBuiltIn leaves out the rules of other transports, which are not skipped but run there.
+func planBuiltIn(selection selection, revision protocol.Revision, transport features.Transport, wanted []protocol.Revision) []*plannedRule {
+	if !carries(transport, revision) {
 		return nil
 	}
-	rules := slices.DeleteFunc(selection.rulesFor(revision, transport), func(rule *plannedRule) bool {
+	return slices.DeleteFunc(selection.rulesFor(revision, transport), func(rule *plannedRule) bool {
 		if !slices.ContainsFunc(rule.Cases, func(c features.Case) bool { return c.Covers(revision, transport) }) {
 			return true
 		}
@@ -90,10 +128,4 @@ func planClient(selection selection, revision protocol.Revision, transport featu
 		}
 		return slices.ContainsFunc(rule.Revisions, func(r protocol.Revision) bool { return r > revision && r.Modern() == revision.Modern() })
 	})
-	for _, rule := range rules {
-		for _, t := range rule.cases {
-			t.steps = clientsteps.WithClosing(t.steps)
-		}
-	}
-	return rules
 }

@@ -132,7 +132,7 @@ func passOver(rules []*plannedRule, revision protocol.Revision, ran map[string]p
 
 // rerun returns the command that judges rule again, if a command can.
 func (e exporter) rerun(rule *plannedRule, flags []string) string {
-	if e.target.Handler != nil || rule.Custom && e.goOnly {
+	if e.once || e.target.Handler != nil || rule.Custom && e.goOnly {
 		return ""
 	}
 	return e.redactor.Text(e.target.rerun(flags...))

@@ -8,14 +8,16 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
 )
 
-// row says how the keys of a test case differ from those of the other rows of its outline: a user's row stands
-// before the subject, and a built-in one is a probe. The first cell of a server rule's row is its name.
+// row says how the keys of a test case differ from those of the other rows of its outline: a user's row, and the start
+// of a driven one, stand before the subject. Any other is a probe. The first cell of a server rule's row is its name.
 func (t *testCase) row() (prefix, probe string) {
 	switch {
 	case t.example == nil:
 		return "", ""
 	case t.rule.Custom:
 		return "example | " + strings.Join(t.example, " | ") + " | ", ""
+	case t.rule.Driven:
+		return "example | " + t.example[0] + " | ", ""
 	case strings.HasPrefix(t.rule.ID, "client-"):
 		return "", "row-" + flaw.Digest(t.example...)
 	}

@@ -28,6 +28,8 @@ type exporter struct {
 	redactor *redact.Redactor
 	// ownServer is set where the server is a script of ours, whose content is no secret.
 	ownServer bool
+	// once is set if no command line can judge the same traffic again.
+	once bool
 	// goOnly is set if no command line runs the user's own scenarios.
 	goOnly bool
 	// hosts are those that the user has chosen.

@@ -53,6 +53,15 @@ func selectRules(catalogue []features.Rule, options Options) (selection, error) 
 	return slices.DeleteFunc(all, func(c choice) bool { return c.unreported && (c.Passive || !needsTraffic) }), nil
 }
 
+// only returns the rules that fit, or nil if the user has chosen none of them.
+func (s selection) only(fits func(features.Rule) bool) selection {
+	s = slices.DeleteFunc(s, func(c choice) bool { return !fits(c.Rule) })
+	if !slices.ContainsFunc(s, func(c choice) bool { return !c.unreported && c.skipped == "" }) {
+		return nil
+	}
+	return s
+}
+
 // plannedRule is a rule in one revision, with a test case for each of its cases.
 type plannedRule struct {
 	choice

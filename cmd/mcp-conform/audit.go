@@ -15,6 +15,7 @@ import (
 
 // auditFlags is the command line of audit.
 type auditFlags struct {
+	client  bool
 	output  outputFlags
 	options suites.Options
 }
@@ -25,14 +26,18 @@ func auditCommand() *cobra.Command {
 		Use:   "audit [flags] FILE",
 		Short: "Judge a recording",
 		Long: `Judge a file from record or run --record by the passive rules, without the server.
+With --client, judge what the client sent.
 Reports and exit codes are those of run. A broken file is 2, and one without MCP traffic 3.`,
 		Example: `  mcp-conform audit session.jsonl
+  mcp-conform audit --client session.jsonl
   mcp-conform audit session.jsonl --fail-on should --report json=report.json`,
 		Args: cobra.ExactArgs(1),
 		RunE: f.run,
 	}
+	cmd.Flags().BoolVar(&f.client, "client", false, "judge the client, and not the server")
 	registerSelection(cmd, &f.options, "all that the recording holds")
 	registerHosts(cmd, &f.options)
+	cmd.MarkFlagsMutuallyExclusive("client", "host")
 	f.output.register(cmd)
 	return cmd
 }
@@ -46,7 +51,11 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	report, err := suites.Audit(cmd.Context(), args[0], recording, f.options)
+	audit := suites.Audit
+	if f.client {
+		audit = suites.AuditClient
+	}
+	report, err := audit(cmd.Context(), args[0], recording, f.options)
 	if err != nil {
 		return err
 	}

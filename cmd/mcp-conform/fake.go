@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +14,9 @@ import (
 
 	"github.com/mcpconform/mcp-conform/cmd/mcp-conform/internal/wirelog"
 	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/internal/record"
 	"github.com/mcpconform/mcp-conform/protocol"
+	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -25,6 +26,8 @@ const lastWords = 250 * time.Millisecond
 type fakeFlags struct {
 	address, script, replay               string
 	stdio, quiet, listFaults, jsonReplies bool
+	logHeaders, requireReactions          bool
+	judge                                 judgeFlags
 	revision                              protocol.Revision
 	options                               fakeserver.Options
 }
@@ -36,10 +39,13 @@ func fakeCommand() *cobra.Command {
 		Short: "Serve a correct MCP server, or one that follows a script or has a fault",
 		Long: `Serve a correct MCP server, or one that follows a script or has a fault.
 On HTTP it prints its URL, then the one for HTTP+SSE, and serves until it is interrupted
-or the script exits. It logs each message on stderr.`,
+or the script exits. It logs each message on stderr.
+
+With --judge it then reports on what its client sent, with the reports and exit codes of run.`,
 		Example: `  mcp-conform fake --listen 127.0.0.1:3000
   mcp-conform fake --script flaky.yaml --revision 2025-11-25
   mcp-conform fake --stdio --fault stdout-banner
+  mcp-conform fake --listen 127.0.0.1:3000 --judge
   mcp-conform fake --list-faults`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -58,12 +64,16 @@ or the script exits. It logs each message on stderr.`,
 	flags.BoolVar(&f.listFaults, "list-faults", false, "say what each fault does and which rule it breaks")
 	flags.Var(oneOf(&f.revision, protocol.Revisions()...), "revision", "speak only `REVISION` (default: all of them)")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "log nothing")
+	flags.BoolVar(&f.logHeaders, "log-headers", false, "log the headers of each request too, without credentials")
+	flags.BoolVar(&f.requireReactions, "require-reactions", false, "exit 1 if a reaction of the script has never run")
 	flags.IntVar(&f.options.PageSize, "page-size", 2, "put at most `N` entries on a page of a list")
 	flags.BoolVar(&f.jsonReplies, "json-replies", false, "reply with JSON where no event stream is needed")
 	flags.BoolVar(&f.options.Tasks, "tasks", false, "add tools that run as tasks")
 	flags.BoolVar(&f.options.Apps, "apps", false, "add a tool that has a view")
 	flags.BoolVar(&f.options.Protected, "protected", false, "require OAuth; the token "+fakeserver.Token+" is always accepted")
-	for _, httpOnly := range []string{"listen", "protected", "json-replies"} {
+	f.judge.register(cmd)
+	cmd.MarkFlagsMutuallyExclusive("quiet", "log-headers")
+	for _, httpOnly := range []string{"listen", "protected", "json-replies", "log-headers"} {
 		cmd.MarkFlagsMutuallyExclusive(httpOnly, "stdio")
 	}
 	for _, recorded := range []string{"script", "fault", "revision", "page-size", "json-replies"} {
@@ -72,7 +82,13 @@ or the script exits. It logs each message on stderr.`,
 	return cmd
 }
 
-func (f fakeFlags) serve(cmd *cobra.Command) error {
+func (f *fakeFlags) serve(cmd *cobra.Command) error {
+	if f.requireReactions && f.script == "" {
+		return errors.New("--require-reactions needs a --script")
+	}
+	if err := f.judge.prepare(cmd, usedFile{f.script, "the script"}, usedFile{f.replay, "the recording"}); err != nil {
+		return err
+	}
 	server, err := f.newServer(cmd)
 	if err != nil {
 		return err
@@ -81,24 +97,45 @@ func (f fakeFlags) serve(cmd *cobra.Command) error {
 	if !f.quiet {
 		f.noteIdleFaults(cmd.ErrOrStderr())
 	}
+	reportTo := cmd.OutOrStdout()
 	if f.stdio {
-		err = f.onStdio(cmd, server)
+		reportTo, err = cmd.ErrOrStderr(), f.onStdio(cmd, server)
 	} else {
 		err = f.onHTTP(cmd, server)
 	}
-	if unused := server.CheckReactionsUsed(); unused != nil && !f.quiet {
+	unused := server.CheckReactionsUsed()
+	if unused != nil && (!f.quiet || f.requireReactions) {
 		cmd.PrintErrln(unused)
 	}
-	if exit, scripted := errors.AsType[*fakeserver.ExitError](err); scripted {
+	exit, scripted := errors.AsType[*fakeserver.ExitError](err)
+	if err != nil && !scripted && cmd.Context().Err() == nil { // a signal is the ordinary way to stop
+		return err
+	}
+	switch verdict := f.judge.conclude(cmd, reportTo); {
+	case verdict != nil:
+		return verdict
+	case scripted && exit.Code != 0:
 		return exitError(exit.Code)
+	case unused != nil && f.requireReactions:
+		return exitError(reports.Findings)
 	}
-	if cmd.Context().Err() != nil {
-		return nil // a signal is the ordinary way to stop
-	}
-	return err
+	return nil
 }
 
-func (f fakeFlags) newServer(cmd *cobra.Command) (*fakeserver.Server, error) {
+// tap returns what logs the traffic and keeps it for --judge, or nil if neither is wanted.
+func (f *fakeFlags) tap(cmd *cobra.Command) *transcript.Tap {
+	if f.quiet && !f.judge.on {
+		return nil
+	}
+	log := &wirelog.Log{Out: cmd.ErrOrStderr(), Paths: []string{"/mcp", "/sse", "/message"}, Headers: f.logHeaders}
+	return transcript.NewRecorder(func(entry transcript.Entry) {
+		if f.judge.keep(entry); !f.quiet {
+			log.Add(entry)
+		}
+	}).NewTap()
+}
+
+func (f *fakeFlags) newServer(cmd *cobra.Command) (*fakeserver.Server, error) {
 	options := f.options
 	if options.PageSize < 1 {
 		return nil, errors.New("--page-size has to be above zero")
@@ -126,19 +163,20 @@ func (f fakeFlags) newServer(cmd *cobra.Command) (*fakeserver.Server, error) {
 	return fakeserver.New(options)
 }
 
-func (f fakeFlags) onStdio(cmd *cobra.Command, server *fakeserver.Server) error {
-	if f.quiet {
+func (f *fakeFlags) onStdio(cmd *cobra.Command, server *fakeserver.Server) error {
+	tap := f.tap(cmd)
+	if tap == nil {
 		return server.ServeStdio(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
 	}
-	in, out, flush := wirelog.New(cmd.ErrOrStderr()).Stdio(cmd.InOrStdin(), cmd.OutOrStdout())
-	defer flush()
+	in, out, end := record.Stdio(cmd.InOrStdin(), cmd.OutOrStdout(), tap)
+	defer end()
 	return server.ServeStdio(cmd.Context(), in, out)
 }
 
-func (f fakeFlags) onHTTP(cmd *cobra.Command, server *fakeserver.Server) error {
+func (f *fakeFlags) onHTTP(cmd *cobra.Command, server *fakeserver.Server) error {
 	handler, paths := http.Handler(server), []string{"/mcp", "/sse"}
-	if !f.quiet {
-		handler = wirelog.New(cmd.ErrOrStderr()).Handler(server, slices.Concat(paths, []string{"/message"})...)
+	if tap := f.tap(cmd); tap != nil {
+		handler = record.Handler(server, tap)
 	}
 	if f.revision.Modern() {
 		paths = paths[:1]

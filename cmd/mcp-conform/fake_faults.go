@@ -24,7 +24,7 @@ func faultScope(fault fakeserver.Fault) string {
 }
 
 // noteIdleFaults spares people the wait for a fault that cannot show.
-func (f fakeFlags) noteIdleFaults(out io.Writer) {
+func (f *fakeFlags) noteIdleFaults(out io.Writer) {
 	served := func(transport string) bool { return f.stdio == (transport == "stdio") }
 	for _, fault := range fakeserver.Faults() {
 		applies := slices.ContainsFunc(fault.Transports, served) && (f.revision == "" || slices.Contains(fault.Revisions, f.revision))

@@ -60,3 +60,22 @@ func TestFakeAnswersOverHTTPBeforeItsScriptExits(t *testing.T) {
 	g.Expect(cmd.Wait()).To(MatchError("exit status 7"))
 	g.Expect(stderr.String()).To(Equal("#1 → POST /mcp initialize id=1\n#1 ← 200 error id=1 1 Goodbye\n"))
 }
+
+func TestFakeJudgesItsClientWhenInterrupted(t *testing.T) {
+	g := NewWithT(t)
+	cmd := exec.CommandContext(t.Context(), "mcp-conform", "fake", "--judge", "--log-headers", "--json-replies")
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	stdout, err := cmd.StdoutPipe()
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(cmd.Start()).To(Succeed())
+
+	lines := bufio.NewReader(stdout)
+	url, err := lines.ReadString('\n')
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(exec.CommandContext(t.Context(), "sloppy", strings.TrimSpace(url)).Run()).To(Succeed())
+	g.Expect(cmd.Process.Signal(syscall.SIGTERM)).To(Succeed())
+	g.Expect(io.ReadAll(lines)).To(And(ContainSubstring("FAIL client-version-header "), ContainSubstring("WARN client-every-page ")))
+	g.Expect(cmd.Wait()).To(MatchError("exit status 1"))
+	g.Expect(stderr.String()).To(ContainSubstring("#1 →   Content-Type: application/json\n"))
+}

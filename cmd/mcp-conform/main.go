@@ -63,6 +63,6 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
-	root.AddCommand(runCommand(), initCommand(), clientCommand(), rulesCommand(), explainCommand(), specCommand(), stepsCommand(), fakeCommand(), recordCommand(), auditCommand(), diffCommand(), versionCommand())
+	root.AddCommand(runCommand(), initCommand(), clientCommand(), relayCommand(), rulesCommand(), explainCommand(), specCommand(), stepsCommand(), fakeCommand(), recordCommand(), auditCommand(), diffCommand(), versionCommand())
 	return root
 }

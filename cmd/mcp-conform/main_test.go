@@ -18,6 +18,8 @@ func TestMain(m *testing.M) {
 		"mcp-conform": main,
 		"silent":      silentServer,
 		"fragile":     fragileServer,
+		"driver":      driver,
+		"sloppy":      sloppy,
 		"browse":      browse,
 		"tattler":     tattlerOnStdio,
 		"dies": func() {

@@ -26,17 +26,23 @@ func (f *runFlags) rerunCommand(cmd *cobra.Command, args []string) []string {
 			words = append(words, redact.URL(address).String())
 		}
 	}
-	for _, name := range rerunFlags {
-		if flag := cmd.Flag(name); flag != nil && flag.Changed {
-			words = append(words, flagWords(flag)...)
-		}
-	}
+	words = append(words, changedFlags(cmd, rerunFlags...)...)
 	// Reports that come from the config would be cut down to the one rule.
 	if f.configHasReports {
 		words = append(words, "--report", string(reports.Terminal))
 	}
 	if isCommand {
 		words = append(append(words, "--"), redact.Masked(args)...)
+	}
+	return words
+}
+
+// changedFlags returns those of the named flags that the command line has.
+func changedFlags(cmd *cobra.Command, names ...string) (words []string) {
+	for _, name := range names {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed {
+			words = append(words, flagWords(flag)...)
+		}
 	}
 	return words
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -35,16 +36,33 @@ func rulesCommand() *cobra.Command {
 				return err
 			}
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "RULE\tLEVEL\tREVISIONS\tTRANSPORTS\tTITLE")
+			row := func(judges string, cells ...string) {
+				if client {
+					cells = slices.Insert(cells, len(cells)-1, judges)
+				}
+				fmt.Fprintln(table, strings.Join(cells, "\t"))
+			}
+			row("JUDGES", "RULE", "LEVEL", "REVISIONS", "TRANSPORTS", "TITLE")
 			for _, rule := range rules {
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", rule.ID, rule.Level, specdoc.RevisionSpan(rule.Revisions), join(rule.Transports, ","), rule.Title)
+				row(judgedBy(rule), rule.ID, string(rule.Level), specdoc.RevisionSpan(rule.Revisions), join(rule.Transports, ","), rule.Title)
 			}
 			return table.Flush()
 		},
 	}
-	cmd.Flags().BoolVar(&client, "client", false, "list the rules of 'mcp-conform client', and not those for servers")
+	cmd.Flags().BoolVar(&client, "client", false, "list the rules for clients, and not those for servers")
 	own.register(cmd)
 	return cmd
+}
+
+// judgedBy says which clients a rule can judge.
+func judgedBy(rule features.Rule) string {
+	switch {
+	case rule.Passive:
+		return "any traffic"
+	case rule.Driven:
+		return "any program"
+	}
+	return "mcpclient"
 }
 
 // matchingRules returns the rules that any of the globs matches, or all if there are no globs.

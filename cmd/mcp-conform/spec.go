@@ -48,7 +48,7 @@ and what becomes of each MUST of the specification: the rules that check it, or 
 }
 
 func (f *specFlags) run(cmd *cobra.Command, _ []string) error {
-	catalogue := specdoc.Catalogue{Server: features.Server(), Client: features.Client(), Coverage: features.Coverage(), Phrases: suites.Phrases()}
+	catalogue := specdoc.Catalogue{Server: features.Server(), Client: features.Client(), Coverage: features.Coverage(), ClientCoverage: features.ClientCoverage(), Phrases: suites.Phrases()}
 	doc := catalogue.Review(f.revision)
 	if cmd.Flag("diff").Changed {
 		from, to, err := parseRevisionRange(f.diff)

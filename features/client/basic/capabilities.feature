@@ -14,6 +14,13 @@ Feature: Capabilities
     When the caller asks whether the server supports tools, and prompts
     Then the result has {"tools": true, "prompts": false}
 
+  @rule:client-capability-negotiated @must @passive @since:2025-06-18 @until:2025-11-25 @spec:basic/lifecycle#operation
+  Scenario: Only negotiated capabilities are used
+    Why: a server need not answer what it has not offered, and some end the session over it.
+    Fix: look at the capabilities in the result of initialize before each kind of request.
+
+    Then each request is for a capability that the server has declared
+
   @rule:client-capability-missing @advice
   Scenario: What the server has not declared is not requested
     Why: the server's own refusal could be anything, and would not name the cause.

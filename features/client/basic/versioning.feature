@@ -1,19 +1,43 @@
 @spec:basic/lifecycle#version-negotiation @spec:2026-07-28/basic/versioning#backward-compatibility-with-initialization-based-versions
 Feature: Finding the era
 
-  @rule:client-prefers-modern @should @since:2026-07-28
+  @rule:client-prefers-modern @advice @driven @since:2026-07-28
   Scenario: A server of both eras is spoken to without a handshake
     Why: the newest revision in common has the most to offer.
     Fix: send server/discover first, and stay modern if its result lists 2026-07-28.
 
-    Given the server speaks 2025-11-25 and 2026-07-28
-    When the caller calls the tool "motto"
-    Then the client speaks 2026-07-28
-    And the client has sent exactly: server/discover, tools/call
+    Given the client speaks both eras
+    And the server speaks 2025-11-25 and 2026-07-28
+    When the client goes through its routine
+    Then the client has called each tool that it was sent
+    And the client has not sent "initialize"
 
-  @rule:client-falls-back-on-any-error @must @since:2026-07-28 @spec:2026-07-28/basic/transports/stdio#backward-compatibility
+  @rule:client-falls-back-on-any-error @must @driven @since:2026-07-28 @spec:2026-07-28/basic/transports/stdio#backward-compatibility
   Scenario Outline: Any refusal of the probe but a modern one leads to the handshake
     Why: legacy servers refuse an unknown first request in many ways, and -32601 is only one.
+    Fix: go modern only on a result or on an error of 2026-07-28, and otherwise send initialize.
+
+    Given the client speaks both eras
+    And the server speaks 2025-11-25 and 2026-07-28
+    And on "server/discover" the server <action>
+    When the client goes through its routine
+    Then the client has called each tool that it was sent
+
+    @stdio
+    Examples:
+      | action                        |
+      | answers with the error -32601 |
+      | answers with the error -32602 |
+      | answers with the error -32000 |
+
+    @http
+    Examples:
+      | action                |
+      | answers with HTTP 400 |
+
+  @rule:client-falls-back-on-odd-answers @advice @since:2026-07-28 @spec:2026-07-28/basic/transports/stdio#backward-compatibility
+  Scenario Outline: An answer to the probe that names no modern revision leads to the handshake
+    Why: some legacy servers answer any method, and others cannot read the probe at all.
     Fix: go modern only on a result or a -32022 that lists a modern revision.
 
     Given the server speaks 2025-11-25 and 2026-07-28
@@ -23,26 +47,35 @@ Feature: Finding the era
     And the client has sent exactly: server/discover, initialize, notifications/initialized
 
     Examples:
-      | action                                                                                   |
-      | answers with the error -32601                                                            |
-      | answers with the error -32602                                                            |
-      | answers {}                                                                               |
-      | answers {"supportedVersions": ["2025-11-25"], "capabilities": {}}                        |
+      | action                                                            |
+      | answers with the error -32601                                     |
+      | answers {}                                                        |
+      | answers {"supportedVersions": ["2025-11-25"], "capabilities": {}} |
 
     @stdio
     Examples:
-      | action                                                                                   |
-      | writes '{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"Not yet"}}\\n'      |
+      | action                                                                              |
+      | writes '{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"Not yet"}}\\n' |
 
     @http
     Examples:
       | action                |
-      | answers with HTTP 400 |
       | answers with HTTP 404 |
 
-  @rule:client-modern-error-stands @should @since:2026-07-28
-  Scenario Outline: An error of 2026-07-28 does not lead to the handshake
+  @rule:client-modern-error-stands @should @driven @since:2026-07-28
+  Scenario: An error of 2026-07-28 does not lead to the handshake
     Why: only a modern server sends one, and a refused initialize would hide what is wrong.
+    Fix: after -32022, try a revision that the error lists, or give up.
+
+    Given the client speaks both eras
+    And the server speaks 2025-11-25 and 2026-07-28
+    And on "server/discover" the server answers with the error -32022 and the data {"supported": ["2099-01-01"], "requested": "2026-07-28"}
+    When the client goes through its routine
+    Then the client has not sent "initialize"
+
+  @rule:client-modern-error-returned @advice @since:2026-07-28
+  Scenario Outline: An error of 2026-07-28 reaches the caller
+    Why: it says what is wrong.
     Fix: return -32020, -32021, and a -32022 that lists no revision in common.
 
     Given the server speaks 2025-11-25 and 2026-07-28
@@ -121,11 +154,17 @@ Feature: Finding the era
     Then the call fails with the MCP error -32601
     And the client has not sent "initialize"
 
-  @rule:client-request-meta @must @since:2026-07-28 @spec:2026-07-28/basic/index#_meta
-  Scenario: Each modern request says who sends it, and in which revision
+  @rule:client-request-meta @must @passive @since:2026-07-28 @spec:2026-07-28/basic/index#_meta
+  Scenario: Each modern request says in which revision it is, and what its sender can do
     Why: the server remembers nothing from one request to the next.
-    Fix: put the revision, the capabilities and clientInfo in every _meta.
+    Fix: put io.modelcontextprotocol/protocolVersion and io.modelcontextprotocol/clientCapabilities in the _meta of every request.
+
+    Then each request has the revision and the capabilities in its _meta
+
+  @rule:client-request-names-host @should @since:2026-07-28 @spec:2026-07-28/basic/index#_meta
+  Scenario: Each modern request says who sends it
+    Why: there is no handshake in which to say so once.
+    Fix: put clientInfo in every _meta.
 
     When the caller calls the tool "motto"
-    Then the last "tools/call" has the params {"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}}
-    And the last "tools/call" has the params {"_meta": {"io.modelcontextprotocol/clientInfo": {"name": "scenario-host"}}}
+    Then the last "tools/call" has the params {"_meta": {"io.modelcontextprotocol/clientInfo": {"name": "scenario-host"}}}

@@ -20,11 +20,13 @@ Feature: Roots
     Then the client has declared the capabilities {"roots": {"listChanged": true}}
     And the client has sent "notifications/roots/list_changed" once
 
-  @rule:client-roots-unsupported @should @until:2025-11-25 @spec:client/roots#error-handling
+  @rule:client-roots-unsupported @should @driven @until:2025-11-25 @spec:client/roots#error-handling
   Scenario: A client without roots says so
     Why: a server that asks anyway would wait for ever.
     Fix: answer a request that has no handler with -32601.
 
-    Given on "tools/call" the server asks, whatever the client declared, for "roots/list"
-    When the caller calls the tool "motto"
+    Given the client reads event streams
+    And the client does not declare "roots"
+    And on the first "tools/call" the server asks, whatever the client declared, for "roots/list"
+    When the client goes through its routine
     Then the client has answered the server with the error {"code": -32601}

@@ -26,37 +26,46 @@ const origin = "ORIGIN"
 // authority guards the fake server, and is its authorization server and a user who agrees.
 type authority struct {
 	world  *World
-	origin string
 	client oauth.Options
-
-	resourceMetadataPath, issuerMetadataPath string
-	namesMetadata                            bool
-	metadata                                 object
-	scopeNeeded                              map[string]string // by method
-	callback                                 url.Values        // replaces parts of the authorization response
+	issuerSettings
 
 	logins          sync.Map // a code to the query of its login
 	access, refresh sync.Map // a token to its scopes
 }
 
+// issuerSettings are what a scenario can change.
+type issuerSettings struct {
+	resourceMetadataPath, issuerMetadataPath string
+	namesMetadata                            bool
+	metadata                                 object
+	scopeNeeded                              map[string]string // by method
+	callback                                 url.Values        // replaces parts of the authorization response
+}
+
 func newAuthority(w *World) *authority {
-	const issuer = origin + "/tenant"
-	a := &authority{
-		world: w, scopeNeeded: map[string]string{}, callback: url.Values{},
-		resourceMetadataPath: "/.well-known/oauth-protected-resource/mcp",
-		issuerMetadataPath:   "/.well-known/oauth-authorization-server/tenant",
-		metadata: object{
-			"issuer": issuer, "code_challenge_methods_supported": []string{"S256"},
-			"authorization_endpoint": issuer + "/authorize", "token_endpoint": issuer + "/token", "registration_endpoint": issuer + "/register",
-		},
-	}
+	a := &authority{world: w, issuerSettings: plainIssuer()}
 	a.client = oauth.Options{Login: a, ClientName: w.clientOptions.Name}
 	return a
 }
 
+func plainIssuer() issuerSettings {
+	const issuer = origin + "/tenant"
+	return issuerSettings{
+		namesMetadata: true, scopeNeeded: map[string]string{}, callback: url.Values{},
+		resourceMetadataPath: "/.well-known/oauth-protected-resource/mcp",
+		issuerMetadataPath:   "/.well-known/oauth-authorization-server/tenant",
+		metadata: object{
+			"issuer": issuer, "code_challenge_methods_supported": []string{"S256"}, "authorization_response_iss_parameter_supported": true,
+			"response_types_supported": []string{"code"}, "grant_types_supported": []string{"authorization_code", "refresh_token", "client_credentials"},
+			"token_endpoint_auth_methods_supported": []string{"none", "client_secret_basic", "client_secret_post"},
+			"authorization_endpoint":                issuer + "/authorize", "token_endpoint": issuer + "/token", "registration_endpoint": issuer + "/register",
+		},
+	}
+}
+
 // transport returns the client's side of it all.
 func (a *authority) transport(serverURL string, base http.RoundTripper) (http.RoundTripper, error) {
-	a.origin, a.client.Base = strings.TrimSuffix(serverURL, "/mcp"), base
+	a.client.Base = base
 	return oauth.NewTransport(serverURL, a.client)
 }
 
@@ -71,12 +80,32 @@ func (a *authority) protect(server http.Handler) http.Handler {
 		answer(w, r, http.StatusOK, object{"resource": origin + "/mcp", "authorization_servers": []string{origin + "/tenant"}, "scopes_supported": []string{"read"}})
 	})
 	mux.HandleFunc("GET "+a.issuerMetadataPath, func(w http.ResponseWriter, r *http.Request) { answer(w, r, http.StatusOK, a.metadata) })
-	mux.HandleFunc("POST /tenant/register", func(w http.ResponseWriter, r *http.Request) {
-		a.world.show(registrationEndpoint, peekBody(r))
-		answer(w, r, http.StatusCreated, object{"client_id": "registered-client"})
+	mux.HandleFunc("POST /tenant/register", a.register)
+	mux.HandleFunc("GET /tenant/authorize", func(w http.ResponseWriter, r *http.Request) {
+		back, err := url.Parse(r.FormValue("redirect_uri"))
+		if err != nil {
+			http.Error(w, "redirect_uri is no URL", http.StatusBadRequest)
+			return
+		}
+		back.RawQuery = a.agree(r.Host, r.URL.Query()).Encode()
+		http.Redirect(w, r, back.String(), http.StatusFound)
 	})
 	mux.HandleFunc("POST /tenant/token", a.issueToken)
 	return mux
+}
+
+// register repeats what the client has said of itself, as RFC 7591 wants.
+func (a *authority) register(w http.ResponseWriter, r *http.Request) {
+	given, registered := peekBody(r), object{}
+	if protocol.Unmarshal(given, &registered) != nil || registered == nil {
+		answer(w, r, http.StatusBadRequest, object{"error": "invalid_client_metadata"})
+		return
+	}
+	a.world.show(registrationEndpoint, given)
+	if registered["client_id"] = "registered-client"; registered["token_endpoint_auth_method"] != "none" {
+		registered["client_secret"], registered["client_secret_expires_at"] = rand.Text(), 0
+	}
+	answer(w, r, http.StatusCreated, registered)
 }
 
 func answer(w http.ResponseWriter, r *http.Request, status int, document object) {
@@ -117,7 +146,7 @@ func (a *authority) issueToken(w http.ResponseWriter, r *http.Request) {
 	if id, secret, found := r.BasicAuth(); found {
 		r.Form["client_id"], r.Form["client_secret"] = []string{id}, []string{secret}
 	}
-	a.showForm(tokenEndpoint, r.Form)
+	a.showForm(tokenEndpoint, r.Host, r.Form)
 	scopes, granted := a.grant(r.Form)
 	if !granted {
 		answer(w, r, http.StatusBadRequest, object{"error": "invalid_grant"})
@@ -143,10 +172,10 @@ func (a *authority) grant(form url.Values) (scopes any, granted bool) {
 	return nil, false
 }
 
-func (a *authority) showForm(party string, form url.Values) {
+func (a *authority) showForm(party, host string, form url.Values) {
 	fields := object{}
 	for name := range form {
-		fields[name] = strings.ReplaceAll(form.Get(name), a.origin, origin)
+		fields[name] = strings.ReplaceAll(form.Get(name), "http://"+host, origin)
 	}
 	a.world.show(party, fields)
 }
@@ -160,10 +189,15 @@ func (a *authority) Authorize(_ context.Context, authorizationURL string) (url.V
 	if err != nil {
 		return nil, err
 	}
-	login, code := page.Query(), rand.Text()
-	a.showForm(loginPage, login)
+	return a.agree(page.Host, page.Query()), nil
+}
+
+// agree returns the query with which the user comes back from a login.
+func (a *authority) agree(host string, login url.Values) url.Values {
+	code := rand.Text()
+	a.showForm(loginPage, host, login)
 	a.logins.Store(code, login)
-	response := url.Values{"code": {code}, "state": login["state"], "iss": {a.origin + "/tenant"}}
+	response := url.Values{"code": {code}, "state": login["state"], "iss": {"http://" + host + "/tenant"}}
 	maps.Copy(response, a.callback)
-	return response, nil
+	return response
 }

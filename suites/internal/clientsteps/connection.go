@@ -120,19 +120,27 @@ func (w *World) endpoint() (string, http.RoundTripper) {
 	if w.recording != nil {
 		return w.recording.URL(), w.recording.Client().Transport
 	}
+	web, url := w.listen(func(handler http.Handler) http.Handler { return handler })
+	w.onFinish(func() { hangUp(web) })
+	return url, web.Client().Transport
+}
+
+// listen serves HTTP on loopback, behind a wrapper, and returns the URL of the transport.
+func (w *World) listen(wrap func(http.Handler) http.Handler) (*httptest.Server, string) {
 	var handler http.Handler = w.server
 	if w.authority != nil {
 		handler = w.authority.protect(handler)
 	}
-	web := httptest.NewServer(handler)
-	w.onFinish(func() {
-		web.CloseClientConnections()
-		web.Close()
-	})
+	web := httptest.NewServer(wrap(handler))
 	if w.transport == features.SSE {
-		return web.URL + "/sse", web.Client().Transport
+		return web, web.URL + "/sse"
 	}
-	return web.URL + "/mcp", web.Client().Transport
+	return web, web.URL + "/mcp"
+}
+
+func hangUp(web *httptest.Server) {
+	web.CloseClientConnections()
+	web.Close()
 }
 
 // pipes serves stdio in memory, and returns the client's end.
@@ -147,11 +155,11 @@ func (w *World) pipes() transport.Transport {
 	return transport.NewStream(fromServer, toServer, transport.StreamOptions{Tap: w.newTap(), MaxMessageBytes: w.clientOptions.MaxMessageBytes})
 }
 
-func (w *World) newTap() *transcript.Tap {
-	return transcript.NewRecorder(func(entry transcript.Entry) {
-		w.wire.Add(entry)
-		w.note(func() { w.entries = append(w.entries, entry) })
-	}).NewTap()
+func (w *World) newTap() *transcript.Tap { return transcript.NewRecorder(w.observe).NewTap() }
+
+func (w *World) observe(entry transcript.Entry) {
+	w.wire.Add(entry)
+	w.note(func() { w.entries = append(w.entries, entry) })
 }
 
 func (w *World) expectReady(want bool) error {

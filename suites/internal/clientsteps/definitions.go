@@ -18,7 +18,7 @@ var Registry = sync.OnceValue(func() *scenario.Registry[*World] { return scenari
 func definitions() []definition {
 	return slices.Concat(
 		scriptSteps(), connectionSteps(), callSteps(), outcomeSteps(), wireSteps(),
-		notificationSteps(), samplingSteps(), inputSteps(), authorizationSteps(),
+		notificationSteps(), samplingSteps(), inputSteps(), authorizationSteps(), routineSteps(),
 		[]definition{needs(hasClient, acts(closingPhrase, do((*World).nothingLeftOver)))},
 	)
 }
@@ -32,6 +32,7 @@ type (
 const (
 	hasClient   scenario.Fact = `a client: put "the client connects" or a call ahead of it`
 	hasCalled   scenario.Fact = `the outcome of a call: put "the client connects" or "the caller …" ahead of it`
+	hasRun      scenario.Fact = `a routine: put "the client goes through its routine" ahead of it`
 	hasScript   scenario.Fact = `a script to go on with: put 'on "METHOD" the server …' ahead of it`
 	hasIssuer   scenario.Fact = `an issuer: put "the server takes only tokens of the issuer …" ahead of it`
 	hasListener scenario.Fact = `a listener: put "the host listens for …" ahead of it`

@@ -40,6 +40,11 @@ func valueAt(text jsontext.Value, path string) any {
 	return nil
 }
 
+func textAt(text jsontext.Value, path string) string {
+	found, _ := valueAt(text, path).(string)
+	return found
+}
+
 // An expectation judges a value of jsonmatch, which is nil if there is none.
 type expectation func(subject string, got any) error
 

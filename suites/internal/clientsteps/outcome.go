@@ -55,7 +55,6 @@ func outcomeSteps() []definition {
 		checksOutcome("the call succeeds", do(func(w *World) error { return w.last.succeeded() })),
 		checksOutcome("the result has {json}", do1(asPattern, (*World).expectResult)),
 		checksOutcome("the result is the text {json}", do1(as[string], (*World).expectText)),
-		checksOutcome("the result is a text of {int} letters", do1(asInt, func(w *World, n int) error { return w.expectText(letters(n)) })),
 		checksOutcome("the result lists: {text}", do1(asText, func(w *World, want string) error {
 			return w.expectNames(want, func(string) bool { return false })
 		})),

@@ -2,9 +2,9 @@ package clientsteps
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
@@ -27,7 +27,8 @@ func (r request) name() string {
 	return cmp.Or(r.message.Method, r.Method)
 }
 
-func (w *World) transcript() []transcript.Entry {
+// Transcript returns what has crossed the wire so far.
+func (w *World) Transcript() []transcript.Entry {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.Clip(w.entries)
@@ -44,8 +45,13 @@ func (w *World) requests() (all []request) {
 	return all
 }
 
-func (w *World) requestsNamed(name string) []request {
-	return slices.DeleteFunc(w.requests(), func(r request) bool { return r.name() != name })
+func (w *World) requestsNamed(name string) (named []request) {
+	for _, r := range w.requests() {
+		if r.name() == name {
+			named = append(named, r)
+		}
+	}
+	return named
 }
 
 // expectOf waits until the first, second or last request of a name passes check.
@@ -54,7 +60,7 @@ func (w *World) expectOf(ordinal, name string, check func(request) error) error 
 		named := w.requestsNamed(name)
 		at := map[string]int{"first": 0, "second": 1, "last": len(named) - 1}[ordinal]
 		if at < 0 || at >= len(named) {
-			return scenario.Expected(fmt.Sprintf("a %s %s", ordinal, name), fmt.Sprint(len(named), " of them"))
+			return scenario.Expected("a "+strings.TrimPrefix(ordinal+" ", "last ")+name, cmp.Or(strings.Repeat("only one", len(named)), "none")+w.aftermath())
 		}
 		return check(named[at])
 	})

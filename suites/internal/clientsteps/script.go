@@ -3,6 +3,7 @@ package clientsteps
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"strconv"
 	"strings"
@@ -24,7 +25,8 @@ func scriptSteps() []definition {
 			}
 		})),
 		acts("the server issues no session id", set(func(w *World) { w.serverOptions.NoSessions = true })),
-		acts("the server replies with plain JSON", set(func(w *World) { w.serverOptions.Replies = fakeserver.JSON })),
+		acts("the server replies with plain JSON", set(func(w *World) { w.replyWith(fakeserver.JSON) })),
+		acts("the server replies with event streams", set(func(w *World) { w.replyWith(fakeserver.SSE) })),
 		acts("the server's instructions are {string}", set1(asText, func(w *World, text string) { w.serverOptions.Script.Instructions = text })),
 		acts("the server declares only {json}", set1(as[*protocol.ServerCapabilities], func(w *World, capabilities *protocol.ServerCapabilities) {
 			w.serverOptions.Script.Capabilities = capabilities
@@ -36,6 +38,9 @@ func scriptSteps() []definition {
 		reaction("on {string} the server {text}", 0),
 		reaction("on the first {string} the server {text}", 1),
 		reaction("on the second {string} the server {text}", 2),
+		gives(hasScript, acts("on the first call of {string} the server {text}", do2(asText, asAction, func(w *World, tool string, action func(*World) step) error {
+			return w.react(fakeserver.Match{Method: protocol.MethodCallTool, Name: tool, Nth: 1}, action)
+		}))),
 		needs(hasScript, acts("then it {text}", do1(asAction, (*World).addAction))),
 	}
 }
@@ -43,10 +48,27 @@ func scriptSteps() []definition {
 // reaction returns the step that scripts the nth request of a method, or with zero every one.
 func reaction(phrase string, nth int) definition {
 	return gives(hasScript, acts(phrase, do2(asText, asAction, func(w *World, method string, action func(*World) step) error {
-		script := &w.serverOptions.Script
-		script.Reactions = append(script.Reactions, fakeserver.Reaction{When: fakeserver.Match{Method: method, Nth: nth}})
-		return w.addAction(action)
+		return w.react(fakeserver.Match{Method: method, Nth: nth}, action)
 	})))
+}
+
+func (w *World) react(when fakeserver.Match, action func(*World) step) error {
+	script := &w.serverOptions.Script
+	script.Reactions = append(script.Reactions, fakeserver.Reaction{When: when})
+	return w.addAction(action)
+}
+
+func (w *World) replyWith(style fakeserver.ReplyStyle) {
+	w.serverOptions.Replies, w.choseReplies = style, true
+}
+
+// listOfHidden is a list whose one tool no other reply names, so that a call of it shows that the list was read.
+func (w *World) listOfHidden(description string) jsontext.Value {
+	list := object{"tools": []object{{"name": "hidden", "description": description, "inputSchema": object{"type": "object"}}}}
+	if w.revision.Modern() {
+		maps.Copy(list, object{"resultType": "complete", "ttlMs": 0, "cacheScope": "private"})
+	}
+	return encode(list)
 }
 
 func (w *World) addAction(action func(*World) step) error {
@@ -103,6 +125,8 @@ var actions = []action{
 	does("breaks the connection", always(step{Cut: true})),
 	does("forgets the session", always(step{ExpireSession: true})),
 	does("answers JSON", func(_ *World, a []string) step { return step{Reply: jsontext.Value(a[0])} }),
+	does(`lists the tool "hidden"(?:, described as BYTES)?`, func(w *World, a []string) step { return step{Reply: w.listOfHidden(escapes.Replace(a[0]))} }),
+	does(`lists the tool "hidden", described in NUMBER letters`, func(w *World, a []string) step { return step{Reply: w.listOfHidden(letters(number(a[0])))} }),
 	does("answers with the text TEXT", func(_ *World, a []string) step { return step{Text: a[0]} }),
 	does("answers with a text of NUMBER letters", func(_ *World, a []string) step { return step{Text: letters(number(a[0]))} }),
 	does("answers with the error NUMBER(?: and the data JSON)?", func(_ *World, a []string) step {
@@ -116,8 +140,8 @@ var actions = []action{
 	does("points Location at a second server", func(w *World, _ []string) step {
 		return step{Header: map[string]string{"Location": w.secondServer().URL}}
 	}),
-	does("writes BYTES", func(_ *World, a []string) step {
-		return step{Raw: &fakeserver.Raw{Chunks: []string{escapes.Replace(a[0])}}}
+	does("writes BYTES", func(w *World, a []string) step {
+		return step{Raw: &fakeserver.Raw{Chunks: []string{strings.ReplaceAll(escapes.Replace(a[0]), "HIDDEN", string(w.listOfHidden("")))}}}
 	}),
 	does("pauses for NUMBER ms", func(_ *World, a []string) step { return step{Delay: milliseconds(a[0])} }),
 	does("ends the stream with a retry time of NUMBER ms", func(_ *World, a []string) step {

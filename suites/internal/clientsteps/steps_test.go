@@ -98,7 +98,6 @@ var _ = DescribeTable("a wrong expectation breaks the rule, and says what happen
 	Entry(nil, failure, "the call fails with HTTP 500", "-32602"),
 	Entry(nil, call, `the call fails as "timeout"`, "the result"),
 	Entry(nil, call, `the result is the text "a"`, "aa"),
-	Entry(nil, call, "the result is a text of 3 letters", "aa"),
 	Entry(nil, call, `the result has {"content": []}`, "aa"),
 	Entry(nil, call, `the result has {"content": null}`, "aa"),
 	Entry(nil, call, `the result has {"missing": {}}`, "aa"),
@@ -114,7 +113,7 @@ var _ = DescribeTable("a wrong expectation breaks the rule, and says what happen
 	Entry(nil, call, `the client has sent "motto" nowhere`, "tools/call"),
 	Entry(nil, call, `the client has sent "sesame" nowhere`, "server/discover"),
 	Entry(nil, call, `the last "tools/call" has the params {"name": "echo"}`, "motto"),
-	Entry(nil, call, `the second "tools/call" has the params {}`, "1 of them"),
+	Entry(nil, call, `the second "tools/call" has the params {}`, "only one"),
 	Entry(nil, call, `the last "tools/call" has the header "MCP-Protocol-Version: 2025-06-18"`, "2025-11-25"),
 	Entry(nil, call, `the last "tools/call" has no header "Mcp-Session-Id"`, "one"),
 	Entry(nil, call, `the last "tools/call" got HTTP 202`, "200"),
@@ -124,8 +123,8 @@ var _ = DescribeTable("a wrong expectation breaks the rule, and says what happen
 	Entry(nil, redirect, `the second server was sent no header "Accept"`, "one"),
 	Entry(nil, call, `the second server was sent no header "Authorization"`, "none"),
 	Entry(nil, call, `the server sees "tools/call" cancelled`, "none"),
-	Entry(nil, call, "a GET names the last event id, 1 ms or more after that event", "none"),
-	Entry(nil, resumption, "a GET names the last event id, 3600000 ms or more after that event", "s"),
+	Entry(nil, call, "a GET names the last event id", "none"),
+	Entry(nil, resumption, "it has waited 3600000 ms or more for that", "s"),
 	Entry(nil, call, "the host hears: progress 2", "progress 1"),
 	Entry(nil, call, "the host had heard, when the call returned: progress 1, progress 2", "progress 1"),
 	Entry(nil, call, `the host has been warned about "motto"`, "progress 1"),
@@ -137,9 +136,8 @@ var _ = DescribeTable("a wrong expectation breaks the rule, and says what happen
 	Entry(nil, sampling, `the client has answered the server with the error {"code": -1}`, "nothing"),
 	Entry(nil, sampling, `the client's capabilities have no "$.sampling"`, "sampling"),
 	Entry(nil, sampling, `the client's answer has no "$.content"`, "Lisbon"),
-	Entry(nil, `the caller calls the tool "motto" with {"note": null}`, `the last "tools/call" has no "$.arguments.note" in its params`, "null"),
 	Entry(nil, login, `the token endpoint was given {"resource": "ORIGIN/mcp/"}`, "ORIGIN/mcp"),
-	Entry(nil, login, "the client has fetched exactly: /about.json", "oauth-protected-resource"),
+	Entry(nil, login, "the client has fetched, in this order: /about.json", "oauth-protected-resource"),
 	Entry(nil, recording, "the call succeeds", "the recording does not hold"),
 )
 
@@ -178,14 +176,12 @@ var _ = DescribeTable("a mistake shows before anything runs",
 
 var _ = It("defines no step that no feature uses", func() {
 	var used []string
-	for _, rule := range features.Client() {
+	for _, rule := range slices.DeleteFunc(features.Client(), func(rule features.Rule) bool { return rule.Passive }) {
 		for _, ruleCase := range rule.Cases {
 			plan, mistakes := clientsteps.Registry().Plan(clientsteps.WithClosing(ruleCase.Steps))
 			Expect(mistakes).To(BeEmpty(), rule.ID)
 			used = append(used, plan.Phrases...)
 		}
 	}
-	for _, definition := range clientsteps.Definitions() {
-		Expect(slices.Contains(used, definition.Phrase)).To(BeTrue(), definition.Phrase)
-	}
+	Expect(slices.DeleteFunc(clientsteps.Definitions(), func(d scenario.Definition[*clientsteps.World]) bool { return slices.Contains(used, d.Phrase) })).To(BeEmpty())
 })

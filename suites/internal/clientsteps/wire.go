@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcp-conform/fakeserver"
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
+	"github.com/mcpconform/mcp-conform/internal/traffic"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites/internal/scenario"
-	"github.com/mcpconform/mcp-conform/transport/sse"
 	"github.com/mcpconform/mcp-conform/transport/transcript"
 )
 
@@ -25,24 +26,23 @@ func wireSteps() []definition {
 		awaits("the client has sent {string} {int} times", do2(asText, asInt, (*World).awaitCount)),
 		checks("the client has sent {string} nowhere", do1(asText, (*World).expectNowhere)),
 		aboutRequest("has the params {json}", asPattern, expectParams),
-		aboutRequest("has no {string} in its params", asAbsence, expectParams),
 		aboutRequest("has the header {string}", asHeader, expectHeader),
 		aboutRequest("has no header {string}", asText, func(r request, name string) error { return expectNoHeader(r.Header, name) }),
 		aboutRequest("got HTTP {int}", asInt, func(r request, status int) error {
 			return expectList([]string{strconv.Itoa(r.status)}, strconv.Itoa(status))
 		}),
 		checks("every request has the header {string}", do1(asHeader, func(w *World, want header) error { return expectHeaderOnAll(w.requests(), want) })),
-		checks("every request since the last handshake carries the session id that it issued", do(func(w *World) error {
-			return w.sinceHandshake(func(handshake request) header {
-				return header{protocol.HeaderSessionID, handshake.responseHeader.Get(protocol.HeaderSessionID)}
-			})
-		})),
-		checks("every request since the last handshake has the header {string}", do1(asHeader, func(w *World, want header) error {
-			return w.sinceHandshake(func(request) header { return want })
+		checks("every request since the last handshake carries the session id that it issued", do((*World).expectSessionID)),
+		checks("no request has the header {string}", do1(asText, func(w *World, name string) (err error) {
+			for _, r := range w.requests() {
+				err = cmp.Or(err, expectNoHeader(r.Header, name))
+			}
+			return err
 		})),
 		checks("no two requests have the same id", do((*World).expectDistinctIDs)),
 		checks("the second server was sent no header {string}", do1(asText, (*World).expectNotAtSecondServer)),
-		checks("a GET names the last event id, {int} ms or more after that event", do1(asInt, (*World).expectResumption)),
+		checks("a GET names the last event id", do((*World).expectLastEventID)),
+		checks("it has waited {int} ms or more for that", do1(asInt, (*World).expectWait)),
 		awaits("the server sees {string} cancelled", do1(asText, func(w *World, method string) error {
 			if w.awaitAtServer(func(r fakeserver.Received) bool { return r.Message.Method == method && r.Cancelled }) != nil {
 				return scenario.Expected("a cancellation of "+method, "none")
@@ -85,10 +85,14 @@ func (w *World) awaitCount(name string, want int) error {
 }
 
 func (w *World) expectCount(name string, want int) error {
-	if got := len(w.requestsNamed(name)); got != want {
+	switch got := len(w.requestsNamed(name)); {
+	case got == want:
+		return nil
+	case want == 0:
+		return scenario.Expected("no "+name, plaintext.Count(got, "such request"))
+	default:
 		return scenario.Expected(fmt.Sprintf("%d × %s", want, name), strconv.Itoa(got))
 	}
-	return nil
 }
 
 func (w *World) expectNowhere(text string) error {
@@ -126,11 +130,11 @@ func expectHeaderOnAll(requests []request, want header) error {
 	return nil
 }
 
-func (w *World) sinceHandshake(want func(handshake request) header) error {
+func (w *World) expectSessionID() error {
 	all := w.requests()
 	for i, r := range slices.Backward(all) {
 		if r.name() == protocol.MethodInitialize {
-			return expectHeaderOnAll(all[i+1:], want(r))
+			return expectHeaderOnAll(all[i+1:], header{protocol.HeaderSessionID, r.responseHeader.Get(protocol.HeaderSessionID)})
 		}
 	}
 	return scenario.Expected("a handshake", "none")
@@ -163,21 +167,45 @@ func (w *World) expectNotAtSecondServer(name string) error {
 	return nil
 }
 
-// expectResumption has a lower bound only, which no load on the machine can break.
-func (w *World) expectResumption(ms int) error {
-	var lastID string
-	var lastAt time.Duration
-	for _, entry := range w.transcript() {
-		if event, _ := sse.Parse(entry.Data); entry.Kind == transcript.Received && event.ID != "" {
-			lastID, lastAt = event.ID, entry.At
+// resumption returns the first GET that goes on with the reply to a request, if any.
+func (w *World) resumption() (get *traffic.Exchange) {
+	w.wire.Inspect(func() {
+		all := w.wire.Exchanges()
+		if at := slices.IndexFunc(all, func(e *traffic.Exchange) bool { return e.Resumes != nil && e.Resumes.Calls != nil }); at >= 0 {
+			get = all[at]
 		}
-		if entry.Kind != transcript.Request || entry.Method != http.MethodGet || lastID == "" {
-			continue
-		}
-		if waited := entry.At - lastAt; waited < time.Duration(ms)*time.Millisecond {
-			return scenario.Expected(fmt.Sprintf("a wait of %d ms", ms), waited.String())
-		}
-		return expectHeader(request{Entry: entry}, header{protocol.HeaderLastEventID, lastID})
+	})
+	return get
+}
+
+// aboutResumption checks the GET that resumes a reply, against the last event with an id ahead of it.
+func (w *World) aboutResumption(check func(get transcript.Entry, last *traffic.Frame) error) (err error) {
+	get := w.resumption()
+	if get == nil {
+		return scenario.Expected("a GET that resumes the stream", "none")
 	}
-	return scenario.Expected("a GET that resumes the stream", "none")
+	w.wire.Inspect(func() {
+		for _, frame := range get.Resumes.Frames {
+			if frame.Event != nil && frame.Event.ID != "" {
+				err = check(get.Request, frame)
+			}
+		}
+	})
+	return err
+}
+
+func (w *World) expectLastEventID() error {
+	return w.aboutResumption(func(get transcript.Entry, last *traffic.Frame) error {
+		return expectHeader(request{Entry: get}, header{protocol.HeaderLastEventID, last.Event.ID})
+	})
+}
+
+// expectWait has a lower bound only, which no load on the machine can break.
+func (w *World) expectWait(ms int) error {
+	return w.aboutResumption(func(get transcript.Entry, last *traffic.Frame) error {
+		if waited := get.At - last.At; waited < time.Duration(ms)*time.Millisecond {
+			return scenario.Expected(fmt.Sprintf("a wait of %d ms", ms), "one of "+waited.Round(time.Millisecond).String())
+		}
+		return nil
+	})
 }

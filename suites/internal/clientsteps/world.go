@@ -1,11 +1,12 @@
-// Package clientsteps defines the steps of the client features. They script a fake server, drive
-// mcpclient through its public API, and read what crossed the wire from a tap beneath it.
+// Package clientsteps defines the steps of the client features. They script a fake server, have a program
+// or mcpclient's public API talk to it, and read what crossed the wire.
 package clientsteps
 
 import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -38,12 +39,22 @@ type World struct {
 	host          mcpclient.Host
 	hostedAs      string
 	knowledge     map[string]string // what the host knows from each server
+	// driver is set where a program is the client. It gets replies in a style that it can read, unless a step has chosen one.
+	driver       *Driver
+	choseReplies bool
 
 	server *fakeserver.Server
 	second *fakeserver.HTTPServer
 	client *mcpclient.Client
 	last   outcome
-	wire   traffic.Log
+	*observations
+}
+
+// observations are what has happened in a world. Scenarios with a plain server share them.
+type observations struct {
+	wire traffic.Log
+	// end is set once a program has ended, after which nothing changes.
+	end *ending
 
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced at each change of what follows
@@ -58,7 +69,8 @@ func NewWorld(ctx context.Context, revision protocol.Revision, transport feature
 		ctx: ctx, revision: revision, transport: transport, patience: patience,
 		serverOptions: fakeserver.Options{Revisions: []protocol.Revision{revision}},
 		clientOptions: mcpclient.Options{Name: "scenario-host", Version: "1.0", Timeout: patience},
-		knowledge:     map[string]string{}, shown: map[string]jsontext.Value{}, changed: make(chan struct{}),
+		knowledge:     map[string]string{},
+		observations:  &observations{shown: map[string]jsontext.Value{}, changed: make(chan struct{})},
 	}
 }
 
@@ -93,23 +105,33 @@ func (w *World) nothingLeftOver() error {
 // Finish ends the client and the servers. The evidence is the traffic from before that.
 func (w *World) Finish() (evidence []traffic.Evidence) {
 	var log traffic.Log
-	for _, entry := range w.transcript() {
+	for _, entry := range w.Transcript() {
 		log.Add(entry)
 	}
 	_ = w.host.Close() // a verdict has been reached
 	for _, cleanup := range slices.Backward(w.cleanups) {
 		cleanup()
 	}
-	var exchanges []*traffic.Exchange
-	for _, revision := range append(protocol.Revisions(), "") { // detection crosses revisions
-		view := log.View(revision)
-		exchanges = slices.Concat(exchanges, view.Exchanges, view.Redirects)
-	}
-	slices.SortFunc(exchanges, func(a, b *traffic.Exchange) int { return a.Seq - b.Seq })
-	for _, exchange := range exchanges {
+	for _, exchange := range w.telling(log.Exchanges()) {
 		evidence = append(evidence, exchange)
 	}
 	return evidence
+}
+
+// telling returns the part of a routine that its scenario is about: the login, the script, or else the end.
+func (w *World) telling(all []*traffic.Exchange) []*traffic.Exchange {
+	const few = 3
+	switch {
+	case w.end == nil:
+		return all
+	case w.authority != nil:
+		return slices.DeleteFunc(all, func(e *traffic.Exchange) bool { return strings.HasSuffix(e.Request.URL, "/mcp") && e.Succeeded() })
+	case w.serverOptions.Script.Reactions != nil:
+		if at := slices.IndexFunc(all, func(e *traffic.Exchange) bool { return e.Name() == w.serverOptions.Script.Reactions[0].When.Method }); at >= 0 {
+			return all[at:min(len(all), at+few)]
+		}
+	}
+	return all[max(0, len(all)-few):]
 }
 
 func (w *World) onFinish(cleanup func()) { w.cleanups = append(w.cleanups, cleanup) }
@@ -132,8 +154,8 @@ func (w *World) eventually(check func() error) error {
 		changed := w.changed
 		w.mu.Unlock()
 		err := check()
-		if err == nil {
-			return nil
+		if err == nil || w.end != nil {
+			return err
 		}
 		select {
 		case <-changed:

@@ -1,4 +1,4 @@
-// Package shapes checks the members of a server's messages against their revision.
+// Package shapes checks the members of messages against their revision.
 // Values are JSON as decoded into any: map[string]any, []any, string, float64, bool and nil.
 package shapes
 

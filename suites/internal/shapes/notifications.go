@@ -17,7 +17,7 @@ var notifications = []field{
 		may("message", str).since(march2025),
 	)),
 	must(protocol.NotifyLog, object(noticeMeta,
-		must("level", enum("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")),
+		must("level", logLevel),
 		must("data", anything),
 		may("logger", str),
 	)),
@@ -36,3 +36,5 @@ var notifications = []field{
 		)),
 	)).since(july2026),
 }
+
+var logLevel = enum("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")

@@ -49,13 +49,17 @@ func Params(rev protocol.Revision, method string, params map[string]any) (flaws 
 	if !defined {
 		message, defined = find(requests, rev, method)
 	}
-	switch {
-	case !defined:
+	if !defined {
 		return nil, false
-	case params == nil && message.required:
-		return []Flaw{{Kind: Structure, Key: flaw.Missing.At("$.params"), Expected: message.shape.expected, Got: "params is missing"}}, true
 	}
-	return flawsOf(rev, "$.params", message.shape, params), true
+	return paramsFlaws(rev, message, params), true
+}
+
+func paramsFlaws(rev protocol.Revision, message field, params map[string]any) []Flaw {
+	if params == nil && message.required {
+		return []Flaw{{Kind: Structure, Key: flaw.Missing.At("$.params"), Expected: message.shape.expected, Got: "params is missing"}}
+	}
+	return flawsOf(rev, "$.params", message.shape, params)
 }
 
 // ErrorData returns the flaws in the data of an error; data is nil if it is absent or null.

@@ -1,18 +1,15 @@
 @since:2026-07-28 @spec:basic/patterns/mrtr#client-requirements-basic-workflow
 Feature: Requests of several rounds
 
-  @rule:client-request-state-echoed @must
+  @rule:client-request-state-echoed @must @driven
   Scenario: The retry has a new id and the server's state, and no other call has that state
     Why: the state is all that the server knows of the earlier round.
     Fix: copy requestState unchanged into the retry alone.
 
-    Given on the first "tools/call" the server answers {"resultType": "input_required", "requestState": "opaque é/1"}
-    When the caller calls the tool "echo" with {"text": "hi"}
-    And the caller calls the tool "motto"
-    Then the second "tools/call" has the params {"name": "echo", "arguments": {"text": "hi"}, "requestState": "opaque é/1"}
-    And the last "tools/call" has the params {"name": "motto"}
-    And the last "tools/call" has no "$.requestState" in its params
-    And no two requests have the same id
+    Given on the first call of "alpha" the server answers {"resultType": "input_required", "requestState": "opaque é/1"}
+    When the client goes through its routine
+    And the client calls "alpha" again
+    Then the retry of "alpha" has a new id, and is the only call with the requestState "opaque é/1"
 
   @rule:client-rounds-bounded @advice
   Scenario: The rounds of one call come to an end

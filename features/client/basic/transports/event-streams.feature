@@ -1,66 +1,75 @@
 @http @since:2025-03-26 @spec:basic/transports#sending-messages-to-the-server @spec:2026-07-28/basic/transports/streamable-http#receiving-messages
 Feature: Reading event streams
-  In what the server writes, \n and \r are line ends, and ${id} is the id of the request.
+  In what the server writes, \n and \r are line ends, ${id} is the id of the request,
+  and HIDDEN a list with only the tool "hidden", which a client calls if it has read that list.
 
-  @rule:client-sse-line-ends @must
+  @rule:client-sse-line-ends @must @driven
   Scenario Outline: A line may end in LF, CRLF or CR
     Why: the format allows all three, and Python servers write CRLF.
-    Fix: split lines at each of them.
+    Fix: end a line at CRLF, at LF and at CR, also where the CR is the last byte of the stream.
 
-    Given on "tools/call" the server writes 'event: message<end>data: {"jsonrpc":"2.0","id":${id},"result":{"content":[]}}<end><end>'
-    When the caller calls the tool "motto"
-    Then the result has {"content": []}
+    Given the client reads event streams
+    And on "tools/list" the server writes 'event: message<end>data: {"jsonrpc":"2.0","id":${id},"result":HIDDEN}<end><end>'
+    When the client goes through its routine
+    Then the client has called "hidden"
 
     Examples:
       | end    |
-      | \\n    |
       | \\r\\n |
       | \\r    |
 
-  @rule:client-sse-split-crlf @must
+  @rule:client-sse-split-crlf @must @driven
   Scenario: A CRLF that is split across two reads is one line end
     Why: counted as two, it ends the event in the middle of its message.
     Fix: remember across reads that the last byte was a CR.
 
-    Given on "tools/call" the server writes 'data: {"jsonrpc":"2.0","id":${id},\r'
-    And then it pauses for 10 ms
-    And then it writes '\ndata: "result":{"content":[]}}\r\n\r\n'
-    When the caller calls the tool "motto"
-    Then the result has {"content": []}
+    Given the client reads event streams
+    And on "tools/list" the server writes 'data: {"jsonrpc":"2.0","id":${id},\r'
+    And then it pauses for 50 ms
+    And then it writes '\ndata: "result":HIDDEN}\r\n\r\n'
+    When the client goes through its routine
+    Then the client has called "hidden"
 
-  @rule:client-sse-data-lines @must
+  @rule:client-sse-data-lines @must @driven
   Scenario: Several data lines are one message
     Why: a server that indents its JSON sends a data line for each line of it.
     Fix: join the data lines of an event with LF.
 
-    Given on "tools/call" the server writes 'data: {"jsonrpc":"2.0",\ndata: "id":${id},\ndata:"result":{"content":[]}}\n\n'
-    When the caller calls the tool "motto"
-    Then the result has {"content": []}
+    Given the client reads event streams
+    And on "tools/list" the server writes 'data: {"jsonrpc":"2.0",\ndata: "id":${id},\ndata:"result":HIDDEN}\n\n'
+    When the client goes through its routine
+    Then the client has called "hidden"
 
-  @rule:client-sse-noise @must
+  @rule:client-sse-noise @must @driven
   Scenario Outline: What is no message is passed over
     Why: servers send comments to keep a connection alive, and an empty event to give it an id.
     Fix: ignore comments, unknown fields, a leading byte-order mark and events without data.
 
-    Given on "tools/call" the server writes '<noise>data: {"jsonrpc":"2.0","id":${id},"result":{"content":[]}}\n\n'
-    When the caller calls the tool "motto"
-    Then the result has {"content": []}
+    Given the client reads event streams
+    And on "tools/list" the server writes '<noise>data: {"jsonrpc":"2.0","id":${id},"result":HIDDEN}\n\n'
+    When the client goes through its routine
+    Then the client has called "hidden"
 
     Examples:
-      | noise                  |
-      | : keep-alive\\n\\n     |
-      | id: 1\\ndata:\\n\\n    |
-      | flavour: plain\\n      |
-      | \\uFEFF                |
+      | noise              |
+      | : keep-alive\\n\\n |
+      | flavour: plain\\n  |
+      | \\uFEFF            |
 
-  @rule:client-sse-unicode-separator @must
+    @since:2025-11-25 @until:2025-11-25
+    Examples:
+      | noise               |
+      | id: 1\\ndata:\\n\\n |
+
+  @rule:client-sse-unicode-separator @must @driven
   Scenario: U+2028 is text, and no line end
     Why: JSON may hold it unescaped, and some line splitters break there.
     Fix: split at CR and LF only.
 
-    Given on "tools/call" the server writes 'data: {"jsonrpc":"2.0","id":${id},"result":{"content":[{"type":"text","text":"one\u2028two"}]}}\n\n'
-    When the caller calls the tool "motto"
-    Then the result is the text "one\u2028two"
+    Given the client reads event streams
+    And on "tools/list" the server lists the tool "hidden", described as 'one\u2028two'
+    When the client goes through its routine
+    Then the client has called "hidden"
 
   @rule:client-sse-ends-early @advice
   Scenario: A stream that ends without the response fails the call

@@ -1,30 +1,33 @@
 @http @since:2026-07-28 @spec:basic/transports/streamable-http#standard-request-headers
 Feature: Headers that mirror the body
 
-  @rule:client-standard-headers @must
+  @rule:client-standard-headers @must @passive
   Scenario: The revision, the method and the name are repeated in headers
     Why: gateways route by them, and the server refuses a request without them.
-    Fix: derive them from the body of each POST.
+    Fix: derive MCP-Protocol-Version, Mcp-Method and Mcp-Name from the body of each POST.
 
-    When the caller calls the tool "motto"
-    Then the last "tools/call" has the header "MCP-Protocol-Version: 2026-07-28"
-    And the last "tools/call" has the header "Mcp-Method: tools/call"
-    And the last "tools/call" has the header "Mcp-Name: motto"
-    And the last "tools/call" has no header "Mcp-Session-Id"
+    Then each request repeats its revision, its method and its name in headers
 
-  @rule:client-name-header-base64 @must
+  @rule:client-name-header-base64 @must @driven
   Scenario: A name that is not plain ASCII is wrapped in base64
     Why: a header cannot carry it as it is.
     Fix: send =?base64?…?= around its UTF-8 bytes.
 
-    Given on "resources/read" the server answers with the text "Found"
-    When the caller reads the resource "fake://echo/é"
-    Then the last "resources/read" has the header "Mcp-Name: =?base64?ZmFrZTovL2VjaG8vw6k=?="
+    Given on "tools/list" the server answers {"tools": [{"name": "größe", "inputSchema": {"type": "object"}}]}
+    When the client goes through its routine
+    Then the client has called "größe"
 
-  @rule:client-param-headers @must @spec:basic/transports/streamable-http#custom-headers-from-tool-parameters
+  @rule:client-param-headers @must @passive @spec:basic/transports/streamable-http#custom-headers-from-tool-parameters
   Scenario: Arguments marked x-mcp-header are repeated in headers
     Why: the server refuses a call whose headers and arguments differ.
     Fix: note the marks when tools are listed, and send Mcp-Param-NAME for each argument that is present.
+
+    Then each call repeats the arguments that are marked x-mcp-header, and no others
+
+  @rule:client-param-headers-of-caller @advice @spec:basic/transports/streamable-http#custom-headers-from-tool-parameters
+  Scenario: The caller need not know of the marks
+    Why: they are a matter of the transport.
+    Fix: derive the headers from the listed schema and the caller's arguments.
 
     Given the server offers the tool "route" with the input schema {"type": "object", "properties": {"shard": {"type": "integer", "x-mcp-header": "Shard"}, "zone": {"type": "string", "x-mcp-header": "Zone"}}}
     When the caller lists the tools
@@ -43,10 +46,20 @@ Feature: Headers that mirror the body
     And the client has sent exactly: server/discover, tools/call, tools/list, tools/call
     And the last "tools/call" has the header "Mcp-Param-Zone: west"
 
-  @rule:client-invalid-header-mark @must @spec:basic/transports/streamable-http#schema-extension
+  @rule:client-invalid-header-mark @must @driven @spec:basic/transports/streamable-http#schema-extension
   Scenario: A tool with an invalid x-mcp-header is left out
     Why: no valid request could call it, and the other tools should stay usable.
-    Fix: drop it from the list, and tell Options.OnWarning.
+    Fix: check each mark when tools are listed, and drop only the tool that has a bad one.
+
+    Given on "tools/list" the server answers {"tools": [{"name": "good", "inputSchema": {"type": "object", "properties": {"a": {"type": "string", "x-mcp-header": "Zone"}}}}, {"name": "spaced", "inputSchema": {"type": "object", "properties": {"a": {"type": "string", "x-mcp-header": "Two Words"}}}}]}
+    When the client goes through its routine
+    Then the client has called "good"
+    And the client has not called "spaced"
+
+  @rule:client-invalid-header-mark-warned @should @spec:basic/transports/streamable-http#schema-extension
+  Scenario: The host hears of a tool that is left out
+    Why: it would otherwise seem not to exist.
+    Fix: tell Options.OnWarning.
 
     Given the host listens for warnings
     And on "tools/list" the server answers {"tools": [{"name": "good", "inputSchema": {"type": "object"}}, {"name": "spaced", "inputSchema": {"type": "object", "properties": {"a": {"type": "string", "x-mcp-header": "Two Words"}}}}]}

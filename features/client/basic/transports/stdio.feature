@@ -11,12 +11,12 @@ Feature: stdio
     Then the call fails as "closed"
     And the client is not ready
 
-  @rule:client-stdout-junk @advice
+  @rule:client-stdout-junk @advice @driven
   Scenario: A stray line on stdout is passed over
     Why: a forgotten print is the most common fault of servers.
     Fix: skip a line that is no message.
 
-    Given on "tools/call" the server writes 'Connecting to the database...\r\n'
-    And then it answers with the text "Done"
-    When the caller calls the tool "motto"
-    Then the result is the text "Done"
+    Given on "tools/list" the server writes 'Connecting to the database...\r\n'
+    And then it lists the tool "hidden"
+    When the client goes through its routine
+    Then the client has called "hidden"

@@ -12,9 +12,19 @@ Feature: The GET stream, and resuming
     Then the host hears: prompts changed
     And the first "GET" has the header "Accept: text/event-stream"
 
-  @rule:client-get-stream-optional @advice
-  Scenario Outline: A refused GET leaves the session alone
-    Why: the stream is optional, and servers without one answer with all kinds of status.
+  @rule:client-get-stream-optional @advice @driven
+  Scenario: A refused GET leaves the session alone
+    Why: the stream is optional, and many servers have none.
+    Fix: after a 405, go on without the stream.
+
+    Given on "GET" the server answers with HTTP 405
+    And on "tools/list" the server pauses for 200 ms
+    When the client goes through its routine
+    Then the client has called each tool that it was sent
+
+  @rule:client-get-stream-broken @advice
+  Scenario Outline: So does a GET that fails in another way
+    Why: servers without a stream answer with all kinds of status.
     Fix: go on without the stream.
 
     Given the host listens for list changes
@@ -26,23 +36,45 @@ Feature: The GET stream, and resuming
 
     Examples:
       | status |
-      | 405    |
       | 404    |
       | 500    |
 
-  @rule:client-stream-resumed @must @since:2025-11-25 @spec:basic/transports#resumability-and-redelivery
-  Scenario: A reply that the server interrupts is resumed after its retry time
+  @rule:client-stream-polled @should @driven @since:2025-11-25 @spec:basic/transports#resumability-and-redelivery
+  Scenario: A reply that the server interrupts is resumed
     Why: servers end long responses on purpose, and keep the rest for a client that comes back.
-    Fix: wait for the time in retry, then send a GET with Last-Event-ID.
+    Fix: keep the id of the last event, and send it as Last-Event-ID in a GET.
+
+    Given the client reads event streams
+    And on "tools/list" the server ends the stream with a retry time of 10 ms
+    And then it lists the tool "hidden"
+    When the client goes through its routine
+    Then the client has called "hidden"
+
+  @rule:client-stream-resumed @must @driven @since:2025-11-25 @spec:basic/transports#sending-messages-to-the-server
+  Scenario: A client that resumes waits for the retry time
+    Why: the server has ended the response in order to shed load.
+    Fix: wait for as many milliseconds as the retry field says.
+
+    Given the client reads event streams
+    And on the first "tools/list" the server ends the stream with a retry time of 1200 ms
+    When the client goes through its routine
+    And the client resumes the stream
+    Then it has waited 1200 ms or more for that
+
+  @rule:client-resumed-call-whole @advice @since:2025-11-25 @spec:basic/transports#resumability-and-redelivery
+  Scenario: A resumed call runs once, and loses no message
+    Why: the caller is not told of the break.
+    Fix: go on with the same call on the resumed stream.
 
     Given the host listens for progress
     And on "tools/call" the server reports progress 1
-    And then it ends the stream with a retry time of 300 ms
+    And then it ends the stream with a retry time of 30 ms
     And then it reports progress 2
     And then it answers with the text "Done"
     When the caller calls the tool "motto"
     Then the result is the text "Done"
-    And a GET names the last event id, 300 ms or more after that event
+    And a GET names the last event id
+    And it has waited 30 ms or more for that
     And the host hears: progress 1, progress 2
     And the client has sent "tools/call" once
 

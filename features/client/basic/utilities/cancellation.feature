@@ -1,6 +1,13 @@
 @spec:basic/utilities/cancellation#cancellation-flow @spec:2026-07-28/basic/patterns/cancellation#transport-specific-cancellation
 Feature: Cancellation
 
+  @rule:client-cancels-own @must @passive @spec:basic/utilities/cancellation#behavior-requirements @spec:2026-07-28/basic/patterns/cancellation#behavior-requirements
+  Scenario: A cancellation names a request of the client
+    Why: any other id cancels nothing, or the wrong thing.
+    Fix: send the request's id as it was, be that a string or a number, and never cancel initialize.
+
+    Then each cancellation names an earlier request, other than initialize
+
   @rule:client-cancel-notifies @should @until:2025-11-25
   Scenario: A cancelled call is cancelled at the server
     Why: the server goes on working, even if the connection closes.

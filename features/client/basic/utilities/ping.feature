@@ -1,15 +1,15 @@
 @spec:basic/utilities/ping#behavior-requirements @spec:2026-07-28/server/discover
 Feature: Ping
 
-  @rule:client-answers-ping @must @until:2025-11-25
-  Scenario: The server's ping is answered, with no handler set
+  @rule:client-answers-ping @must @driven @until:2025-11-25
+  Scenario: The server's ping is answered
     Why: a server drops a client that seems dead.
-    Fix: answer ping with an empty result.
+    Fix: answer ping with an empty result, also while a request of yours is waiting.
 
-    Given on "tools/call" the server asks for "ping"
-    When the caller calls the tool "motto"
-    Then the call succeeds
-    And the client has answered the server with {}
+    Given the client reads event streams
+    And on the first "tools/call" the server asks for "ping"
+    When the client goes through its routine
+    Then the client has answered the server with {}
 
   @rule:client-modern-ping @advice @since:2026-07-28
   Scenario: Ping uses server/discover where there is no ping

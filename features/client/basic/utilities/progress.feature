@@ -1,6 +1,13 @@
 @spec:basic/utilities/progress#progress-flow @spec:2026-07-28/basic/patterns/progress#progress-flow
 Feature: Progress
 
+  @rule:client-progress-token-unique @must @passive
+  Scenario: Requests in flight have progress tokens of their own
+    Why: the progress of one would be shown as that of another.
+    Fix: use the request's id as its token.
+
+    Then no two requests in flight have the same progress token
+
   @rule:client-progress-in-order @advice
   Scenario: All progress arrives in order, ahead of the result
     Why: a progress bar would otherwise move back, or move after its call has ended.

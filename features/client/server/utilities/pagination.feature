@@ -1,10 +1,24 @@
 @spec:server/utilities/pagination#implementation-guidelines
 Feature: Pagination
 
-  @rule:client-every-page @should
-  Scenario Outline: A list is read to its last page
+  @rule:client-every-page @should @passive
+  Scenario: A list is read to its last page
     Why: whatever is past the first page would seem not to exist.
-    Fix: send each nextCursor back until a page has none.
+    Fix: send each nextCursor back as cursor, until a page has none.
+
+    Then each list that has pages was read to its last one
+
+  @rule:client-cursor-opaque @must @passive
+  Scenario: A cursor goes back as it came
+    Why: only the server knows what it means.
+    Fix: send nextCursor unchanged, and no cursor for the first page.
+
+    Then each cursor is one that the server gave
+
+  @rule:client-pages-joined @advice
+  Scenario Outline: The caller gets the entries of every page
+    Why: paging is a matter of the protocol.
+    Fix: follow the cursors inside each List method.
 
     Given on the first "<method>" the server answers {"<member>": [{"name": "a"}, {"name": "b"}], "nextCursor": "page 2"}
     And on the second "<method>" the server answers {"<member>": [{"name": "c"}]}
@@ -19,10 +33,22 @@ Feature: Pagination
       | resource templates | resources/templates/list | resourceTemplates |
       | prompts            | prompts/list             | prompts           |
 
-  @rule:client-empty-cursor @must
+  @rule:client-empty-cursor @must @driven @since:2026-07-28
   Scenario: An empty cursor is a cursor
     Why: cursors are opaque, so only a missing one ends the list.
     Fix: tell "" from an absent nextCursor.
+
+    Given the client follows cursors
+    And on the first "tools/list" the server answers {"tools": [], "nextCursor": ""}
+    And on the second "tools/list" the server lists the tool "hidden"
+    When the client goes through its routine
+    Then the client has called "hidden"
+    And the second "tools/list" has the params {"cursor": ""}
+
+  @rule:client-cursor-ends @advice
+  Scenario: A null cursor ends a list, and an empty one does not
+    Why: servers write either, in every revision.
+    Fix: tell "" from null.
 
     Given on the first "prompts/list" the server answers {"prompts": [{"name": "a"}], "nextCursor": ""}
     And on the second "prompts/list" the server answers {"prompts": [{"name": "b"}], "nextCursor": null}
