@@ -34,17 +34,17 @@ type statement struct {
 }
 
 var outcomes = []outcome{
-	{Title: "Checked by server rules"},
+	{Title: "Checked by rules"},
 	{Reason: features.Gap, Title: "Left out: could be checked, and is not"},
 	{Reason: features.Intrusive, Title: "Left out: would take an attack or a flood"},
-	{Reason: features.Unobservable, Title: "Left out: cannot be judged from what a server sends"},
-	{Reason: features.BindsClients, Title: "Left out: binds only clients"},
+	{Reason: features.Unobservable, Title: "Left out: cannot be judged from the wire"},
+	{Reason: features.BindsClients, Title: "Left to the map for clients"},
 	{Reason: features.BindsAuthorizationServers, Title: "Left out: binds only authorization servers"},
 	{Reason: features.BindsOthers, Title: "Left out: binds someone else, or asks nothing"},
 }
 
-func coverageOf(mappings []features.Mapping, revisions []protocol.Revision) (all []coverage) {
-	add := func(c coverage, holds func(features.Mapping) bool) {
+func coverageOf(c Catalogue, revisions []protocol.Revision) (all []coverage) {
+	add := func(c coverage, mappings []features.Mapping, holds func(features.Mapping) bool) {
 		for _, o := range outcomes {
 			for _, m := range mappings {
 				if holds(m) && m.Reason == o.Reason {
@@ -61,11 +61,13 @@ func coverageOf(mappings []features.Mapping, revisions []protocol.Revision) (all
 		}
 	}
 	for _, revision := range slices.Backward(revisions) {
-		add(coverage{Name: string(revision), Revisions: []protocol.Revision{revision}}, func(m features.Mapping) bool { return m.Revision == revision })
+		holds := func(m features.Mapping) bool { return m.Revision == revision }
+		add(coverage{Name: string(revision), Revisions: []protocol.Revision{revision}}, c.Coverage, holds)
+		add(coverage{Name: string(revision) + "-clients", Revisions: []protocol.Revision{revision}}, c.ClientCoverage, holds)
 	}
 	for _, extension := range features.Extensions() {
 		if len(revisions) > 1 { // it belongs to no one revision
-			add(coverage{Name: extension.Name, Revisions: revisions}, func(m features.Mapping) bool { return m.Extension == extension.ID })
+			add(coverage{Name: extension.Name, Revisions: revisions}, c.Coverage, func(m features.Mapping) bool { return m.Extension == extension.ID })
 		}
 	}
 	return all

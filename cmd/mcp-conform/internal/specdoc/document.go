@@ -13,9 +13,9 @@ import (
 
 // Catalogue is what a document is made from.
 type Catalogue struct {
-	Server, Client []features.Rule
-	Coverage       []features.Mapping
-	Phrases        []suites.Phrase
+	Server, Client           []features.Rule
+	Coverage, ClientCoverage []features.Mapping
+	Phrases                  []suites.Phrase
 }
 
 // Document is a catalogue, or a difference, ready to be written in either format.
@@ -77,7 +77,7 @@ func (c Catalogue) Review(revision protocol.Revision) Document {
 		}
 		doc.Parts = append(doc.Parts, rules)
 	}
-	doc.Glossary, doc.Shapes, doc.Coverage = glossaryOf(c.Phrases), shapes.tables(), coverageOf(c.Coverage, doc.Revisions)
+	doc.Glossary, doc.Shapes, doc.Coverage = glossaryOf(c.Phrases), shapes.tables(), coverageOf(c, doc.Revisions)
 	if len(doc.Coverage) == 0 {
 		doc.Intro += " Statement coverage is kept only for the newest revision of each era."
 	}
@@ -92,7 +92,7 @@ type side struct {
 func (c Catalogue) sides() []side {
 	return []side{
 		{"Server", "What the run command checks on a server.", c.Server},
-		{"Client", "What the client command checks on the built-in Go client.", c.Client},
+		{"Client", "What is checked of a client. A passive rule reads any client's traffic, and a driven one runs any program. The others judge only the built-in Go client.", c.Client},
 	}
 }
 

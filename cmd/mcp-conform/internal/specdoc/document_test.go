@@ -15,7 +15,7 @@ import (
 )
 
 func builtIn() specdoc.Catalogue {
-	return specdoc.Catalogue{Server: features.Server(), Client: features.Client(), Coverage: features.Coverage(), Phrases: suites.Phrases()}
+	return specdoc.Catalogue{Server: features.Server(), Client: features.Client(), Coverage: features.Coverage(), ClientCoverage: features.ClientCoverage(), Phrases: suites.Phrases()}
 }
 
 func pageOf(doc specdoc.Document) htmltest.Elements {
