@@ -34,9 +34,9 @@ func ExampleScript() {
 			fmt.Println(err)
 		}
 	}
-	fmt.Println(len(server.Received()), "received,", len(server.UnusedReactions()), "reactions unused")
+	fmt.Println(len(server.Received()), "received; unused reactions:", server.CheckReactionsUsed())
 	// Output:
 	// {"jsonrpc":"2.0","id":1,"result":{"_meta":{"io.modelcontextprotocol/serverInfo":{"name":"fakeserver","version":"1.0.0"}},"content":[{"text":"Sunny in Oslo.","type":"text"}],"resultType":"complete"}}
 	// {"jsonrpc":"2.0","id":1,"error":{"code":-32603,"message":"Overloaded"}}
-	// 2 received, 0 reactions unused
+	// 2 received; unused reactions: <nil>
 }

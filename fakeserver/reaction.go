@@ -23,17 +23,6 @@ type reaction struct {
 // noReaction stands for the steps of the tool or prompt itself, where a reaction's index goes.
 const noReaction = -1
 
-// UnusedReactions returns the reactions of the script that have never run.
-func (s *Server) UnusedReactions() []Reaction {
-	var unused []Reaction
-	for i := range s.script.reactions {
-		if r := &s.script.reactions[i]; !r.used.Load() {
-			unused = append(unused, r.Reaction)
-		}
-	}
-	return unused
-}
-
 // CheckReactionsUsed returns nil if every reaction has run, and else an error that names the others.
 func (s *Server) CheckReactionsUsed() error {
 	var unused []error

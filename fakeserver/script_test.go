@@ -65,7 +65,7 @@ var _ = Describe("A script", func() {
 		Expect(call(`{"name":"echo","arguments":{"text":"x","more":1}}`)).To(ContainSubstring("by argument"))
 		Expect(call(`{"name":"echo","arguments":{"text":"y"}}`)).To(ContainSubstring(`"code":7`))
 		Expect(call(`{"name":"echo","arguments":{"text":"y"}}`)).To(ContainSubstring(`"structuredContent":{"text":"y"}`))
-		Expect(server.UnusedReactions()).To(Equal(options.Script.Reactions[1:2]))
+		Expect(server.CheckReactionsUsed()).To(MatchError(MatchRegexp(`^fakeserver: reactions\[1\] never ran: .*$`)))
 	})
 
 	It("quotes values with their types, and never what a client sent in turn", func() {

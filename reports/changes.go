@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/internal/plaintext"
+	"github.com/mcpconform/mcp-conform/internal/ruleglob"
 )
 
 // Change is a difference from the contract that breaks nobody, such as a new tool.
@@ -19,7 +20,7 @@ type Change struct {
 
 // comparesContract holds for the built-in rules whose findings are changes. Each of those is something else to decide on.
 func (r Result) comparesContract() bool {
-	return r.File == "" && strings.HasPrefix(r.Rule, "contract-")
+	return r.File == "" && ruleglob.Matches(r.Rule, ruleglob.Contracts)
 }
 
 const (

@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/atomicfile"
+	"github.com/mcpconform/mcp-conform/internal/ruleglob"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/reports"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
@@ -49,7 +49,9 @@ func Diff(ctx context.Context, oldPath, newPath string, options Options) (*repor
 	return report, nil
 }
 
-func (c choice) comparesContract() bool { return !c.Custom && strings.HasPrefix(c.ID, "contract-") }
+func (c choice) comparesContract() bool {
+	return !c.Custom && ruleglob.Matches(c.ID, ruleglob.Contracts)
+}
 
 // comparesContract reports whether a rule on contracts is to be judged.
 func (s selection) comparesContract() bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpconform/mcp-conform/fakeserver"
 	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/faultneeds"
+	"github.com/mcpconform/mcp-conform/internal/ruleglob"
 	"github.com/mcpconform/mcp-conform/internal/spelling"
 	"github.com/mcpconform/mcp-conform/protocol"
 	"github.com/mcpconform/mcp-conform/suites"
@@ -70,7 +71,7 @@ func (d demoPlan) writeContract(ctx context.Context, path string) error {
 	stop, err := d.serve(nil, &plain)
 	defer stop()
 	if err == nil {
-		_, err = suites.Run(ctx, plain, suites.Options{Rules: []string{"contract-*"}, Contract: path, UpdateContract: true, ContractResources: true})
+		_, err = suites.Run(ctx, plain, suites.Options{Rules: []string{ruleglob.Contracts}, Contract: path, UpdateContract: true, ContractResources: true})
 	}
 	return err
 }

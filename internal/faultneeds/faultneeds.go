@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/mcpconform/mcp-conform/internal/ruleglob"
 )
 
 // Needs are the settings without which a rule does not apply to the fake.
@@ -32,7 +34,7 @@ func Of(rules ...string) (needs Needs) {
 		switch {
 		case strings.HasPrefix(rule, "auth-"), rule == "log-hides-credentials", rule == "credentials-not-echoed", rule == "cors-preflight-open", rule == "ext-tasks-token-checked":
 			needs.Token = true
-		case strings.HasPrefix(rule, "contract-"):
+		case ruleglob.Matches(rule, ruleglob.Contracts):
 			needs.Contract = true
 		case rule == "origin-remote-open":
 			needs.Remote = true

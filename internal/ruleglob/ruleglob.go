@@ -36,3 +36,6 @@ func Check(glob string, catalogue []features.Rule) error {
 	}
 	return fmt.Errorf("no rule matches %q; 'mcp-conform rules' lists them, and with --client those of the client", glob)
 }
+
+// Contracts matches the built-in rules that compare a server with its contract.
+const Contracts = "contract-*"

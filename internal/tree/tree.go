@@ -5,6 +5,7 @@ package tree
 import (
 	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcp-conform/protocol"
@@ -121,4 +122,24 @@ func (o Object) With(name string, value any) Object {
 	maps.Copy(copied, o)
 	copied[name] = value
 	return copied
+}
+
+// Rewrite returns a copy of value in which name has replaced each member's name, and leaf all that is no object or array.
+// Of two members that end up with one name, the later in order stays.
+func Rewrite(value any, name func(string) string, leaf func(any) any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		members := make(map[string]any, len(value))
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			members[name(key)] = Rewrite(value[key], name, leaf)
+		}
+		return members
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = Rewrite(item, name, leaf)
+		}
+		return items
+	}
+	return leaf(value)
 }

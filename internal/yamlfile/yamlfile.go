@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpconform/mcp-conform/internal/plaintext"
-	"github.com/mcpconform/mcp-conform/internal/textfile"
 )
 
 // File is a parsed file, which knows the line of each of its values.
@@ -28,19 +27,6 @@ type place struct {
 	path  string // such as reactions[1].steps[0]
 	line  int    // of its key, if it has one
 	value *value
-}
-
-// Read parses the file at path and decodes it into the value that out points to.
-func Read(path string, out any) (*File, error) {
-	text, err := textfile.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	file, err := Parse(path, text)
-	if err != nil {
-		return nil, err
-	}
-	return file, file.Decode(out)
 }
 
 // Parse parses text, which has been through package textfile. Errors call it name.

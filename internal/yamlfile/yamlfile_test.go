@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/mcpconform/mcp-conform/internal/textfile"
 	"github.com/mcpconform/mcp-conform/internal/yamlfile"
 )
 
@@ -109,9 +110,12 @@ var _ = Describe("a decoded file", func() {
 		path := filepath.Join(GinkgoT().TempDir(), "é.yaml")
 		Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
 
-		var out document
-		file, err := yamlfile.Read(path, &out)
+		saved, err := textfile.ReadFile(path)
 		Expect(err).NotTo(HaveOccurred())
+		file, err := yamlfile.Parse(path, saved)
+		Expect(err).NotTo(HaveOccurred())
+		var out document
+		Expect(file.Decode(&out)).To(Succeed())
 		Expect(out.Name).To(Equal("é"))
 		Expect(file.Line("steps[1].free.a.b")).To(Equal(6))
 		Expect(file.Errorf("steps[1].name", "is missing")).To(MatchError(path + ":4: steps[1].name: is missing"))

@@ -71,7 +71,7 @@ func (d *Driver) first(ctx context.Context, revision protocol.Revision) *World {
 
 // talk returns what the program has sent in the world's revision.
 func (w *World) talk() conduct.Talk {
-	talks, _ := conduct.Read(w.Transcript(), min(w.revision, protocol.LatestLegacy), 0) // a run is short
+	talks, _ := conduct.Read(w.transcript(), min(w.revision, protocol.LatestLegacy), 0) // a run is short
 	for _, talk := range talks {
 		if talk.Transport == w.transport && talk.Revision == w.revision {
 			return talk
@@ -92,7 +92,7 @@ func (d *Driver) Talks(ctx context.Context, revision protocol.Revision, worlds [
 // Silence returns how the program has ended, if it has sent a plain server no message at all.
 func (d *Driver) Silence(ctx context.Context, revision protocol.Revision) *program.End {
 	met := d.first(ctx, revision)
-	if talks, _ := conduct.Read(met.Transcript(), protocol.LatestLegacy, 0); talks != nil {
+	if talks, _ := conduct.Read(met.transcript(), protocol.LatestLegacy, 0); talks != nil {
 		return nil
 	}
 	return &met.end.End

@@ -27,8 +27,7 @@ func (r request) name() string {
 	return cmp.Or(r.message.Method, r.Method)
 }
 
-// Transcript returns what has crossed the wire so far.
-func (w *World) Transcript() []transcript.Entry {
+func (w *World) transcript() []transcript.Entry {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.Clip(w.entries)

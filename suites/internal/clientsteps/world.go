@@ -105,7 +105,7 @@ func (w *World) nothingLeftOver() error {
 // Finish ends the client and the servers. The evidence is the traffic from before that.
 func (w *World) Finish() (evidence []traffic.Evidence) {
 	var log traffic.Log
-	for _, entry := range w.Transcript() {
+	for _, entry := range w.transcript() {
 		log.Add(entry)
 	}
 	_ = w.host.Close() // a verdict has been reached

@@ -72,32 +72,19 @@ func Compare(before, after tree.Object, direction Direction) []Change {
 
 func read(source tree.Object) *schemas.Reading {
 	usable := true
-	var convert func(value any) any
-	convert = func(value any) any {
-		switch value := value.(type) {
-		case map[string]any:
-			members := make(map[string]any, len(value))
-			for name, member := range value {
-				members[name] = convert(member)
-			}
-			return members
-		case []any:
-			items := make([]any, len(value))
-			for i, item := range value {
-				items[i] = convert(item)
-			}
-			return items
-		case jsonmatch.Number:
-			// Exact arithmetic takes as many digits as the exponent says.
-			const mostDigits = 400
-			rounded, err := strconv.ParseFloat(string(value), 64)
-			usable = usable && err == nil && rounded != 0 && len(value) <= mostDigits
-			return json.Number(value)
+	converted := tree.Rewrite(map[string]any(source), func(name string) string { return name }, func(value any) any {
+		number, isNumber := value.(jsonmatch.Number)
+		if !isNumber {
+			return value
 		}
-		return value
-	}
-	if converted := convert(map[string]any(source)).(map[string]any); usable {
-		return schemas.Read(converted)
+		// Exact arithmetic takes as many digits as the exponent says.
+		const mostDigits = 400
+		rounded, err := strconv.ParseFloat(string(number), 64)
+		usable = usable && err == nil && rounded != 0 && len(number) <= mostDigits
+		return json.Number(number)
+	})
+	if usable {
+		return schemas.Read(converted.(map[string]any))
 	}
 	return nil
 }

@@ -191,20 +191,10 @@ func (r Reader) text(text string) string {
 	return r.Redactor.Excerpt(text, (len(text)+1)*len(redact.Mask))
 }
 
-func (r Reader) value(value any) any {
+func (r Reader) value(value any) any { return tree.Rewrite(value, r.text, r.leaf) }
+
+func (r Reader) leaf(value any) any {
 	switch value := value.(type) {
-	case map[string]any:
-		members := make(map[string]any, len(value))
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			members[r.text(name)] = r.value(value[name])
-		}
-		return members
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = r.value(item)
-		}
-		return items
 	case string:
 		return r.text(value)
 	case float64, jsonmatch.Number:

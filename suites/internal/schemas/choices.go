@@ -15,8 +15,8 @@ import (
 	"github.com/mcpconform/mcp-conform/internal/harvest"
 )
 
-// MaxMagnitude bounds the numbers and the lengths that cover a slot.
-const MaxMagnitude = 10_000
+// maxMagnitude bounds the numbers and the lengths that cover a slot.
+const maxMagnitude = 10_000
 
 // Kind says why an input is tried. Reports show it.
 type Kind string
@@ -63,9 +63,9 @@ func (s *Slot) offer(kind Kind, values ...any) {
 func isLarge(value any) bool {
 	switch value := value.(type) {
 	case float64:
-		return math.Abs(value) > MaxMagnitude
+		return math.Abs(value) > maxMagnitude
 	case string:
-		return len(value) > MaxMagnitude
+		return len(value) > maxMagnitude
 	case []any:
 		return slices.ContainsFunc(value, isLarge)
 	case map[string]any:
@@ -156,11 +156,11 @@ func (s *Slot) coverNumbers(all allOf) {
 		return
 	}
 	s.offer(Bounds, high, inside(high, -1), -step)
-	s.offer(Numbers, 2*step, 0.5, 10*step, 100*step, 1000*step, float64(MaxMagnitude))
+	s.offer(Numbers, 2*step, 0.5, 10*step, 100*step, 1000*step, float64(maxMagnitude))
 }
 
 // oddTexts are what people type. None is an attack.
-var oddTexts = []any{"", `it's "quoted"`, "Zoë 世界 🙂", "c++ (100% {draft", "two words\nand C:\\ more", " ", "0", strings.Repeat("long ", MaxMagnitude/5), strings.Repeat("a", 300)}
+var oddTexts = []any{"", `it's "quoted"`, "Zoë 世界 🙂", "c++ (100% {draft", "two words\nand C:\\ more", " ", "0", strings.Repeat("long ", maxMagnitude/5), strings.Repeat("a", 300)}
 
 // oddFormats go with formatSamples.
 var oddFormats = map[string][]any{
@@ -223,7 +223,7 @@ func (s *Slot) coverTexts(all allOf, plain string) {
 		return
 	}
 	for _, length := range []int{shortest, longest} {
-		if length > 0 && length <= MaxMagnitude {
+		if length > 0 && length <= maxMagnitude {
 			s.offer(Bounds, strings.Repeat("a", length))
 		}
 	}
@@ -232,7 +232,7 @@ func (s *Slot) coverTexts(all allOf, plain string) {
 		if longest >= 0 {
 			runes = runes[:min(len(runes), longest)]
 		}
-		s.offer(Strings, string(runes)+strings.Repeat("a", max(0, min(shortest, MaxMagnitude)-len(runes))))
+		s.offer(Strings, string(runes)+strings.Repeat("a", max(0, min(shortest, maxMagnitude)-len(runes))))
 	}
 }
 

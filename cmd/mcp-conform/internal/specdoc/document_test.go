@@ -47,8 +47,8 @@ var _ = Describe("The review", func() {
 			Expect(markdown).To(ContainSubstring(rule.Gherkin+"\n````\n"), rule.ID)
 		}
 		Expect(page.Find("details").Having("data-level").Values("id")).To(Equal(ids))
-		Expect(page.Find(".outcome", "tr").Having("data-item")).To(HaveLen(len(catalogue.Coverage)))
-		Expect(regexp.MustCompile(`(?m)^\| \[`).FindAllString(markdown, -1)).To(HaveLen(len(catalogue.Coverage)))
+		Expect(page.Find(".outcome", "tr").Having("data-item")).To(HaveLen(len(catalogue.Coverage) + len(catalogue.ClientCoverage)))
+		Expect(regexp.MustCompile(`(?m)^\| \[`).FindAllString(markdown, -1)).To(HaveLen(len(catalogue.Coverage) + len(catalogue.ClientCoverage)))
 		Expect(page.BrokenLinks()).To(BeEmpty())
 	})
 
