@@ -51,6 +51,9 @@ func renderJUnit(report *Report, options Options) ([]byte, error) {
 			{"target", inert(target.Name)}, {"server", inert(target.Server)},
 			{"transport", inert(string(target.Transport))}, {"totals", totalsLine(target)},
 		}}
+		if target.Client != "" {
+			suite.Properties[1] = junitProperty{"client", inert(target.Client)}
+		}
 		if text := coverageText(target); text != "" {
 			suite.Properties = append(suite.Properties, junitProperty{"coverage", text})
 		}

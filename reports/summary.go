@@ -45,7 +45,7 @@ func summaryOf(target Target, failOn features.Level) summary {
 		s.FixFirst = append(s.FixFirst, todosOf(merged(group))...)
 	}
 	if len(target.Stale) > 0 {
-		s.FixFirst = append(s.FixFirst, todo{Status: statusStale, Subject: "baseline", Text: "lists " + plaintext.Count(len(target.Stale), "finding") + " that the server no longer has"})
+		s.FixFirst = append(s.FixFirst, todo{Status: statusStale, Subject: "baseline", Text: "lists " + plaintext.Count(len(target.Stale), "finding") + " that this run does not have"})
 	}
 	if errors := ruleIDs(withVerdict(target.Results, Error)); errors != nil && target.Problem == nil {
 		s.FixFirst = append(s.FixFirst, todo{Status: Error, Subject: plaintext.Count(len(errors), "rule"), Text: "could not be judged"})

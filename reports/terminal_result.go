@@ -142,7 +142,7 @@ func (t *terminal) known(result Result) {
 			if worse[f.Subject] {
 				return t.value(BaselineEntry{Subject: f.Subject, Code: f.Code, Path: f.Path}.title())
 			}
-			return cmp.Or(t.value(f.Subject), "the server as a whole")
+			return cmp.Or(t.value(f.Subject), "the target as a whole")
 		})))
 	}
 	t.field("reason", wideLabel, t.list(distinct(known, func(f Finding) string { return t.value(f.Reason) })))

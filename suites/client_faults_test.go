@@ -64,7 +64,7 @@ var _ = Describe("The client rules", func() {
 	}
 
 	DescribeTable("find nothing in a correct client that is not mcpclient", func(ctx SpecContext, transport features.Transport) {
-		target := judgeProgram(ctx, faultyclient.Program("cancels-too-late"), transport, suites.Options{Revisions: protocol.Revisions()})
+		target := judgeProgram(ctx, faultyclient.Program("cancels-too-late", "lists-twice"), transport, suites.Options{Revisions: protocol.Revisions()})
 		Expect(target.Problem).To(BeNil())
 		Expect(target.Client).To(Equal("faulty 1"))
 		Expect(target.Revisions).To(Equal(protocol.Revisions()[1:]))
@@ -95,6 +95,11 @@ var _ = Describe("The client rules", func() {
 			return program.End{}
 		}, time.Minute, "more than 1000 messages"),
 	)
+
+	It("do not blame a 202 for a crash that merely follows it", func(ctx SpecContext) {
+		target := judgeProgram(ctx, faultyclient.Program("crashes-after-handshake"), features.HTTP, suites.Options{Revisions: []protocol.Revision{protocol.LatestLegacy}})
+		Expect(brokenRules(target)).To(ConsistOf("client-routine"))
+	})
 
 	It("leave the other scenarios to the rule that explains a failure of them all", func(ctx SpecContext) {
 		target := judgeProgram(ctx, faultyclient.Program("reads-only-json"), features.HTTP, suites.Options{Rules: []string{"client-sse-*"}})

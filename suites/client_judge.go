@@ -45,6 +45,9 @@ func (j *clientJudge) diagnoseSilence(ctx context.Context) *reports.Problem {
 	if j.driver.Transport == features.Stdio {
 		try = "The program gets the path of a server as its last argument. It has to start that, and write a message on each line of its stdin."
 	}
+	if end.Unstarted {
+		return j.export.problem(&reports.Problem{Cause: "the client " + end.Failure, Try: "Check the command, and that it is on the PATH."})
+	}
 	return j.export.problem(&reports.Problem{Cause: "the client sent no MCP message, and " + cmp.Or(end.Failure, "ended with status 0"), Try: try, Output: end.Output})
 }
 

@@ -4,7 +4,7 @@ Feature: Messages and errors
   @rule:client-message-valid @must @passive @spec:basic/messages#requests @spec:2025-03-26/basic/index#messages
   Scenario: All that the client sends is a JSON-RPC message
     Why: a server refuses anything else, and often cannot say which request that was.
-    Fix: send "jsonrpc": "2.0", an id with each request and none with a notification, and params only as an object. On stdio, write one line for each.
+    Fix: send "jsonrpc": "2.0", an id with each request and none with a notification, and params and a result only as objects. On stdio, write one line for each.
 
     Then all that the client has sent is JSON-RPC 2.0
 
@@ -59,6 +59,7 @@ Feature: Messages and errors
     And the client reads event streams
     And on "tools/call" the server asks, whatever the client declared, for <request>
     When the client goes through its routine
+    And the server has asked
     Then the client has answered the server
 
     Examples:

@@ -29,4 +29,5 @@ Feature: Roots
     And the client does not declare "roots"
     And on the first "tools/call" the server asks, whatever the client declared, for "roots/list"
     When the client goes through its routine
+    And the server has asked
     Then the client has answered the server with the error {"code": -32601}

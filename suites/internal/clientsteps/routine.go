@@ -46,6 +46,11 @@ func routineSteps() []definition {
 		ran(acts("the client calls {string} again", do1(asText, func(w *World, tool string) error {
 			return scenario.Given(len(w.callsOf(tool)) > 1, "the client does not retry a call that needs input")
 		}))),
+		ran(acts("the server has asked", do(func(w *World) error {
+			return scenario.Given(slices.ContainsFunc(w.wire.Frames(), func(f *traffic.Frame) bool {
+				return slices.ContainsFunc(f.Messages, func(m *traffic.Message) bool { return m.IsRequest() || m.Result().Has("inputRequests") })
+			}), "the server had no valid call in which to ask")
+		}))),
 		ran(acts("the client resumes the stream", do(func(w *World) error {
 			return scenario.Given(w.resumption() != nil, "the client does not resume streams")
 		}))),
@@ -220,16 +225,25 @@ func (w *World) expectCleanEnd() error {
 	return scenario.Expected("an end with status 0", "a client that "+w.end.describe())
 }
 
+// expectGoneOn tells a client that needs a body from one that stops there anyway, by giving it one.
 func (w *World) expectGoneOn() error {
 	all := w.requests()
 	at := slices.IndexFunc(all, func(r request) bool { return r.status == http.StatusAccepted })
-	switch {
-	case at < 0:
+	if at < 0 {
 		return scenario.Skip("the client sent no notification")
-	case !slices.ContainsFunc(all, func(r request) bool { return r.name() == protocol.MethodListTools }):
-		return scenario.Expected("a request after the 202 for "+all[at].name(), "none"+w.aftermath())
 	}
-	return nil
+	if w.requestsNamed(protocol.MethodListTools) != nil {
+		return nil
+	}
+	control := w.driver.NewWorld(w.ctx, w.revision)
+	control.serverOptions.Replies = w.plain().serverOptions.Replies
+	control.serverOptions.Script.Reactions = []fakeserver.Reaction{{When: fakeserver.Match{Method: all[at].name()}, Steps: []step{
+		{Status: http.StatusOK}, {Header: map[string]string{"Content-Type": "application/json"}}, {Raw: &fakeserver.Raw{Chunks: []string{`{"jsonrpc":"2.0","id":0,"result":{}}`}}},
+	}}}
+	if control.runProgram(); control.requestsNamed(protocol.MethodListTools) == nil {
+		return w.needsRoutine()
+	}
+	return scenario.Expected("a request after the 202 for "+all[at].name(), "one only if that reply has a body"+w.aftermath())
 }
 
 // expectAnyAnswer takes a refusal too: an error response, or in 2026-07-28 no retry.

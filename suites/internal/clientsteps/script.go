@@ -41,6 +41,11 @@ func scriptSteps() []definition {
 		gives(hasScript, acts("on the first call of {string} the server {text}", do2(asText, asAction, func(w *World, tool string, action func(*World) step) error {
 			return w.react(fakeserver.Match{Method: protocol.MethodCallTool, Name: tool, Nth: 1}, action)
 		}))),
+		gives(hasScript, acts("on {string} with the cursor {string} the server {text}", func(written *scenario.Written) (func(*World) error, error) {
+			when := fakeserver.Match{Method: written.Arg(0), Params: encode(object{"cursor": written.Arg(1)})}
+			action, err := asAction(written, 2)
+			return func(w *World) error { return w.react(when, action) }, err
+		})),
 		needs(hasScript, acts("then it {text}", do1(asAction, (*World).addAction))),
 	}
 }

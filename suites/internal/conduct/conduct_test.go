@@ -28,6 +28,7 @@ const (
 	confirm    = `{"jsonrpc":"2.0","method":"notifications/initialized"}`
 	list       = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
 	listed     = `{"jsonrpc":"2.0","id":1,"result":{"tools":[]}}`
+	firstPage  = `{"jsonrpc":"2.0","id":1,"result":{"tools":[],"nextCursor":"2"}}`
 	meta       = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
 	discover   = `{"jsonrpc":"2.0","id":0,"method":"server/discover","params":{` + meta + `}}`
 )
@@ -124,6 +125,10 @@ var _ = DescribeTable("The findings on", func(ctx SpecContext, entries []transcr
 		"client-accept-header missing:accept", "client-session-id-reused missing"),
 	Entry("an argument without its header", web(modernList, modernCall(2, `{"to":"é"}`, http.Header{})), "client-param-headers missing:To"),
 	Entry("an argument that is not encoded", web(modernList, modernCall(2, `{"to":"é"}`, http.Header{"Mcp-Param-To": {"é"}})), "client-param-headers wrong-value:To"),
+	Entry("one page, beside a client that reads them all", slices.Concat(
+		inSession(list, "<"+firstPage, `{"jsonrpc":"2.0","id":2,"method":"tools/list","params":{"cursor":"2"}}`),
+		[]transcript.Entry{{Kind: transcript.Started, Conn: 1}}, inSession(list, "<"+firstPage),
+	), "client-every-page missing"),
 
 	Entry("an argument in base64", web(modernList, modernCall(2, `{"to":"é"}`, http.Header{"Mcp-Param-To": {"=?base64?w6k=?="}}))),
 	Entry("a call of a tool that was not listed", web(modernCall(2, `{"to":"a"}`, http.Header{}))),

@@ -100,15 +100,25 @@ func envelopeFlaw(revision protocol.Revision, message tree.Object) (key flaw.Key
 	case hasMethod && !isNotice && (isKnown || message.Has("id")) && !idIsText && !tree.IsInteger(message.Get("id")):
 		return flaw.WrongType.At("$.id"), "a string or an integer as the id of a request", message.Describe("id") + in
 	case hasMethod && message.Has("params") && message.Object("params") == nil:
-		return flaw.WrongType.At("$.params"), "an object as params, or no params", map[bool]string{true: "null", false: "another value"}[message.Get("params") == nil] + in
+		return flaw.WrongType.At("$.params"), "an object as params, or no params", kindOf(message.Get("params")) + in
 	case !hasMethod && message.Has("result") == message.Has("error"):
 		return flaw.WrongFormat.Of("kind"), "a method, a result or an error, and only one of them", "the members " + strings.Join(slices.Sorted(maps.Keys(message)), ", ")
-	case !hasMethod && message.Has("result") && (message.Object("result") == nil || message.Get("id") == nil):
-		return flaw.WrongType.At("$.result"), "an id, and an object as the result", "a response that lacks one of them"
+	case !hasMethod && message.Has("result") && message.Object("result") == nil:
+		return flaw.WrongType.At("$.result"), "an object as the result, be it empty", kindOf(message.Get("result"))
+	case !hasMethod && message.Has("result") && message.Get("id") == nil:
+		return flaw.Missing.At("$.id"), "the id of the request in a response", "none"
 	case !hasMethod && message.Has("error") && (!tree.IsInteger(failure.Get("code")) || !failure.Has("message")):
 		return flaw.WrongFormat.At("$.error"), "an error with an integer code and a message", "one that lacks either"
 	}
 	return flaw.Key{}, "", ""
+}
+
+// kindOf words what should be an object, without its content.
+func kindOf(value any) string {
+	if value == nil {
+		return "null"
+	}
+	return "another kind of value"
 }
 
 // judgeIDs takes an id for free again in 2026-07-28, once its request has been answered.

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpconform/mcp-conform/features"
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
 )
@@ -17,11 +18,21 @@ func pagingSteps() []definition {
 
 func isList(c *traffic.Call) bool { return c.IsRequest() && strings.HasSuffix(c.Method, "/list") }
 
-// judgeLastPages asks for one whole reading, since a caller may stop when it has found what it wants.
+// judgeLastPages asks for one whole reading of each client, since a caller may stop when it has found what it wants.
 func judgeLastPages(t Talk, saw *sightings) {
+	if t.Transport == features.HTTP && t.Revision.Modern() { // nothing tells its clients apart
+		judgeReadings(t.Calls(), saw)
+		return
+	}
+	for _, s := range t.sessions() {
+		judgeReadings(s.calls(), saw)
+	}
+}
+
+func judgeReadings(calls []*traffic.Call, saw *sightings) {
 	var methods []string
 	unfinished, finished := map[string]*traffic.Call{}, map[string]bool{}
-	for _, c := range t.Calls() {
+	for _, c := range calls {
 		if !isList(c) {
 			continue
 		}

@@ -67,7 +67,13 @@ func (c *client) routine() error {
 	if err := c.connect(); err != nil {
 		return err
 	}
+	if c.has("crashes-after-handshake") {
+		return errors.New("crash")
+	}
 	tools, err := c.listTools()
+	if err == nil && c.has("lists-twice") { // which is no fault
+		tools, err = c.listTools()
+	}
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,8 @@ type Server struct {
 type End struct {
 	// Failure finishes the sentence "the client …". It is empty for a clean end.
 	Failure string
+	// Unstarted is set if it has never run.
+	Unstarted bool
 	// Output is the end of what it has printed, and Reason the line that most likely explains a failure.
 	Output, Reason string
 }
@@ -45,7 +47,7 @@ func Command(words, relay []string) Program {
 				argument, err = writeScript(dir, slices.Concat(relay, []string{server.Address}))
 			}
 			if err != nil {
-				return End{Failure: "could not be given a server: " + err.Error()}
+				return End{Failure: "could not be given a server: " + err.Error(), Unstarted: true}
 			}
 		}
 		return run(ctx, slices.Concat(words, []string{argument}))
@@ -58,7 +60,7 @@ func run(ctx context.Context, words []string) End {
 	cmd.Stdout, cmd.Stderr = &output, &output
 	process, err := family.Start(cmd)
 	if err != nil {
-		return End{Failure: "could not be started: " + err.Error()}
+		return End{Failure: "could not be started: " + err.Error(), Unstarted: true}
 	}
 	select {
 	case <-process.Exited():

@@ -9,6 +9,7 @@ Feature: Ping
     Given the client reads event streams
     And on the first "tools/call" the server asks for "ping"
     When the client goes through its routine
+    And the server has asked
     Then the client has answered the server with {}
 
   @rule:client-modern-ping @advice @since:2026-07-28

@@ -39,11 +39,10 @@ Feature: Pagination
     Fix: tell "" from an absent nextCursor.
 
     Given the client follows cursors
-    And on the first "tools/list" the server answers {"tools": [], "nextCursor": ""}
-    And on the second "tools/list" the server lists the tool "hidden"
+    And on "tools/list" with the cursor "" the server lists the tool "hidden"
+    And on "tools/list" the server answers {"tools": [], "nextCursor": ""}
     When the client goes through its routine
     Then the client has called "hidden"
-    And the second "tools/list" has the params {"cursor": ""}
 
   @rule:client-cursor-ends @advice
   Scenario: A null cursor ends a list, and an empty one does not
