@@ -34,7 +34,7 @@ type modernSession struct {
 func (c *Client) discover(ctx context.Context, t transport.Transport) (session, error) {
 	s := &modernSession{options: &c.options, life: c.life, resources: map[string]*subscription{}}
 	_, s.overHTTP = t.(transport.Exchanger)
-	if err := s.setLogLevel(ctx, ""); err != nil {
+	if err := s.encodeMeta(""); err != nil {
 		return nil, err
 	}
 	s.conn = rpc.NewConn(t, rpc.Options{Timeout: c.options.Timeout, OnNotification: c.notificationHandler(), IgnoreRequests: true})
@@ -47,7 +47,7 @@ func (c *Client) discover(ctx context.Context, t transport.Transport) (session, 
 		}
 		return nil, err
 	}
-	return s, s.setLogLevel(ctx, "") // once more, with the extensions that the server has turned out to offer
+	return s, s.encodeMeta("") // once more, with the extensions that the server has turned out to offer
 }
 
 func (s *modernSession) refresh(ctx context.Context, manner rpc.Request) error {
@@ -104,6 +104,11 @@ func (s *modernSession) send(ctx context.Context, r request, wire rpc.Request) (
 }
 
 func (s *modernSession) setLogLevel(_ context.Context, level protocol.LogLevel) error {
+	return s.encodeMeta(level)
+}
+
+// encodeMeta prepares what every later request says of the client.
+func (s *modernSession) encodeMeta(level protocol.LogLevel) error {
 	capabilities := s.options.capabilities(protocol.LatestModern)
 	if server := s.said.Load(); server != nil && s.options.takesTasksOf(*server) {
 		capabilities.Extensions = map[string]jsontext.Value{protocol.ExtensionTasks: jsontext.Value("{}")}

@@ -108,7 +108,9 @@ func addressesIn(tag html.Token) (addresses []string) {
 			continue
 		}
 		for candidate := range strings.SplitSeq(value, ", ") {
-			addresses = append(addresses, strings.Fields(candidate)[:min(1, len(strings.Fields(candidate)))]...)
+			if words := strings.Fields(candidate); len(words) > 0 {
+				addresses = append(addresses, words[0])
+			}
 		}
 	}
 	return addresses

@@ -59,7 +59,7 @@ func followToEnd(c *judge.Case) error {
 	if err != nil {
 		return err
 	}
-	look := func(t *task) error { return t.Poll(c.Ctx, time.Now(), func() bool { return true }) }
+	look := func(t *task) error { return t.look(c.Ctx) }
 	cancel := func(t *task) error {
 		_, err := c.Conn.Ask(t.Request(protocol.MethodCancelTask))
 		return cmp.Or(err, look(t))

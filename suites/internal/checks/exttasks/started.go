@@ -2,6 +2,7 @@ package exttasks
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -39,6 +40,11 @@ type task struct {
 	answers tree.Object
 	// promised is set if the server has agreed to notify the client of it, before it ended.
 	promised bool
+}
+
+// look polls once.
+func (t *task) look(ctx context.Context) error {
+	return t.Poll(ctx, time.Now(), func() bool { return true })
 }
 
 func startSteps() []judge.Step {
@@ -209,7 +215,7 @@ func startedPredicates() []grammar.Predicate {
 	return []grammar.Predicate{
 		ofTask("is about a task that has ended by itself", `A poll now shows it as "completed" or "failed".`, grammar.Message,
 			flaw.WrongValue, "a task that has ended", "one that has not", func(item grammar.Item, t *task) bool {
-				_ = t.Poll(item.Case.Ctx, time.Now(), func() bool { return true }) // without a status, it has not
+				_ = t.look(item.Case.Ctx) // without a status, it has not
 				return t.Status() == protocol.TaskCompleted || t.Status() == protocol.TaskFailed
 			}),
 		ofTask("still asks for all that its task waits for", "Its inputRequests have each key that the task had when it was started.", grammar.Message,
