@@ -1,9 +1,9 @@
 package conduct_test
 
 import (
+	"maps"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -58,9 +58,7 @@ type exchange struct {
 func web(exchanges ...exchange) (entries []transcript.Entry) {
 	for i, e := range exchanges {
 		header := http.Header{"Accept": {"application/json, text/event-stream"}, "Content-Type": {"application/json"}, "Mcp-Protocol-Version": {"2025-11-25"}}
-		for name, values := range e.header {
-			header[name] = values
-		}
+		maps.Copy(header, e.header)
 		method := map[bool]string{false: http.MethodPost, true: http.MethodGet}[e.sent == ""]
 		entries = append(entries,
 			transcript.Entry{Kind: transcript.Request, Stream: i + 1, Method: method, URL: "http://127.0.0.1/mcp", Header: header, Data: []byte(e.sent)},
@@ -73,9 +71,9 @@ func web(exchanges ...exchange) (entries []transcript.Entry) {
 
 func session(id string) http.Header { return http.Header{"Mcp-Session-Id": {id}} }
 
-func modernCall(id int, arguments string, header http.Header) exchange {
+func modernCall(arguments string, header http.Header) exchange {
 	header["Mcp-Protocol-Version"], header["Mcp-Method"], header["Mcp-Name"] = []string{"2026-07-28"}, []string{"tools/call"}, []string{"route"}
-	return exchange{sent: `{"jsonrpc":"2.0","id":` + strconv.Itoa(id) + `,"method":"tools/call","params":{"name":"route","arguments":` + arguments + `,` + meta + `}}`, header: header}
+	return exchange{sent: `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"route","arguments":` + arguments + `,` + meta + `}}`, header: header}
 }
 
 var modernList = exchange{
@@ -123,15 +121,15 @@ var _ = DescribeTable("The findings on", func(ctx SpecContext, entries []transcr
 	Entry("a GET without Accept or its session",
 		web(exchange{sent: initialize, reply: accepted, issues: "s"}, exchange{header: http.Header{"Accept": nil}, status: 400}),
 		"client-accept-header missing:accept", "client-session-id-reused missing"),
-	Entry("an argument without its header", web(modernList, modernCall(2, `{"to":"é"}`, http.Header{})), "client-param-headers missing:To"),
-	Entry("an argument that is not encoded", web(modernList, modernCall(2, `{"to":"é"}`, http.Header{"Mcp-Param-To": {"é"}})), "client-param-headers wrong-value:To"),
+	Entry("an argument without its header", web(modernList, modernCall(`{"to":"é"}`, http.Header{})), "client-param-headers missing:To"),
+	Entry("an argument that is not encoded", web(modernList, modernCall(`{"to":"é"}`, http.Header{"Mcp-Param-To": {"é"}})), "client-param-headers wrong-value:To"),
 	Entry("one page, beside a client that reads them all", slices.Concat(
 		inSession(list, "<"+firstPage, `{"jsonrpc":"2.0","id":2,"method":"tools/list","params":{"cursor":"2"}}`),
 		[]transcript.Entry{{Kind: transcript.Started, Conn: 1}}, inSession(list, "<"+firstPage),
 	), "client-every-page missing"),
 
-	Entry("an argument in base64", web(modernList, modernCall(2, `{"to":"é"}`, http.Header{"Mcp-Param-To": {"=?base64?w6k=?="}}))),
-	Entry("a call of a tool that was not listed", web(modernCall(2, `{"to":"a"}`, http.Header{}))),
+	Entry("an argument in base64", web(modernList, modernCall(`{"to":"é"}`, http.Header{"Mcp-Param-To": {"=?base64?w6k=?="}}))),
+	Entry("a call of a tool that was not listed", web(modernCall(`{"to":"a"}`, http.Header{}))),
 	Entry("a probe with the id of the handshake", stdio(discover, `<{"jsonrpc":"2.0","id":0,"error":{"code":-32601,"message":"No"}}`, initialize, "<"+accepted, confirm, list)),
 	Entry("a probe that is cancelled", stdio(discover, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":0}}`, initialize, "<"+accepted, confirm, list)),
 	Entry("a modern id that is free again", stdio(discover, `<{"jsonrpc":"2.0","id":0,"result":{}}`, discover)),
