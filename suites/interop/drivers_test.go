@@ -1,9 +1,6 @@
 package interop_test
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,28 +15,9 @@ import (
 	"github.com/mcpconform/mcp-conform/suites/interop/internal/peers"
 )
 
-const exampleClients = "../../examples/clients"
-
-// typeScriptDriver is a copy of the example, beside the pinned packages.
-func typeScriptDriver(SpecContext) []string {
-	dir := GinkgoT().TempDir()
-	packages, err := filepath.Abs("node_modules")
-	Expect(err).NotTo(HaveOccurred())
-	Expect(os.CopyFS(dir, os.DirFS(exampleClients+"/typescript"))).To(Succeed())
-	Expect(os.Symlink(packages, filepath.Join(dir, "node_modules"))).To(Succeed())
-	return []string{"env", "NODE_COMPILE_CACHE=" + filepath.Join(packages, ".cache/compiled"), "node", filepath.Join(dir, "driver.mjs")}
-}
-
-func pythonDriver(SpecContext) []string {
-	return slices.Insert(peers.Python("../../"+exampleClients+"/python/driver.py"), 1, "PYTHONDONTWRITEBYTECODE=1")
-}
-
-func goDriver(ctx SpecContext) []string {
-	binary := filepath.Join(GinkgoT().TempDir(), "driver")
-	output, err := exec.CommandContext(ctx, "go", "build", "-C", exampleClients+"/go", "-buildvcs=false", "-o", binary).CombinedOutput()
-	Expect(err).NotTo(HaveOccurred(), "%s", output)
-	return []string{binary}
-}
+func typeScriptDriver(d peers.Drivers) []string { return d.TypeScript }
+func pythonDriver(d peers.Drivers) []string     { return d.Python }
+func goDriver(d peers.Drivers) []string         { return d.Go }
 
 // Each finding has been checked against the specification, and against the SDK's source:
 //   - session-renewed: after a 404, "Session Management" wants a new initialize. All three only return the error.
@@ -50,8 +28,10 @@ func goDriver(ctx SpecContext) []string {
 //   - unknown-result-type, empty-cursor: "ResultType" and "Pagination" of 2026-07-28 say so in as many words.
 //   - modern-error-stands: "Backward Compatibility" of both transports rules out initialize after -32022.
 var _ = DescribeTable("The findings on the example driver of", Label("drivers"),
-	func(ctx SpecContext, driver func(SpecContext) []string, transport features.Transport, speaks []protocol.Revision, want ...string) {
-		client := suites.Client{Command: driver(ctx), Transport: transport, Binary: all.Binary}
+	func(ctx SpecContext, driver func(peers.Drivers) []string, transport features.Transport, speaks []protocol.Revision, want ...string) {
+		drivers, err := peers.BuildDrivers(ctx, GinkgoT().TempDir())
+		Expect(err).NotTo(HaveOccurred())
+		client := suites.Client{Command: driver(drivers), Transport: transport, Binary: all.Binary}
 		// Few at once and much patience, since other specs share the machine.
 		report, err := suites.JudgeClient(ctx, client, suites.Options{Jobs: 4, Timeout: 30 * time.Second, StartTimeout: 2 * time.Minute})
 		Expect(err).NotTo(HaveOccurred())

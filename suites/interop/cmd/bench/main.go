@@ -3,7 +3,7 @@
 // Command bench measures the runner and the client beside their peers, and prints the tables
 // of docs/performance.md. Run it in suites/interop:
 //
-//	go run ./cmd/bench [-runs N] [official] [launches] [stdio] [distance] [inputs] [tools] [small] [large]
+//	go run ./cmd/bench [-runs N] [official] [launches] [stdio] [distance] [inputs] [tools] [drivers] [small] [large]
 //
 // Without a part it runs them all.
 package main
@@ -32,6 +32,7 @@ var parts = []part{
 	{"distance", (*bench).distance},
 	{"inputs", (*bench).manyInputs},
 	{"tools", (*bench).manyTools},
+	{"drivers", (*bench).drivers},
 	{"small", (*bench).smallCalls},
 	{"large", (*bench).largeResults},
 }
@@ -109,7 +110,7 @@ func choose(names []string) ([]part, error) {
 	for _, name := range names {
 		at := slices.IndexFunc(parts, func(p part) bool { return p.name == name })
 		if at < 0 {
-			return nil, fmt.Errorf("no part is called %q: choose from official, launches, stdio, distance, tools, small and large", name)
+			return nil, fmt.Errorf("no part is called %q: choose from official, launches, stdio, distance, inputs, tools, drivers, small and large", name)
 		}
 		chosen = append(chosen, parts[at])
 	}

@@ -36,12 +36,16 @@ func (c ruleCount) String() string {
 	return strconv.Itoa(c.judged)
 }
 
-// judge runs the binary, and counts the rules that it judged. A run that was cut short would be
+func (b *bench) judge(ctx context.Context, revision protocol.Revision, args ...string) (usage, ruleCount, error) {
+	return b.judgeWith(ctx, "run", revision, args...)
+}
+
+// judgeWith runs the binary, and counts the rules that it judged. A run that was cut short would be
 // fast for the wrong reason, so it is an error.
-func (b *bench) judge(ctx context.Context, revision protocol.Revision, args ...string) (u usage, rules ruleCount, err error) {
+func (b *bench) judgeWith(ctx context.Context, subcommand string, revision protocol.Revision, args ...string) (u usage, rules ruleCount, err error) {
 	file := filepath.Join(b.dir, "report.json")
 	defer os.Remove(file)
-	command := []string{b.built("mcp-conform"), "run", "--report", "json=" + file}
+	command := []string{b.built("mcp-conform"), subcommand, "--report", "json=" + file}
 	if revision != defaultRevisions {
 		command = append(command, "--revision", string(revision))
 	}
