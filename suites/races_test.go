@@ -3,7 +3,9 @@ package suites_test
 import (
 	"bytes"
 	"io"
+	"maps"
 	"net/http"
+	"net/http/httptest"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,6 +42,23 @@ func cancellationFirst(next http.Handler) http.HandlerFunc {
 			}
 		}
 		next.ServeHTTP(w, r)
+	}
+}
+
+// lateReplays delivers the headers of a resumed stream, and its events a moment later.
+func lateReplays(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get(protocol.HeaderLastEventID) == "" {
+			next.ServeHTTP(w, r)
+			return
+		}
+		replay := httptest.NewRecorder()
+		next.ServeHTTP(replay, r)
+		maps.Copy(w.Header(), replay.Header())
+		w.WriteHeader(replay.Code)
+		_ = http.NewResponseController(w).Flush()
+		time.Sleep(20 * time.Millisecond)
+		_, _ = replay.Body.WriteTo(w)
 	}
 }
 
@@ -94,6 +113,11 @@ var _ = Describe("a verdict does not depend on", func() {
 	It("whether a cancellation overtakes its call", func() {
 		server := fakeserver.Options{Faults: []string{"cancel-fatal"}, Script: script(`{"tools": [{"name": "only", "annotations": {"readOnlyHint": true}}]}`)}
 		Expect(BrokenRules(Judge(behind(cancellationFirst, server, "/mcp"), only("cancel-survived")))).To(HaveKey("cancel-survived"))
+	})
+
+	It("whether a later request overtakes a replay", func() {
+		server := fakeserver.Options{Faults: []string{"resume-replays-other-session"}}
+		Expect(BrokenRules(Judge(behind(lateReplays, server, "/mcp"), only("sse-resume-own-stream")))).To(HaveKey("sse-resume-own-stream"))
 	})
 
 	DescribeTable("a session that ends beside a cancellation", func(ends func(session string, r *http.Request) bool, want reports.Verdict) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/mcpconform/mcp-conform/internal/flaw"
 	"github.com/mcpconform/mcp-conform/internal/traffic"
@@ -16,6 +17,9 @@ import (
 )
 
 const resumed scenario.Fact = "a resumed stream"
+
+// replayStartLimit is spent only on a stream that stays silent.
+const replayStartLimit = 250 * time.Millisecond
 
 // resumption is the ids of two requests, and the streams that resume the first: in its session, and in another.
 type resumption struct {
@@ -103,7 +107,9 @@ func resume(c *judge.Case, client *probe.Client, eventID string, harmless probe.
 		return nil
 	}
 	c.Cite(reply)
-	// A replay is sent at once, so it is there when a later request has been answered.
+	// A replay is sent at once, but a request on another connection can overtake its start. Once it has begun,
+	// the rest is there when such a request has been answered.
+	client.Await(c.Ctx, replayStartLimit, func() bool { return len(reply.Exchange.Frames) > 0 || reply.Exchange.Ended != "" })
 	client.Do(c.Ctx, harmless)
 	return reply.Exchange
 }
