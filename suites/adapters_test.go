@@ -14,7 +14,7 @@ import (
 )
 
 // A failing test can be watched only from outside, so these build one, with the examples of docs/library.md.
-var _ = Describe("the adapters, in a module of a user's", Ordered, ContinueOnFailure, func() {
+var _ = Describe("the adapters, in a module of a user's", Slow, Ordered, ContinueOnFailure, func() {
 	var dir string
 	write := func(name, text string) {
 		Expect(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)).To(Succeed())

@@ -91,7 +91,7 @@ func passiveResults(target reports.Target) (lines []string) {
 	return lines
 }
 
-var _ = Describe("the audit of a run's recording", func() {
+var _ = Describe("the audit of a run's recording", Slow, func() {
 	recordedRun := func(transport features.Transport, server fakeserver.Options, options suites.Options) (reports.Target, []transcript.Entry) {
 		GinkgoHelper()
 		options.Record = filepath.Join(GinkgoT().TempDir(), "run.jsonl")

@@ -98,7 +98,7 @@ var _ = Describe("a baseline", func() {
 		When the client calls the tool "b"
 		Then the call succeeds`)
 
-	DescribeTable("excuses one flaw, and not", func(options suites.Options, before, after fakeserver.Options) {
+	DescribeTable("excuses one flaw, and not", Slow, func(options suites.Options, before, after fakeserver.Options) {
 		fresh, _ := afterChange(options, before, after)
 		Expect(fresh).NotTo(BeEmpty())
 	},
@@ -143,7 +143,7 @@ var _ = Describe("a baseline", func() {
 		return Scripted(`{"tools": [` + strings.Join(tools, ",") + `], "reactions": [
 			{"when": {"method": "tools/call", "params": {"task": {}}}, "steps": [{"fail": {"code": -32603, "message": "no"}}]}]}`)
 	}
-	DescribeTable("still matches", func(options suites.Options, before, after fakeserver.Options) {
+	DescribeTable("still matches", Slow, func(options suites.Options, before, after fakeserver.Options) {
 		fresh, stale := afterChange(options, before, after)
 		Expect(fresh).To(BeEmpty())
 		Expect(stale).To(BeEmpty())
@@ -167,7 +167,7 @@ var _ = Describe("a baseline", func() {
 	Describe("has no stale entry", func() {
 		other := readOnly("other", `{"log": {"level": "info", "data": 1}}, {"structured": {}}`, typed)
 
-		It("for a tool that times out, in any rule, or for what it would have logged", func() {
+		It("for a tool that times out, in any rule, or for what it would have logged", Slow, func() {
 			options := only(legacy, "tool-callable", "tool-result-shape", "server-message-shape")
 			disowned := readOnly("u", `{"fail": {"code": -32601, "message": "no"}}`)
 			baseline := baselineFrom(JudgeFake(features.HTTP, offering(other, readOnly("t", logs+","+noText), disowned), options))
@@ -177,7 +177,7 @@ var _ = Describe("a baseline", func() {
 			Expect(stale).To(BeEmpty())
 		})
 
-		DescribeTable("for a tool", func(rule, before, after string) {
+		DescribeTable("for a tool", Slow, func(rule, before, after string) {
 			_, stale := afterChange(only(legacy, rule), offering(other, before), offering(other, after))
 			Expect(stale).To(BeEmpty())
 		},
@@ -244,7 +244,7 @@ var _ = Describe("a baseline", func() {
 		Expect(staleIn(offering(plain("a"), plain("b")), callA)).To(HaveLen(1), "fixed")
 	})
 
-	DescribeTable("has a stale entry for", func(options suites.Options, before, after fakeserver.Options) {
+	DescribeTable("has a stale entry for", Slow, func(options suites.Options, before, after fakeserver.Options) {
 		fresh, stale := afterChange(options, before, after)
 		Expect(fresh).To(BeEmpty())
 		Expect(stale).To(HaveLen(1))

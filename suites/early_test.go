@@ -22,7 +22,7 @@ import (
 // judging is a run that needs nothing of Ginkgo.
 type judging func() (*reports.Report, error)
 
-// earlyRun is one that the workers make if the focus matches its title.
+// earlyRun is one that the workers make if the focus matches its title. Its spec has no label.
 type earlyRun struct {
 	title string
 	judge judging
@@ -82,7 +82,7 @@ var _ = BeforeSuite(func() {
 	config, _ := GinkgoConfiguration()
 	focus := regexp.MustCompile(strings.Join(config.FocusStrings, "|"))
 	for _, run := range earlyRuns {
-		if focus.MatchString(run.title) {
+		if focus.MatchString(run.title) && Label().MatchesLabelFilter(config.LabelFilter) {
 			queue <- run.judge
 		}
 	}

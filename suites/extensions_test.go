@@ -109,7 +109,7 @@ var _ = Describe("A tool that answers with a task", func() {
 		Expect(MessagesOf(JudgeFake(features.HTTP, fakeserver.Options{Tasks: true}, options), notGreen...)).To(BeEmpty())
 	})
 
-	It("is cancelled if it takes too long, and is still judged as a task", func() {
+	It("is cancelled if it takes too long, and is still judged as a task", Slow, func() {
 		server := fakeserver.Start(fakeserver.Options{Script: script(`{"tools": [{` + job + `, "steps": [{"wait": true}]}]}`)})
 		defer server.Close()
 		target := Judge(suites.Target{URL: server.URL}, suites.Options{Revisions: july, Rules: []string{"ext-tasks-cancel-*", "ext-tasks-required", "ext-tasks-end-announced"}, Timeout: 2 * time.Second})
@@ -126,7 +126,7 @@ var _ = Describe("A tool that answers with a task", func() {
 		Expect(cancelled).To(And(Not(BeEmpty()), HaveLen(started)))
 	})
 
-	DescribeTable("is legal if it", func(wrap middleware, reactions string) {
+	DescribeTable("is legal if it", Slow, func(wrap middleware, reactions string) {
 		options := fakeserver.Options{Tasks: true, Script: script(`{"reactions": [` + reactions + `]}`)}
 		target := Judge(behind(wrap, options, "/mcp"), suites.Options{Revisions: july, Rules: []string{"ext-tasks-*", "result-*", "tool-result-shape"}, Inputs: suites.InputsFew})
 		Expect(MessagesOf(target, notGreen...)).To(BeEmpty())

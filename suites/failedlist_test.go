@@ -21,7 +21,7 @@ var _ = Describe("a list that the server fails", func() {
 		unknownMethod  = `{"fail": {"code": -32601, "message": "no"}}`
 	)
 
-	DescribeTable("makes an error of each rule that needs it", func(revision protocol.Revision, method, step string, rules ...string) {
+	DescribeTable("makes an error of each rule that needs it", Slow, func(revision protocol.Revision, method, step string, rules ...string) {
 		target := JudgeFake(features.HTTP, reacting(method, step), only(revision, rules...))
 		for _, rule := range rules {
 			Expect(MessagesOf(target, reports.Error)).To(HaveKeyWithValue(rule, ContainSubstring(method)))

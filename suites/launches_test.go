@@ -35,7 +35,7 @@ var _ = Describe("A run on stdio", func() {
 	}
 })
 
-var _ = It("A process that is slow to start may be slow to exit", func() {
+var _ = It("A process that is slow to start may be slow to exit", Slow, func() {
 	target, stop := Fake(features.Stdio, fakeserver.Options{})
 	DeferCleanup(stop)
 	target.Command = append([]string{"sh", "-c", `sleep 3; "$@"; sleep 1.2`, "sh"}, target.Command...)

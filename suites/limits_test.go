@@ -244,7 +244,7 @@ var _ = Describe("a run names the cause", func() {
 })
 
 var _ = Describe("a run ends", func() {
-	It("when all it gets is 429", func() {
+	It("when all it gets is 429", Slow, func() {
 		inSession := func(r *http.Request) bool { return bodyHas(r, `"id"`) && !bodyHas(r, `"initialize"`) }
 		brief := suites.Options{Timeout: RunTimeout / 16, StartTimeout: RunTimeout / 16}
 		target := Judge(behind(answering(inSession, status(http.StatusTooManyRequests)), legacyFake, "/mcp"), brief)

@@ -211,7 +211,7 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 	onWire("the same greeting on every GET stream", "/mcp", greeting)
 	onWire("slow replies", "/mcp", oneAtATime)
 
-	It("when it closes an idle connection just as a call arrives", func() {
+	It("when it closes an idle connection just as a call arrives", Slow, func() {
 		const keepAlive = 3 * time.Second
 		var lastUse sync.Map // time.Time by the client's address
 		closing := func(next http.Handler) http.HandlerFunc {
@@ -280,7 +280,7 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 		Expect(MessagesOf(target, reports.Pass)).To(HaveKey("list-same-for-all"))
 	})
 
-	It("when it pings while a line of the client is half written", func() {
+	It("when it pings while a line of the client is half written", Slow, func() {
 		server := fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Script: script(
 			`{"reactions": [{"when": {"method": "ping"}, "steps": [{"ask": [{"key": "p", "method": "ping"}]}]}]}`)}
 		target := JudgeFake(features.Stdio, server, suites.Options{Rules: []string{"stdin-split-message"}})
@@ -313,7 +313,7 @@ var _ = Describe("a legal oddity trips no must rule", func() {
 	offering("a session that expires", features.HTTP, fakeserver.Options{Revisions: legacyOnly, Script: script(
 		`{"reactions": [{"when": {"method": "prompts/list", "nth": 3}, "steps": [{"expireSession": true}]}]}`)})
 
-	DescribeTable("in every revision", func(transport features.Transport, revisions int) {
+	DescribeTable("in every revision", Slow, func(transport features.Transport, revisions int) {
 		target := JudgeFake(transport, fakeserver.Options{}, suites.Options{Revisions: protocol.Revisions()})
 		Expect(target.Revisions).To(HaveLen(revisions))
 		expectGreen(target)

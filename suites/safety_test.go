@@ -67,7 +67,7 @@ var _ = Describe("calling tools", func() {
 		Expect(called).To(And(HaveKey("searches"), HaveKey("writes"), HaveKey("unmarked")))
 	})
 
-	It("cancels and skips a slow tool", func() {
+	It("cancels and skips a slow tool", Slow, func() {
 		_, target := toolsCalled(fakeserver.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Script: script(`{"tools": [
 			{"name": "quick", "annotations": {"readOnlyHint": true}},
 			{"name": "stuck", "annotations": {"readOnlyHint": true}, "steps": [{"wait": true}]}]}`)}, suites.Options{Timeout: 2 * time.Second})

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
 
 	"github.com/mcpconform/mcp-conform/reports"
 	. "github.com/mcpconform/mcp-conform/suites/internal/testbed"
@@ -12,10 +11,7 @@ import (
 
 func TestMain(m *testing.M) { Main(m) }
 
-func TestSuites(t *testing.T) {
-	RegisterFailHandler(Fail)
-	RunSpecs(t, "suites")
-}
+func TestSuites(t *testing.T) { RunSuite(t, "suites") }
 
 func resultOf(target reports.Target, rule string) reports.Result {
 	GinkgoHelper()

@@ -18,7 +18,7 @@ import (
 var _ = Describe("a server with tasks", func() {
 	november := []protocol.Revision{protocol.Rev20251125}
 
-	DescribeTable("passes every task rule, and breaks no other", func(transport features.Transport) {
+	DescribeTable("passes every task rule, and breaks no other", Slow, func(transport features.Transport) {
 		target := JudgeFake(transport, fakeserver.Options{Tasks: true}, suites.Options{})
 		Expect(MessagesOf(target, reports.Fail, reports.Warn, reports.Advice, reports.Error)).To(BeEmpty())
 		for _, result := range target.Results {
@@ -41,7 +41,7 @@ var _ = Describe("a server with tasks", func() {
 		Expect(MessagesOf(target, reports.Skip)).To(HaveKeyWithValue("task-created", ContainSubstring("--call-tools all")))
 	})
 
-	It("has a slow task cancelled and skipped", func() {
+	It("has a slow task cancelled and skipped", Slow, func() {
 		server := fakeserver.Start(fakeserver.Options{Script: script(`{"tools": [
 			{"name": "stuck", "annotations": {"readOnlyHint": true}, "execution": {"taskSupport": "required"}, "steps": [{"wait": true}]}]}`)})
 		defer server.Close()

@@ -244,16 +244,12 @@ var _ = Describe("A crash that comes so late that several calls of another tool 
 	})
 })
 
-var _ = Describe("A crash that comes late, behind another tool's request that is dropped", func() {
-	target := ahead(func() reports.Target {
-		server, _ := Fake(features.Stdio, Scripted(`{
-			"tools": [{"name": "a", "annotations": {"readOnlyHint": true}, "steps": [{"text": "fine"}], "inputSchema": {"type": "object", "properties": {"drop": {"type": "boolean"}}}},
-				{"name": "b", "annotations": {"readOnlyHint": true}, "steps": [{"text": "fine"}], "inputSchema": {"type": "object", "properties": {"crash": {"type": "boolean"}}}}],
-			"reactions": [{"when": {"method": "tools/call", "arguments": {"drop": true}}, "steps": [{"delay": "1h"}]},
-				{"when": {"method": "tools/call", "arguments": {"crash": true}}, "steps": [{"text": "done"}, {"delay": "20ms"}, {"cut": true}]}]}`))
-		return Judge(server, suites.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Rules: []string{"request-answered"}, Skip: []string{"cancel-*", "call*"}, Timeout: RunTimeout / 2})
-	})
-	It("is found too", func() {
-		Expect(bugsOf(target())).To(ConsistOf(aBug("request-answered", "a", `{"drop":true}`), aBug("request-answered", "b", `{"crash":true}`)))
-	})
+var _ = It("A crash that comes late, behind another tool's request that is dropped, is found too", Slow, func() {
+	server, _ := Fake(features.Stdio, Scripted(`{
+		"tools": [{"name": "a", "annotations": {"readOnlyHint": true}, "steps": [{"text": "fine"}], "inputSchema": {"type": "object", "properties": {"drop": {"type": "boolean"}}}},
+			{"name": "b", "annotations": {"readOnlyHint": true}, "steps": [{"text": "fine"}], "inputSchema": {"type": "object", "properties": {"crash": {"type": "boolean"}}}}],
+		"reactions": [{"when": {"method": "tools/call", "arguments": {"drop": true}}, "steps": [{"delay": "1h"}]},
+			{"when": {"method": "tools/call", "arguments": {"crash": true}}, "steps": [{"text": "done"}, {"delay": "20ms"}, {"cut": true}]}]}`))
+	target := Judge(server, suites.Options{Revisions: []protocol.Revision{protocol.Rev20251125}, Rules: []string{"request-answered"}, Skip: []string{"cancel-*", "call*"}, Timeout: RunTimeout / 2})
+	Expect(bugsOf(target)).To(ConsistOf(aBug("request-answered", "a", `{"drop":true}`), aBug("request-answered", "b", `{"crash":true}`)))
 })

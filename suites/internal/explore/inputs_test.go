@@ -282,7 +282,7 @@ var _ = Describe("The inputs of a run", func() {
 		Expect(sent[0][:both]).To(Equal(sent[1][:both]))
 	})
 
-	It("are fewer for a slow tool, and the report says so", func() {
+	It("are fewer for a slow tool, and the report says so", Slow, func() {
 		slow := wideTool
 		slow.run = func(tree.Object) any { return <-time.After(330 * time.Millisecond) }
 		s := serving(slow)

@@ -24,8 +24,7 @@ func TestMain(m *testing.M) { Main(m) }
 
 func TestExplore(t *testing.T) {
 	suiteT = t
-	RegisterFailHandler(Fail)
-	RunSpecs(t, "explore")
+	RunSuite(t, "explore")
 }
 
 // waiting are the runs that mostly wait. They are made side by side, ahead of their specs.

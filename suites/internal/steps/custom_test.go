@@ -24,7 +24,7 @@ import (
 var _ = Describe("a user's own features", func() {
 	// Each scenario's title starts with its verdict. One that fails does so at its last step.
 	for _, transport := range []features.Transport{features.HTTP, features.SSE, features.Stdio} {
-		It("give every step's verdict on "+string(transport), func() {
+		It("give every step's verdict on "+string(transport), map[features.Transport]Labels{features.Stdio: Slow}[transport], func() {
 			// Side by side, because a process is watched for a while after each scenario.
 			revisions := protocol.Revisions()[2:]
 			results := make([][]reports.Result, len(revisions))

@@ -117,7 +117,7 @@ var _ = Describe("each step and term that users are offered", func() {
 		return all
 	})
 
-	DescribeTable("gives a verdict wherever it loads", func(transport features.Transport, revision protocol.Revision, server fakeserver.Options) {
+	DescribeTable("gives a verdict wherever it loads", Slow, func(transport features.Transport, revision protocol.Revision, server fakeserver.Options) {
 		var judging sync.WaitGroup
 		var chunks [8][]string // side by side, since some of the steps wait for a while
 		for i, text := range everyScenario()[transport] {

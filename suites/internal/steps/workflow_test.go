@@ -55,7 +55,7 @@ var _ = Describe("a user's workflow", func() {
 		Expect(verdictsOf(JudgeFake(features.HTTP, notes(), inRevision(protocol.Rev20260728, Own(workflow()))))).To(HaveExactElements(reports.Pass))
 	})
 
-	It("has a notification count once, and only in its own scenario", func() {
+	It("has a notification count once, and only in its own scenario", Slow, func() {
 		const change = "When the client calls the tool \"add_note\" with {\"text\": \"a\"}\n"
 		const subscribe, gets = "Given the client has subscribed to the resource \"notes://today\"\n", "Then the client gets \"notifications/resources/updated\"\n"
 		options := Own("Feature: F\nScenario: A\n" + subscribe + change + strings.Replace(gets, "\n", ` with {"uri": "notes://today"}`+"\n", 1) + gets + "Scenario: B\n" + subscribe + change + "Scenario: C\n" + change + gets)
