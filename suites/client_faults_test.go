@@ -63,6 +63,19 @@ var _ = Describe("The client rules", func() {
 		})
 	}
 
+	for _, rule := range slices.DeleteFunc(features.Client(), func(rule features.Rule) bool { return !judgesWire(rule) }) {
+		It("have a fault for each Then of "+rule.ID, func(ctx SpecContext) {
+			var results []reports.Result
+			for _, fault := range faultyclient.Faults() {
+				if fault.Rule == rule.ID {
+					options := suites.Options{Revisions: []protocol.Revision{fault.Revision}, Rules: []string{rule.ID}}
+					results = append(results, resultOf(judgeProgram(ctx, faultyclient.Program(fault.Name), fault.Transport, options), rule.ID))
+				}
+			}
+			Expect(unprovenThens(rule, results)).To(BeEmpty())
+		})
+	}
+
 	DescribeTable("find nothing in a correct client that is not mcpclient", func(ctx SpecContext, transport features.Transport) {
 		target := judgeProgram(ctx, faultyclient.Program("cancels-too-late", "lists-twice"), transport, suites.Options{Revisions: protocol.Revisions()})
 		Expect(target.Problem).To(BeNil())

@@ -128,9 +128,11 @@ func (c *client) connect() error {
 		return nil
 	}
 	c.revision = modern
-	_, err := c.request("server/discover", object{})
+	discovery, err := c.request("server/discover", object{})
 	refusal, refused := errors.AsType[rpcError](err)
 	switch {
+	case len(discovery.Array("supportedVersions")) > 1 && c.has("needs-a-single-revision"):
+		return errors.New("several revisions")
 	case !refused:
 		return err
 	case refusal.code <= -32020 && refusal.code >= -32022 && !c.has("falls-back-on-modern-error"):
@@ -154,10 +156,13 @@ func (c *client) initialize() error {
 	if err != nil {
 		return err
 	}
-	if c.revision = result.Text("protocolVersion"); !slices.Contains(legacy, c.revision) && !c.has("takes-any-revision") {
+	c.revision = result.Text("protocolVersion")
+	switch unknown := !slices.Contains(legacy, c.revision); {
+	case unknown && c.has("goes-on-unconfirmed"):
+	case unknown && !c.has("takes-any-revision"):
 		return errors.New("unknown revision")
-	}
-	switch {
+	case c.session == "" && c.has("needs-session-id"):
+		return errors.New("no session")
 	case c.has("initialized-with-id"):
 		_, _ = c.request("notifications/initialized", object{})
 	case !c.has("no-initialized") && !c.has("late-initialized"):
@@ -184,6 +189,8 @@ func (c *client) listTools() (names []string, _ error) {
 				names, c.marks = append(names, tool.Text("name")), append(c.marks, mark)
 			} else if c.has("takes-any-header-mark") {
 				names = append(names, tool.Text("name"))
+			} else if c.has("drops-list-with-bad-mark") {
+				return nil, errors.New("a bad mark")
 			}
 		}
 		cursor, more := page.LookupText("nextCursor")

@@ -211,7 +211,7 @@ func (c *client) tryStream() error {
 }
 
 func (c *client) close() error {
-	if c.session == "" || c.has("no-delete") {
+	if c.session == "" && !c.has("deletes-without-session") || c.has("no-delete") {
 		return nil
 	}
 	response, err := c.do(http.MethodDelete, "", http.Header{})

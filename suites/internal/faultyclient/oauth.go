@@ -105,6 +105,9 @@ func (c *client) logIn(challenge string) error {
 		return errors.New("the response is not to this login")
 	}
 	grant := url.Values{"grant_type": {"authorization_code"}, "code": back["code"], "code_verifier": {verifier}}
+	if c.has("no-verifier") {
+		grant.Del("code_verifier")
+	}
 	tokens, _ := c.fetch(http.MethodPost, issuer.Text("token_endpoint"), "application/x-www-form-urlencoded", form.Encode()+"&"+grant.Encode())
 	c.token = tokens.Text("access_token")
 	return nil
