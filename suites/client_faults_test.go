@@ -14,6 +14,7 @@ import (
 	"github.com/mcpconform/mcp-conform/suites"
 	"github.com/mcpconform/mcp-conform/suites/internal/faultyclient"
 	"github.com/mcpconform/mcp-conform/suites/internal/program"
+	"github.com/mcpconform/mcp-conform/suites/internal/testbed"
 )
 
 func judgeProgram(ctx context.Context, run program.Program, transport features.Transport, options suites.Options) reports.Target {
@@ -64,7 +65,7 @@ var _ = Describe("The client rules", func() {
 	}
 
 	for _, rule := range slices.DeleteFunc(features.Client(), func(rule features.Rule) bool { return !judgesWire(rule) }) {
-		It("have a fault for each Then of "+rule.ID, func(ctx SpecContext) {
+		It("have a fault for each Then of "+rule.ID, testbed.Slow, func(ctx SpecContext) {
 			var results []reports.Result
 			for _, fault := range faultyclient.Faults() {
 				if fault.Rule == rule.ID {
