@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/mcpconform/mcp-conform/internal/httpwire"
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 	"github.com/mcpconform/mcp-conform/internal/redact"
 	"github.com/mcpconform/mcp-conform/suites/internal/conns"
 )
@@ -91,7 +91,7 @@ func (t Target) Validate() error {
 }
 
 func (t Target) name() string {
-	return cmp.Or(t.Name, redact.URL(t.URL).String(), shellLine(redact.Masked(t.Command)))
+	return cmp.Or(t.Name, redact.URL(t.URL).String(), plaintext.ShellLine(redact.Masked(t.Command)))
 }
 
 func (t Target) header() http.Header {
@@ -133,17 +133,5 @@ func (t Target) rerun(flags ...string) string {
 	if at < 0 {
 		at = len(command)
 	}
-	return shellLine(slices.Concat(command[:at], flags, command[at:]))
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func shellLine(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
+	return plaintext.ShellLine(slices.Concat(command[:at], flags, command[at:]))
 }

@@ -81,7 +81,7 @@ func (w *World) needsOAuth(login bool) error {
 	if err := w.needsRoutine(); err != nil {
 		return err
 	}
-	met := w.driver.meet(w.ctx, plainServer{w.revision, w.driver.first(w.ctx, w.revision).serverOptions.Replies, true})
+	met := w.driver.meet(w.ctx, plainServer{w.revision, w.plain().serverOptions.Replies, true})
 	switch {
 	case !slices.ContainsFunc(met.fetched(), func(path string) bool { return strings.Contains(path, "/.well-known/") }):
 		return scenario.Skip("the client does not use OAuth")

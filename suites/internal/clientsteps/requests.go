@@ -59,7 +59,11 @@ func (w *World) expectOf(ordinal, name string, check func(request) error) error 
 		named := w.requestsNamed(name)
 		at := map[string]int{"first": 0, "second": 1, "last": len(named) - 1}[ordinal]
 		if at < 0 || at >= len(named) {
-			return scenario.Expected("a "+strings.TrimPrefix(ordinal+" ", "last ")+name, cmp.Or(strings.Repeat("only one", len(named)), "none")+w.aftermath())
+			got := "none"
+			if len(named) == 1 {
+				got = "only one"
+			}
+			return scenario.Expected("a "+strings.TrimPrefix(ordinal+" ", "last ")+name, got+w.aftermath())
 		}
 		return check(named[at])
 	})

@@ -192,17 +192,24 @@ func (w *World) aftermath() (text string) {
 
 func (e *ending) describe() string { return strings.TrimSuffix(e.Failure+": "+e.Reason, ": ") }
 
-func (w *World) expectCalled(tool string) error {
-	if !slices.ContainsFunc(w.callsOf(tool), isServed) {
-		return scenario.Expected("a call of "+strconv.Quote(tool), map[bool]string{true: "none", false: "none that the server could serve"}[w.callsOf(tool) == nil]+w.aftermath())
+func (w *World) expectServed(what string, calls []*traffic.Call) error {
+	switch {
+	case calls == nil:
+		return scenario.Expected(what, "none"+w.aftermath())
+	case !slices.ContainsFunc(calls, isServed):
+		return scenario.Expected(what, "none that the server could serve"+w.aftermath())
 	}
 	return nil
 }
 
+func (w *World) expectCalled(tool string) error {
+	return w.expectServed("a call of "+strconv.Quote(tool), w.callsOf(tool))
+}
+
 func (w *World) expectEachCalled() error {
 	lists := w.calls(protocol.MethodListTools)
-	if !slices.ContainsFunc(lists, isServed) {
-		return scenario.Expected("a request for the tools", map[bool]string{true: "none", false: "none that the server could serve"}[lists == nil]+w.aftermath())
+	if err := w.expectServed("a request for the tools", lists); err != nil {
+		return err
 	}
 	for _, list := range lists {
 		for _, tool := range list.Response.Result().Objects("tools") {

@@ -15,8 +15,9 @@ func lifecycleSteps() []definition {
 		step("each session begins with initialize", "no session began in this traffic", judgeBeginnings),
 		step("the client has confirmed each handshake that it went on from", noHandshake, func(t Talk, saw *sightings) {
 			for _, s := range t.sessions() {
-				if _, later := s.handshake(); firstWork(later.calls()) != nil {
-					saw.expect(confirmation(later) != nil, firstWork(later.calls()), flaw.Missing, protocol.NotifyInitialized, firstWork(later.calls()).Method+" without it")
+				_, later := s.handshake()
+				if work := firstWork(later.calls()); work != nil {
+					saw.expect(confirmation(later) != nil, work, flaw.Missing, protocol.NotifyInitialized, work.Method+" without it")
 				}
 			}
 		}),

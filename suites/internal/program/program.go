@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/mcpconform/mcp-conform/features"
+	"github.com/mcpconform/mcp-conform/internal/plaintext"
 	"github.com/mcpconform/mcp-conform/internal/proctree"
 )
 
@@ -77,14 +78,12 @@ func run(ctx context.Context, words []string) End {
 
 // writeScript makes one word of a command, so that a client need not split it.
 func writeScript(dir string, words []string) (path string, _ error) {
-	path, text := filepath.Join(dir, "server"), "#!/bin/sh\nexec"
-	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+	path, text := filepath.Join(dir, "server"), "#!/bin/sh\nexec "+plaintext.ShellLine(words)
 	if runtime.GOOS == "windows" {
 		path, text = path+".cmd", "@"
-		quote = func(word string) string { return `"` + strings.ReplaceAll(word, "%", "%%") + `"` }
-	}
-	for _, word := range words {
-		text += " " + quote(word)
+		for _, word := range words {
+			text += ` "` + strings.ReplaceAll(word, "%", "%%") + `"`
+		}
 	}
 	// A fork while the file is open for writing would make it busy for the client.
 	syscall.ForkLock.RLock()

@@ -83,8 +83,10 @@ func (l *Log) addHTTP(entry transcript.Entry) {
 	case !e.streams:
 		say(fromServer, e.status, describe(entry.Data))
 		e.status = ""
-	case describeEvent(entry.Data) != "":
-		say(fromServer, describeEvent(entry.Data))
+	default:
+		if text := describeEvent(entry.Data); text != "" {
+			say(fromServer, text)
+		}
 	}
 }
 
